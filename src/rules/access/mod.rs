@@ -1,0 +1,5 @@
+//! Rules about accounts, permissions and namespaces.
+
+use super::Rule;
+
+pub const RULES: &[&Rule] = &[];

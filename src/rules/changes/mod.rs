@@ -1,0 +1,5 @@
+//! Rules about differences from a snapshot or from another version.
+
+use super::Rule;
+
+pub const RULES: &[&Rule] = &[];

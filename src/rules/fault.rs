@@ -1,0 +1,70 @@
+//! What a rule saw in one case, before it has a template line and is merged with the other cases.
+
+use std::sync::Arc;
+
+use crate::manifest::Manifest;
+use crate::model::{FieldPath, Severity, Value};
+
+#[derive(Debug, Clone)]
+pub enum Site {
+    /// A field of a rendered object.
+    Field {
+        object: String,
+        kind: String,
+        template: String,
+        document: Arc<str>,
+        path: FieldPath,
+    },
+    /// A place in the chart, named as helm names templates: `chart/templates/x.yaml`, `chart/values.yaml`.
+    Source {
+        template: String,
+        line: Option<usize>,
+    },
+    Chart,
+}
+
+#[derive(Debug, Clone)]
+pub struct Fault {
+    pub severity: Severity,
+    pub site: Site,
+    /// Tells this fault from the rule's others in the same template: a variable, a key, a verb.
+    /// Equal causes are one finding, so it holds nothing that changes with the release, namespace or name overrides.
+    pub cause: String,
+    pub message: String,
+    pub consequence: String,
+    pub fix: String,
+}
+
+impl Site {
+    /// `field` is a reference into `object.body`; a field that is absent stands for the whole object.
+    pub fn field(object: &Manifest, field: &Value) -> Self {
+        Self::path(object, object.path_of(field).unwrap_or_else(|| object.root.clone()))
+    }
+
+    /// `path` starts at the document, as `Manifest::path_of` gives it.
+    pub fn path(object: &Manifest, path: FieldPath) -> Self {
+        let (kind, template) = (object.kind.clone(), object.template.clone());
+        Self::Field { object: object.id(), kind, template, document: object.document.clone(), path }
+    }
+}
+
+impl Fault {
+    pub fn new(severity: Severity, site: Site, cause: impl Into<String>, message: impl Into<String>) -> Self {
+        Self {
+            severity,
+            site,
+            cause: cause.into(),
+            message: message.into(),
+            consequence: String::new(),
+            fix: String::new(),
+        }
+    }
+
+    pub fn consequence(self, consequence: impl Into<String>) -> Self {
+        Self { consequence: consequence.into(), ..self }
+    }
+
+    pub fn fix(self, fix: impl Into<String>) -> Self {
+        Self { fix: fix.into(), ..self }
+    }
+}

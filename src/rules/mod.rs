@@ -1,0 +1,23 @@
+//! The rules: pure functions from renders to faults, a file each.
+
+mod fault;
+mod rule;
+
+pub mod access;
+pub mod changes;
+pub mod objects;
+pub mod source;
+
+pub use fault::{Fault, Site};
+pub use rule::{Check, Rule};
+
+/// The newest rule set. Raise it in a release that adds a rule, and give that rule this `since`.
+pub const RULE_SET: u32 = 1;
+
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    [objects::RULES, access::RULES, source::RULES, changes::RULES].into_iter().flatten().copied()
+}
+
+pub fn by_id(id: &str) -> Option<&'static Rule> {
+    all().find(|rule| rule.id == id)
+}

@@ -1,0 +1,34 @@
+//! What a rule is.
+
+use super::Fault;
+use crate::manifest::Manifest;
+use crate::model::Severity;
+use crate::release::Release;
+
+#[derive(Debug)]
+pub struct Rule {
+    /// Never changes once released: configs and CI jobs name it.
+    pub id: &'static str,
+    /// The worst that it reports.
+    pub severity: Severity,
+    /// The rule set that introduced it.
+    pub since: u32,
+    /// One line.
+    pub summary: &'static str,
+    /// What happens in the cluster, and what the rule leaves alone.
+    pub breaks: &'static str,
+    /// A few lines of YAML or template that have the fault.
+    pub example: &'static str,
+    pub fix: &'static str,
+    pub check: Check,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Check {
+    /// Needs one object alone, so it runs once for all the cases that share the object.
+    Object(fn(&Manifest, &mut Vec<Fault>)),
+    /// Runs on every case that renders.
+    Release(fn(&Release, &mut Vec<Fault>)),
+    /// A later stage raises it, from a failed render, a comparison or the config.
+    Raised,
+}

@@ -1,0 +1,5 @@
+//! Rules about the chart's source and whether it renders.
+
+use super::Rule;
+
+pub const RULES: &[&Rule] = &[];
