@@ -25,6 +25,8 @@ pub struct Release<'a> {
     pub defaults: &'a Value,
     pub supplied: &'a Value,
     pub declared: &'a Declared,
+    /// Every chart and app version of the chart and its subcharts.
+    pub versions: &'a [String],
     by_kind: HashMap<&'a str, Vec<&'a Manifest>>,
     by_name: OnceCell<HashMap<(&'a str, &'a str), Vec<&'a Manifest>>>,
     values: OnceCell<Value>,
@@ -46,11 +48,16 @@ impl<'a> Release<'a> {
             defaults,
             supplied: &render.supplied,
             declared,
+            versions: &[],
             by_kind,
             by_name: OnceCell::new(),
             values: OnceCell::new(),
             rbac: OnceCell::new(),
         })
+    }
+
+    pub fn with_versions(self, versions: &'a [String]) -> Self {
+        Self { versions, ..self }
     }
 
     pub fn namespace(&self) -> &'a str {

@@ -7,6 +7,7 @@ pub mod access;
 pub mod changes;
 pub mod objects;
 pub mod source;
+pub mod upgrade;
 
 pub use fault::{Fault, Site};
 pub use rule::{Check, Rule};
@@ -15,7 +16,7 @@ pub use rule::{Check, Rule};
 pub const RULE_SET: u32 = 1;
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    [objects::RULES, access::RULES, source::RULES, changes::RULES].into_iter().flatten().copied()
+    [objects::RULES, access::RULES, source::RULES, changes::RULES, upgrade::RULES].into_iter().flatten().copied()
 }
 
 pub fn by_id(id: &str) -> Option<&'static Rule> {

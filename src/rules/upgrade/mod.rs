@@ -1,0 +1,5 @@
+//! Rules about an upgrade from one chart version to another.
+
+use super::Rule;
+
+pub const RULES: &[&Rule] = &[];

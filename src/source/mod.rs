@@ -1,0 +1,1 @@
+//! Turns a git revision or chart version into a local chart.

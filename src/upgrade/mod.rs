@@ -1,0 +1,1 @@
+//! What an upgrade does to a release.
