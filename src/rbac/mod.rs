@@ -1,20 +1,185 @@
 //! Who may do what, as the API server decides it.
 
+mod aggregation;
+mod binding;
+mod built_in;
+mod permission;
+mod request;
+mod resources;
+mod role;
+
 use std::sync::Arc;
 
-use crate::manifest::Manifest;
+use rustc_hash::FxHashMap;
 
+use crate::manifest::Manifest;
+use crate::model::{Value, ValueExt};
+pub use binding::{Account, Binding, Subject};
+pub use permission::{Permission, Scope, Target};
+pub use request::Request;
+pub use resources::{Resource, is_cluster_scoped_kind};
+pub use role::{PolicyRule, Role};
+
+pub const GROUP: &str = "rbac.authorization.k8s.io";
+
+/// The roles and bindings of one render, on top of those that every cluster has.
 pub struct Rbac<'a> {
-    objects: &'a [Arc<Manifest>],
-    namespace: &'a str,
+    roles: Vec<Role<'a>>,
+    /// By namespace, which is empty for a ClusterRole, and name.
+    role_index: FxHashMap<(&'a str, &'a str), Role<'a>>,
+    bindings: Vec<Binding<'a>>,
+    subjects: Vec<(Subject<'a>, Binding<'a>)>,
 }
 
-impl<'a> Rbac<'a> {
-    pub fn new(objects: &'a [Arc<Manifest>], namespace: &'a str) -> Self {
-        Self { objects, namespace }
+/// One rule, and the binding through which it reaches an account.
+#[derive(Debug, Clone, Copy)]
+pub struct Grant<'a> {
+    pub binding: Binding<'a>,
+    /// The role that holds the rule. With aggregation it is not the one that the binding names.
+    pub role: Role<'a>,
+    pub rule: PolicyRule<'a>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Verdict<'a> {
+    Allowed(Grant<'a>),
+    /// Nothing known allows it, but this binding, to a role from outside the chart, might.
+    Unknown(Binding<'a>),
+    Denied,
+}
+
+/// One permission of an account, and where it comes from.
+#[derive(Debug, Clone)]
+pub struct Granted<'a> {
+    pub permission: Permission<'a>,
+    pub grant: Grant<'a>,
+    /// The item of the rule's `verbs`, inside the body of `grant.role.object` if the chart renders that role.
+    pub field: &'a Value,
+}
+
+impl Grant<'_> {
+    pub fn allows(&self, request: &Request) -> bool {
+        self.binding.reaches(request) && self.rule.allows(request)
     }
 }
 
-pub fn is_cluster_scoped_kind(_group: &str, kind: &str) -> bool {
-    kind.starts_with("Cluster") || matches!(kind, "Namespace" | "CustomResourceDefinition" | "APIService")
+impl Verdict<'_> {
+    pub fn is_allowed(&self) -> bool {
+        matches!(self, Self::Allowed(_))
+    }
+
+    pub fn is_denied(&self) -> bool {
+        matches!(self, Self::Denied)
+    }
 }
+
+impl<'a> Rbac<'a> {
+    /// `namespace` is where objects without one land.
+    pub fn new(objects: &'a [Arc<Manifest>], namespace: &'a str) -> Self {
+        Self::of(objects.iter().map(Arc::as_ref), namespace)
+    }
+
+    pub fn of(objects: impl Iterator<Item = &'a Manifest>, namespace: &'a str) -> Self {
+        let (mut roles, mut bindings) = (Vec::new(), Vec::new());
+        for object in objects.filter(|object| object.api_version.starts_with(GROUP)) {
+            let own = object.namespace.as_deref().unwrap_or(namespace);
+            match object.kind.as_str() {
+                "Role" => roles.push(Role::of(object, own)),
+                "ClusterRole" => roles.push(Role::of(object, "")),
+                "RoleBinding" => bindings.push(Binding::of(object, own)),
+                "ClusterRoleBinding" => bindings.push(Binding::of(object, "")),
+                _ => {}
+            }
+        }
+        let role_index = roles.iter().map(|role| ((role.namespace, role.name), *role)).collect();
+        let subjects = bindings.iter().flat_map(|binding| binding.subjects().map(|who| (who, *binding))).collect();
+        Self { roles, role_index, bindings, subjects }
+    }
+
+    /// The roles that the chart renders.
+    pub fn roles(&self) -> &[Role<'a>] {
+        &self.roles
+    }
+
+    /// The bindings that the chart renders.
+    pub fn bindings(&self) -> &[Binding<'a>] {
+        &self.bindings
+    }
+
+    /// Each subject of each binding that the chart renders.
+    pub fn subjects(&self) -> &[(Subject<'a>, Binding<'a>)] {
+        &self.subjects
+    }
+
+    /// A rendered or built-in role; `namespace` is empty for a ClusterRole.
+    pub fn role(&self, namespace: &str, name: &str) -> Option<Role<'a>> {
+        self.role_index.get(&(namespace, name)).copied().or_else(|| built_in::role(namespace, name))
+    }
+
+    /// None if the role is neither rendered nor built in.
+    pub fn role_of(&self, binding: &Binding) -> Option<Role<'a>> {
+        match binding.role_kind {
+            "ClusterRole" => self.role("", binding.role_name),
+            "Role" if !binding.is_cluster_wide() => self.role(binding.namespace, binding.role_name),
+            _ => None,
+        }
+    }
+
+    /// The chart's bindings that apply to the account, by its name or through a group.
+    pub fn bindings_of(&self, account: Account) -> impl Iterator<Item = Binding<'a>> {
+        self.subjects.iter().filter(move |(subject, _)| subject.is(account)).map(|(_, binding)| *binding)
+    }
+
+    /// The account's bindings to roles whose rules come from outside the chart, so that it may have more rights.
+    pub fn unknown_bindings(&self, account: Account) -> impl Iterator<Item = Binding<'a>> {
+        self.bindings_of(account).filter(|binding| {
+            self.role_of(binding).is_none_or(|role| role.is_aggregated() && self.rules_of(role).is_empty())
+        })
+    }
+
+    /// The rules that a binding gives to its subjects.
+    pub fn grants_of(&self, binding: Binding<'a>) -> impl Iterator<Item = Grant<'a>> + use<'a> {
+        let rules = self.role_of(&binding).map(|role| self.rules_of(role)).unwrap_or_default();
+        rules.into_iter().map(move |(role, rule)| Grant { binding, role, rule })
+    }
+
+    /// The rules that the chart's bindings give to the account.
+    pub fn grants(&self, account: Account) -> impl Iterator<Item = Grant<'a>> {
+        self.bindings_of(account).flat_map(|binding| self.grants_of(binding))
+    }
+
+    /// Answers as a SubjectAccessReview would. `Request::as_sent` gives the request that a client really makes.
+    pub fn decide(&self, account: Account, request: &Request) -> Verdict<'a> {
+        let built_in = built_in::subjects().iter().filter(|(subject, _)| subject.is(account)).map(|(_, b)| *b);
+        let bindings = self.bindings_of(account).chain(built_in).filter(|binding| binding.reaches(request));
+        match bindings.flat_map(|binding| self.grants_of(binding)).find(|grant| grant.rule.allows(request)) {
+            Some(grant) => Verdict::Allowed(grant),
+            None => self
+                .unknown_bindings(account)
+                .find(|binding| binding.reaches(request))
+                .map_or(Verdict::Denied, Verdict::Unknown),
+        }
+    }
+
+    /// What the chart's bindings let the account do, in order and each once, without what no request can use.
+    /// One permission may cover another.
+    pub fn permissions(&self, account: Account) -> Vec<Granted<'a>> {
+        let mut all = Vec::new();
+        for grant in self.grants(account) {
+            let scope = Scope::of(grant.binding.namespace);
+            for target in grant.rule.targets().filter(|target| target.exists_in(&scope)) {
+                all.extend(grant.rule.verbs().iter().map(|field| Granted {
+                    permission: Permission { scope: scope.clone(), target: target.clone(), verb: field.text().into() },
+                    grant,
+                    field,
+                }));
+            }
+        }
+        all.sort_by(|a, b| a.permission.cmp(&b.permission));
+        all.dedup_by(|a, b| a.permission == b.permission);
+        all
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,55 @@
+//! The rules of a role, once the cluster has merged other ClusterRoles into it.
+
+use super::{PolicyRule, Rbac, Role, built_in};
+use crate::model::{Value, ValueExt};
+
+impl<'a> Rbac<'a> {
+    /// Each rule with the role that holds it.
+    pub fn rules_of(&self, role: Role<'a>) -> Vec<(Role<'a>, PolicyRule<'a>)> {
+        let own = |role: Role<'a>| role.rules().map(move |rule| (role, rule));
+        if !role.is_aggregated() {
+            return own(role).collect();
+        }
+        let (mut rules, mut reached, mut next) = (Vec::new(), vec![role], 0);
+        while let Some(&role) = reached.get(next) {
+            next += 1;
+            let members = self.members_of(role);
+            // The cluster overwrites the rules of a role as soon as it has others to put there.
+            if members.is_empty() {
+                rules.extend(own(role));
+            }
+            for member in members {
+                if reached.iter().all(|known| known.name != member.name) {
+                    reached.push(member);
+                }
+            }
+        }
+        rules
+    }
+
+    /// The ClusterRoles that the role's `aggregationRule` selects.
+    pub fn members_of(&self, role: Role<'a>) -> Vec<Role<'a>> {
+        if !role.is_aggregated() {
+            return Vec::new();
+        }
+        let selects = |labels: &Value| role.selectors().iter().any(|selector| selector_matches(selector, labels));
+        let rendered = self.roles.iter().copied().filter(|other| other.is_cluster_role() && selects(other.labels));
+        rendered.chain(built_in::cluster_roles_labelled(&selects)).filter(|other| other.name != role.name).collect()
+    }
+}
+
+fn selector_matches(selector: &Value, labels: &Value) -> bool {
+    let holds = |expression: &Value| {
+        let value = labels.get(expression["key"].text());
+        let is_listed = value.is_some_and(|value| expression["values"].items().contains(value));
+        match expression["operator"].text() {
+            "In" => is_listed,
+            "NotIn" => !is_listed,
+            "Exists" => value.is_some(),
+            "DoesNotExist" => value.is_none(),
+            _ => false,
+        }
+    };
+    selector["matchLabels"].entries().all(|(key, value)| labels.get(key) == Some(value))
+        && selector["matchExpressions"].items().iter().all(holds)
+}

@@ -1,0 +1,91 @@
+//! The resources that Kubernetes itself serves.
+
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::built_in::rows;
+
+#[derive(Debug)]
+pub struct Resource {
+    pub group: &'static str,
+    pub plural: &'static str,
+    pub kind: &'static str,
+    pub is_namespaced: bool,
+    verbs: &'static str,
+    subresources: &'static str,
+    short_names: &'static str,
+}
+
+static ALL: LazyLock<Vec<Resource>> = LazyLock::new(|| {
+    let build = |[group, plural, kind, scope, verbs, subresources, short_names]: [&'static str; 7]| Resource {
+        group,
+        plural,
+        kind,
+        is_namespaced: scope == "namespaced",
+        verbs,
+        subresources,
+        short_names,
+    };
+    rows(include_str!("tables/resources.txt")).map(build).collect()
+});
+
+type Index = LazyLock<FxHashMap<(&'static str, &'static str), &'static Resource>>;
+static BY_PLURAL: Index = LazyLock::new(|| ALL.iter().map(|one| ((one.group, one.plural), one)).collect());
+static BY_KIND: Index = LazyLock::new(|| ALL.iter().map(|one| ((one.group, one.kind), one)).collect());
+
+impl Resource {
+    /// The core group comes first.
+    pub fn all() -> &'static [Resource] {
+        &ALL
+    }
+
+    /// `resource` may have a subresource, which is not looked at.
+    pub fn find(group: &str, resource: &str) -> Option<&'static Resource> {
+        BY_PLURAL.get(&(group, resource.split_once('/').map_or(resource, |(plural, _)| plural))).copied()
+    }
+
+    /// People call it so: by its plural, kind or short name, in any case.
+    pub fn is_called(&self, word: &str) -> bool {
+        let mut names = [self.plural, self.kind].into_iter().chain(words(self.short_names));
+        names.any(|name| name.eq_ignore_ascii_case(word))
+    }
+
+    pub fn is_namespaces(&self) -> bool {
+        self.plural == "namespaces"
+    }
+
+    pub fn verbs(&self) -> impl Iterator<Item = &'static str> + use<> {
+        words(self.verbs)
+    }
+
+    pub fn subresources(&self) -> impl Iterator<Item = &'static str> + use<> {
+        words(self.subresources)
+    }
+
+    /// Kubernetes serves this group, so no CRD can add a resource to it.
+    pub fn is_built_in_group(group: &str) -> bool {
+        static GROUPS: LazyLock<Vec<&str>> = LazyLock::new(|| ALL.iter().map(|one| one.group).dedup().collect());
+        GROUPS.contains(&group)
+    }
+}
+
+fn words(list: &'static str) -> impl Iterator<Item = &'static str> {
+    list.split(',').filter(|word| !word.is_empty())
+}
+
+/// Exact for the kinds that Kubernetes serves; for others it goes by the conventions of their names.
+pub fn is_cluster_scoped_kind(group: &str, kind: &str) -> bool {
+    match BY_KIND.get(&(group, kind)) {
+        Some(resource) => !resource.is_namespaced,
+        None => {
+            (kind.starts_with("Cluster") && kind != "Cluster")
+                || kind.ends_with("Class")
+                || matches!(
+                    kind,
+                    "PodSecurityPolicy" | "SecurityContextConstraints" | "Namespace" | "CustomResourceDefinition"
+                )
+        }
+    }
+}

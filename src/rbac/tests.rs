@@ -1,0 +1,81 @@
+use super::*;
+use crate::manifest::{Objects, parse_stream};
+
+const APP: Account = Account { namespace: "ns", name: "app" };
+
+fn objects(documents: &[&str]) -> Objects {
+    let complete = |document: &&str| format!("---\n{{apiVersion: {GROUP}/v1, {document}}}\n");
+    parse_stream(&documents.iter().map(complete).collect::<String>()).unwrap()
+}
+
+fn binding(kind: &str, role_kind: &str, role: &str) -> String {
+    format!(
+        "kind: {kind}, metadata: {{name: b}}, roleRef: {{kind: {role_kind}, name: '{role}'}}, \
+         subjects: [{{kind: ServiceAccount, name: app, namespace: ns}}]"
+    )
+}
+
+fn request<'a>(verb: &'a str, resource: &'a str, name: &'a str, namespace: &'a str) -> Request<'a> {
+    Request { verb, group: "", resource, name, namespace }.as_sent()
+}
+
+#[test]
+fn a_role_grants_only_what_a_real_request_can_use() {
+    let objects = objects(&[
+        "kind: Role, metadata: {name: r}, rules: [{apiGroups: [''], resources: [nodes, namespaces, '*/log'], \
+         verbs: [get]}, {apiGroups: [''], resources: [secrets], resourceNames: [s], verbs: [create]}]",
+        &binding("RoleBinding", "Role", "r"),
+    ]);
+    let rbac = Rbac::new(&objects, "ns");
+    let may = |verb, resource, name, ns| rbac.decide(APP, &request(verb, resource, name, ns)).is_allowed();
+    assert!(may("get", "pods/log", "p", "ns") && may("get", "namespaces", "ns", "") && may("get", "/version", "", ""));
+    assert!(!may("get", "pods/log", "p", "other") && !may("get", "pods", "p", "ns"));
+    assert!(!may("get", "nodes", "n", "ns") && !may("get", "namespaces", "other", "ns"));
+    assert!(!may("create", "secrets", "s", "ns"));
+    let permissions: Vec<_> = rbac.permissions(APP).iter().map(|granted| granted.permission.to_string()).collect();
+    let expected = ["get */log", "get namespaces", "create secrets named s"];
+    assert_eq!(permissions, expected.map(|text| format!("{text} in namespace ns")));
+}
+
+#[test]
+fn aggregation_reaches_through_built_in_roles() {
+    let objects = objects(&[
+        "kind: ClusterRole, metadata: {name: extra, labels: {rbac.authorization.k8s.io/aggregate-to-view: 'true'}}, \
+         rules: [{apiGroups: [''], resources: [widgets], verbs: [get]}]",
+        &binding("ClusterRoleBinding", "ClusterRole", "admin"),
+    ]);
+    let rbac = Rbac::new(&objects, "ns");
+    let holder = |resource| match rbac.decide(APP, &request("get", resource, "", "x")) {
+        Verdict::Allowed(grant) => grant.role.name,
+        other => panic!("{other:?}"),
+    };
+    assert_eq!((holder("widgets"), holder("secrets")), ("extra", "system:aggregate-to-edit"));
+}
+
+#[test]
+fn a_role_from_outside_is_unknown_within_the_scope_of_its_binding() {
+    let objects = objects(&[&binding("RoleBinding", "ClusterRole", "theirs")]);
+    let rbac = Rbac::new(&objects, "ns");
+    assert!(matches!(rbac.decide(APP, &request("get", "pods", "", "ns")), Verdict::Unknown(_)));
+    assert!(rbac.decide(APP, &request("get", "pods", "", "other")).is_denied());
+}
+
+#[test]
+fn a_wider_permission_covers_a_narrower_one_but_not_the_reverse() {
+    let permission = |namespace, resource: &'static str, name: Option<&'static str>, verb: &'static str| Permission {
+        scope: Scope::of(namespace),
+        target: Target::Resource { group: "apps".into(), resource: resource.into(), name: name.map(Into::into) },
+        verb: verb.into(),
+    };
+    let narrow = permission("ns", "deployments/scale", Some("web"), "get");
+    assert_eq!(narrow.to_string(), "get deployments.apps/scale named web in namespace ns");
+    for wide in [
+        permission("", "deployments/scale", Some("web"), "get"),
+        permission("ns", "*/scale", Some("web"), "get"),
+        permission("ns", "deployments/scale", None, "get"),
+        permission("ns", "deployments/scale", Some("web"), "*"),
+    ] {
+        assert!(wide.covers(&narrow) && !narrow.covers(&wide), "{wide}");
+    }
+    assert!(!permission("", "deployments/*", None, "*").covers(&narrow));
+}
