@@ -1,0 +1,56 @@
+//! Changes to CustomResourceDefinitions, and to the `crds/` folder.
+
+use super::{Impact, Observation};
+use crate::manifest::Manifest;
+use crate::model::{Value, ValueExt};
+use crate::rules::upgrade::{CRD_NOT_UPGRADED, CRD_VERSION_DROPPED};
+
+struct CrdVersion<'a> {
+    name: &'a str,
+    is_served: bool,
+    is_stored: bool,
+}
+
+fn versions(crd: &Manifest) -> Vec<CrdVersion<'_>> {
+    let spec = &crd.body["spec"];
+    if let (Some(name), []) = (spec["version"].as_str(), spec["versions"].items()) {
+        return vec![CrdVersion { name, is_served: true, is_stored: true }];
+    }
+    let read = |version: &'_ Value| (version["served"] == true, version["storage"] == true);
+    let listed = spec["versions"].items().iter().map(|version| (version["name"].text(), read(version)));
+    listed.map(|(name, (is_served, is_stored))| CrdVersion { name, is_served, is_stored }).collect()
+}
+
+pub fn compare(old: &Manifest, new: &Manifest, found: &mut Vec<Observation>) {
+    if new.is_in_crds_folder() && old.body["spec"] != new.body["spec"] {
+        found.push(not_upgraded(new, "changes in crds/, which Helm never upgrades"));
+    }
+    if new.kind != "CustomResourceDefinition" {
+        return;
+    }
+    let new_versions = versions(new);
+    for version in versions(old) {
+        let (name, now) = (version.name, new_versions.iter().find(|other| other.name == version.name));
+        let (impact, message, consequence) = match now {
+            None if version.is_stored && super::pairing::is_managed(new) => (
+                Impact::Fails,
+                format!("version {name}, in which its objects are stored, is removed"),
+                "The API server refuses to drop a version in status.storedVersions, so `helm upgrade` fails.",
+            ),
+            _ if version.is_served && now.is_none_or(|now| !now.is_served) => (
+                Impact::Breaking,
+                format!("version {name} is no longer served"),
+                "Manifests and clients that use this version get \"not found\".",
+            ),
+            _ => continue,
+        };
+        let field = &new.body["spec"]["versions"];
+        found.push(Observation::at(&CRD_VERSION_DROPPED, impact, new, field, name, message).because(consequence));
+    }
+}
+
+pub fn not_upgraded(object: &Manifest, how: &str) -> Observation {
+    let message = format!("{} {how}", object.id());
+    Observation::at(&CRD_NOT_UPGRADED, Impact::Risky, object, &object.body["metadata"]["name"], &object.name, message)
+        .because("Existing releases keep what they have, so the server drops or refuses the new fields and kinds.")
+}
