@@ -1,0 +1,46 @@
+//! Where a finding is for a code host, which counts paths from the repository's root.
+
+use std::path::Path;
+
+use super::Options;
+use crate::model::{Finding, Outcome};
+
+pub fn from_root(file: &str, options: &Options) -> String {
+    if Path::new(file).has_root() {
+        return file.to_owned();
+    }
+    let mut parts = Vec::new();
+    for part in options.repository_prefix.split('/').chain(file.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            name => parts.push(name),
+        }
+    }
+    parts.join("/")
+}
+
+/// A host shows a finding only at a file, so one about the whole chart goes to its Chart.yaml.
+pub fn file_of(finding: &Finding, outcome: &Outcome, options: &Options) -> String {
+    let chart = || outcome.charts.iter().find(|chart| chart.name == finding.chart);
+    let file = finding.file.clone().unwrap_or_else(|| match chart() {
+        Some(chart) if chart.path.ends_with(".tgz") => chart.path.clone(),
+        Some(chart) => format!("{}/Chart.yaml", chart.path),
+        None => "Chart.yaml".to_owned(),
+    });
+    from_root(&file, options)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_count_from_the_root() {
+        let options = Options { repository_prefix: "deploy/helm/".into(), ..Options::default() };
+        assert_eq!(from_root("./a/b.yaml", &options), "deploy/helm/a/b.yaml");
+        assert_eq!(from_root("../a.yaml", &options), "deploy/a.yaml");
+        assert_eq!(from_root("../../../../a.yaml", &options), "../../a.yaml");
+        assert_eq!(from_root("/charts/a.yaml", &options), "/charts/a.yaml");
+    }
+}
