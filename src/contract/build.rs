@@ -1,0 +1,167 @@
+//! Reduces the renders of one chart to contracts, working on each distinct object once.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::access::access;
+use super::pod::{Pod, config_maps_of};
+use super::references::references;
+use super::versions::{Versions, is_tag_key};
+use super::{Contract, Entry, Fact, Id, Topic, sort_entries};
+use crate::manifest::Manifest;
+use crate::model::{Value, ValueExt};
+use crate::rbac;
+use crate::release::Release;
+use crate::secrets::{Redactor, is_credential_name};
+
+/// Stands for a manifest that `Contracts::seen` keeps alive.
+type Address = usize;
+
+fn address(object: &Manifest) -> Address {
+    std::ptr::from_ref(object) as Address
+}
+
+/// All that an object's entry depends on.
+#[derive(PartialEq, Eq, Hash)]
+struct Inputs {
+    object: Address,
+    namespace: usize,
+    /// The ConfigMaps that a workload reads, and the Secrets whose values must not show in it.
+    others: Vec<Address>,
+    supplied: Vec<Value>,
+}
+
+struct Seen {
+    _object: Arc<Manifest>,
+    /// None if the object has no pods.
+    config_maps: Option<Vec<String>>,
+}
+
+pub struct Contracts {
+    versions: Versions,
+    redactor: Redactor,
+    namespaces: Vec<String>,
+    seen: FxHashMap<Address, Seen>,
+    objects: FxHashMap<Inputs, Arc<Entry>>,
+    access: FxHashMap<(usize, Vec<Address>, Vec<Id>), Vec<Arc<Entry>>>,
+}
+
+impl Contracts {
+    /// `versions` are the chart and app versions of the chart and its subcharts.
+    pub fn new<'v>(versions: impl IntoIterator<Item = &'v str>, defaults: &Value) -> Self {
+        let (mut known, mut redactor) = (Versions::default(), Redactor::default());
+        versions.into_iter().for_each(|version| known.learn(version));
+        known.learn_values(defaults);
+        redactor.learn_values(defaults);
+        let (seen, objects, access) = Default::default();
+        Self { versions: known, redactor, namespaces: Vec::new(), seen, objects, access }
+    }
+
+    pub fn of(&mut self, release: &Release) -> Contract {
+        let namespace = self.namespaces.iter().position(|known| known == release.namespace()).unwrap_or_else(|| {
+            self.namespaces.push(release.namespace().to_owned());
+            self.namespaces.len() - 1
+        });
+        let supplied = supplied_secrets_and_tags(release.supplied);
+        let mut objects: Vec<_> =
+            release.objects.iter().map(|o| self.object(release, o, namespace, &supplied)).collect();
+        sort_entries(&mut objects);
+
+        let accounts: Vec<Id> = objects.iter().flat_map(|object| object.accounts()).collect();
+        let rbac = release.objects.iter().filter(|object| object.api_version.starts_with(rbac::GROUP));
+        let access = self
+            .access
+            .entry((namespace, rbac.map(|object| address(object)).collect(), accounts))
+            .or_insert_with_key(|(_, _, accounts)| access(release.rbac(), accounts, &self.versions));
+        Contract { objects, access: access.clone() }
+    }
+
+    fn object<'a>(
+        &mut self,
+        release: &Release<'a>,
+        object: &'a Arc<Manifest>,
+        namespace: usize,
+        supplied: &[Value],
+    ) -> Arc<Entry> {
+        let seen = self.seen.entry(address(object)).or_insert_with(|| {
+            let workloads = object.workloads();
+            let names: BTreeSet<&str> = workloads.iter().flat_map(config_maps_of).collect();
+            let config_maps = (!workloads.is_empty()).then(|| names.into_iter().map(str::to_owned).collect());
+            Seen { _object: object.clone(), config_maps }
+        });
+        let mut inputs = Inputs { object: address(object), namespace, others: Vec::new(), supplied: Vec::new() };
+        if let Some(names) = &seen.config_maps {
+            let read = release.of_kind("ConfigMap").iter().filter(|other| names.binary_search(&other.name).is_ok());
+            inputs.others = read.chain(release.of_kind("Secret")).map(|other| address(other)).collect();
+            inputs.supplied = supplied.to_vec();
+        }
+        if let Some(entry) = self.objects.get(&inputs) {
+            return entry.clone();
+        }
+        let entry = Arc::new(self.reduce(release, object));
+        self.objects.insert(inputs, entry.clone());
+        entry
+    }
+
+    fn reduce<'a>(&self, release: &Release<'a>, object: &'a Arc<Manifest>) -> Entry {
+        let workloads = object.workloads();
+        let mut facts: Vec<Fact> = references(object, &workloads, &self.versions).into_iter().map(|(f, _)| f).collect();
+        facts.extend(object.hook.iter().map(|hook| Fact::of(Topic::Hook, hook.events.iter().sorted().join(","))));
+        // An operator makes the pods of a custom resource, but the resource names their account.
+        let named = object.body["spec"]["serviceAccountName"].as_str().filter(|_| workloads.is_empty());
+        let accounts = workloads.iter().map(|workload| workload.account()).chain(named);
+        let accounts = accounts.map(|name| self.versions.in_name(name)).join(" ");
+        facts.extend((!accounts.is_empty()).then(|| Fact::of(Topic::Account, accounts)));
+        let mut specs = workloads.iter().map(|workload| workload.spec()).chain([&object.body]);
+        if specs.any(|spec| spec["automountServiceAccountToken"] == false) {
+            facts.push(Fact::of(Topic::MountsToken, "false"));
+        }
+        if object.kind == "ClusterRole" {
+            let labels = object.body["metadata"]["labels"].entries();
+            let labels = labels.filter(|(key, value)| key.contains("aggregate-to-") && *value == "true");
+            facts.extend(labels.map(|(key, _)| Fact::of(Topic::Aggregates, key)));
+        }
+        let id = Id::new(&object.kind, self.versions.in_name(&object.name), release.namespace_of(object));
+        Entry {
+            template: object.template.split_once('/').map_or("", |(_, inside)| inside).to_owned(),
+            containers: if workloads.is_empty() { Vec::new() } else { self.containers(release, object) },
+            manifest: Some(object.clone()),
+            ..Entry::new(id, facts)
+        }
+    }
+
+    fn containers<'a>(&self, release: &Release<'a>, object: &'a Manifest) -> Vec<Arc<Entry>> {
+        let workloads = object.workloads();
+        let (mut versions, mut redactor) = (self.versions.clone(), self.redactor.clone());
+        versions.learn_values(release.supplied);
+        versions.learn(object.body["metadata"]["labels"]["app.kubernetes.io/version"].text());
+        for container in workloads.iter().flat_map(|workload| workload.containers()) {
+            versions.learn_image(container.body["image"].text());
+        }
+        redactor.learn_values(release.supplied);
+        release.of_kind("Secret").iter().chain([&object]).for_each(|holder| redactor.learn_object(holder));
+
+        let mut containers = Vec::new();
+        for workload in workloads {
+            let pod = Pod { release, workload, versions: &versions, redactor: &redactor };
+            containers.extend(workload.containers().map(|container| Arc::new(pod.container(&container))));
+        }
+        sort_entries(&mut containers);
+        containers
+    }
+}
+
+/// The supplied values that decide what a workload's entry hides.
+fn supplied_secrets_and_tags(supplied: &Value) -> Vec<Value> {
+    let mut found = Vec::new();
+    supplied.for_each_scalar(&mut |keys, value| {
+        let hides = |key: &&str| *key == "value" || is_tag_key(key) || is_credential_name(key);
+        if !value.is_boolean() && keys.last().is_some_and(hides) {
+            found.push(value.clone());
+        }
+    });
+    found
+}

@@ -1,0 +1,84 @@
+//! Turns changes into the faults of the rules that report them.
+
+use rustc_hash::FxHashMap;
+
+use super::site::site;
+use super::{ENV_CHANGED, FLAG_CHANGED, OBJECT_CHANGED, PERMISSION_GAINED, PERMISSION_LOST, REFERENCE_CHANGED};
+use crate::change::{Change, Kind, latest};
+use crate::contract::Topic;
+use crate::model::Severity;
+use crate::rbac::Scope;
+use crate::release::Release;
+use crate::rules::{Fault, Rule};
+
+pub fn rule_of(change: &Change) -> &'static Rule {
+    match change.fact().map(|fact| fact.key.topic) {
+        Some(Topic::Can | Topic::Role) if change.facts().1.is_empty() => &PERMISSION_LOST,
+        Some(Topic::Can | Topic::Role) => &PERMISSION_GAINED,
+        Some(Topic::Env | Topic::EnvFrom) => &ENV_CHANGED,
+        Some(Topic::Command | Topic::Args | Topic::Script | Topic::Flag) => &FLAG_CHANGED,
+        Some(Topic::Account | Topic::Uses) => &REFERENCE_CHANGED,
+        _ => &OBJECT_CHANGED,
+    }
+}
+
+/// For each change of one case, a text that the same change has in every other case, whatever the names there.
+pub fn causes(changes: &[Change]) -> Vec<String> {
+    let mut counts: FxHashMap<String, usize> = FxHashMap::default();
+    let number = |change: &Change| {
+        let cause = cause(change);
+        let count = counts.entry(cause.clone()).or_default();
+        *count += 1;
+        format!("{cause} #{count}")
+    };
+    changes.iter().map(number).collect()
+}
+
+fn cause(change: &Change) -> String {
+    let verb = match change.kind {
+        Kind::Added | Kind::FactAdded(_) | Kind::PermissionGained(_) => "added",
+        Kind::Removed | Kind::FactRemoved(_) | Kind::PermissionLost(_) => "removed",
+        Kind::Renamed | Kind::FactRenamed { .. } => "renamed",
+        Kind::Moved | Kind::SourceChanged { .. } => "moved",
+        Kind::FactChanged { .. } => "changed",
+    };
+    let what = match change.fact() {
+        None => change.container.as_ref().map_or(String::new(), |container| latest(container).id.kind.clone()),
+        Some(fact) => match (fact.key.topic, fact.permissions().as_deref()) {
+            (Topic::Can, Some([permission])) => {
+                let request = permission.request();
+                let scope = if permission.scope == Scope::Cluster { "cluster" } else { "namespace" };
+                format!("{}.{} {scope}", request.resource, request.group)
+            }
+            (topic, _) => format!("{} {}", topic.word(), fact.key.name.split('/').next().unwrap_or_default()),
+        },
+    };
+    let entry = latest(&change.entry);
+    format!("{} {} {verb} {what}", entry.template, entry.id.kind)
+}
+
+/// `release` is the new side, and `cause` is the change's own among the `causes` of its case.
+pub fn fault_of(change: &Change, cause: &str, release: &Release) -> Fault {
+    let sentence = change.sentence(release.namespace());
+    Fault::new(Severity::Error, site(change, release), cause, sentence).consequence(consequence(change))
+}
+
+fn consequence(change: &Change) -> &'static str {
+    let is_object = change.container.is_none();
+    match (&change.kind, change.fact().map(|fact| fact.key.topic)) {
+        (Kind::PermissionGained(access), _) => access.concern.map_or("", |concern| concern.consequence()),
+        (Kind::PermissionLost(_), _) | (Kind::FactRemoved(_), Some(Topic::Role)) => {
+            "The API server answers \"forbidden\" to a program that still asks for it."
+        }
+        (Kind::Removed, _) if is_object => "An upgrade deletes it.",
+        (Kind::Renamed | Kind::Moved, _) if is_object => "An upgrade deletes the old object and creates a new one.",
+        (Kind::FactRenamed { .. }, Some(Topic::Env)) => "A program that still reads the old name finds it unset.",
+        (Kind::FactRemoved(_), Some(Topic::Env)) => "A program that still reads it finds it unset.",
+        (Kind::FactRenamed { .. } | Kind::FactAdded(_), Some(Topic::Flag)) => {
+            "A program that does not know the flag stops at start."
+        }
+        (Kind::FactRemoved(_), Some(Topic::Flag)) => "The program falls back to its own default.",
+        (_, Some(Topic::Account)) => "The pods act with the rights of another account.",
+        _ => "",
+    }
+}
