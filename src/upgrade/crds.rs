@@ -32,15 +32,15 @@ pub fn compare(old: &Manifest, new: &Manifest, found: &mut Vec<Observation>) {
     for version in versions(old) {
         let (name, now) = (version.name, new_versions.iter().find(|other| other.name == version.name));
         let (impact, message, consequence) = match now {
-            None if version.is_stored && super::pairing::is_managed(new) => (
+            None if version.is_stored && super::lifecycle::is_managed(new) => (
                 Impact::Fails,
                 format!("version {name}, in which its objects are stored, is removed"),
-                "The API server refuses to drop a version in status.storedVersions, so `helm upgrade` fails.",
+                "the API server refuses to drop a version in status.storedVersions, so `helm upgrade` fails",
             ),
             _ if version.is_served && now.is_none_or(|now| !now.is_served) => (
                 Impact::Breaking,
                 format!("version {name} is no longer served"),
-                "Manifests and clients that use this version get \"not found\".",
+                "manifests and clients that use this version get \"not found\"",
             ),
             _ => continue,
         };
@@ -52,5 +52,5 @@ pub fn compare(old: &Manifest, new: &Manifest, found: &mut Vec<Observation>) {
 pub fn not_upgraded(object: &Manifest, how: &str) -> Observation {
     let message = format!("{} {how}", object.id());
     Observation::at(&CRD_NOT_UPGRADED, Impact::Risky, object, &object.body["metadata"]["name"], &object.name, message)
-        .because("Existing releases keep what they have, so the server drops or refuses the new fields and kinds.")
+        .because("existing releases keep what they have, so the server drops or refuses the new fields and kinds")
 }

@@ -45,11 +45,12 @@ const IMMUTABLE: [(&str, &str, &str); 31] = [
 /// What `immutable: true` freezes in a ConfigMap or Secret.
 const FROZEN: [&str; 4] = ["immutable", "data", "stringData", "binaryData"];
 
-const REFUSED: &str = "The API server refuses the change, so `helm upgrade` fails halfway.";
+const REFUSED: &str = "the API server refuses the change, so `helm upgrade` fails halfway";
 
 /// `old` and `new` are the same object of the cluster, and helm patches it.
 pub fn compare(old: &Manifest, new: &Manifest, found: &mut Vec<Observation>) {
-    if !super::pairing::is_built_in(new) {
+    // A custom resource may have the kind of a built-in one.
+    if new.group().contains('.') && !new.group().ends_with(".k8s.io") {
         return;
     }
     let listed = IMMUTABLE.iter().filter(|(kind, ..)| *kind == new.kind).map(|(_, field, default)| (*field, *default));
@@ -97,24 +98,24 @@ fn outcome(
         (_, "spec.selector") if before.is_null() || new.api_version != "apps/v1" => None,
         ("Job", "spec.completions") if new_spec["completionMode"] == "Indexed" => None,
         ("Job", _) if old_spec["ttlSecondsAfterFinished"].is_number() => {
-            risky("`helm upgrade` fails if the old Job has not yet been removed by its ttlSecondsAfterFinished.")
+            risky("`helm upgrade` fails if the old Job has not yet been removed by its ttlSecondsAfterFinished")
         }
         (_, "spec.clusterIP") if either_type_is("ExternalName") => None,
         (_, "spec.clusterIP") if after.is_null() && before != "None" => None,
         (_, "spec.clusterIP") if after.is_null() && !either_type_is("NodePort") && !either_type_is("LoadBalancer") => {
-            risky("The upgrade succeeds, but the Service stays headless, unlike in a new install.")
+            risky("the upgrade succeeds, but the Service stays headless, unlike in a new install")
         }
         (_, "spec.loadBalancerClass") if old_spec["type"] != "LoadBalancer" || new_spec["type"] != "LoadBalancer" => {
             None
         }
         (_, "spec.storageClassName") if before.is_null() => {
-            risky("`helm upgrade` fails unless this is the default class that the claim was given.")
+            risky("`helm upgrade` fails unless this is the default class that the claim was given")
         }
         (_, "spec.resources.requests.storage") => match quantity(after)?.total_cmp(&quantity(before)?) {
             std::cmp::Ordering::Equal => None,
             std::cmp::Ordering::Less => Some((Impact::Fails, REFUSED)),
             std::cmp::Ordering::Greater => {
-                risky("`helm upgrade` fails unless the claim is bound and its storage class allows expansion.")
+                risky("`helm upgrade` fails unless the claim is bound and its storage class allows expansion")
             }
         },
         _ => Some((Impact::Fails, REFUSED)),

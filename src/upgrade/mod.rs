@@ -1,14 +1,24 @@
 //! What an upgrade from one version of a chart to another does. Pure: renders in, classed changes out.
 
+mod classes;
+mod comparison;
 mod crds;
 mod defaulting;
 mod fields;
+mod folded;
+mod grid;
 mod images;
 mod immutable;
+mod lifecycle;
+mod new_name;
 mod observation;
 mod pairing;
 mod secret_keys;
 mod shown;
+pub mod values;
 mod version;
 
+pub use comparison::{Comparison, Merged, Round};
+pub use folded::Noise;
 pub use observation::{Impact, Observation};
+pub use version::Bump;

@@ -39,13 +39,11 @@ pub struct Observation {
     pub impact: Impact,
     /// Its severity is set last, from the impact and the version bump.
     pub fault: Fault,
-    /// The fault's site is in the old chart, as the new one has nothing to point at.
-    pub is_in_old: bool,
 }
 
 impl Observation {
     pub fn new(rule: &'static Rule, impact: Impact, site: Site, cause: &str, message: String) -> Self {
-        Self { rule, impact, fault: Fault::new(Severity::Info, site, cause, message), is_in_old: false }
+        Self { rule, impact, fault: Fault::new(Severity::Info, site, cause, message) }
     }
 
     /// `field` is a reference into `object.body`.
@@ -62,9 +60,5 @@ impl Observation {
 
     pub fn because(self, consequence: &str) -> Self {
         Self { fault: self.fault.consequence(consequence), ..self }
-    }
-
-    pub fn in_old(self) -> Self {
-        Self { is_in_old: true, ..self }
     }
 }

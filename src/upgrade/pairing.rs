@@ -1,92 +1,46 @@
-//! Which object of the old release becomes which of the new one.
+//! Which object of the old release becomes which of the new one, as the contracts pair them.
 
-use std::hash::Hash;
-
-use rustc_hash::FxHashMap;
-
+use crate::contract::{self, Contract};
 use crate::manifest::Manifest;
-use crate::release::Release;
 
 #[derive(Debug, Clone, Copy)]
 pub enum Pair<'a> {
     /// One object of the cluster.
     Same(&'a Manifest, &'a Manifest),
-    /// The same name in another namespace.
-    Moved(&'a Manifest, &'a Manifest),
-    /// Another name for the one such object of a template.
-    Renamed(&'a Manifest, &'a Manifest),
+    /// Under another name, or in another namespace.
+    Replaced(&'a Manifest, &'a Manifest),
     Removed(&'a Manifest),
     Added(&'a Manifest),
 }
 
-pub fn is_built_in(object: &Manifest) -> bool {
-    let group = object.group();
-    !group.contains('.') || (group.ends_with(".k8s.io") && !group.starts_with("gateway."))
+impl Pair<'_> {
+    /// Equal documents are shared between cases, so this finds a pair again while its renders live.
+    pub fn addresses(self) -> (usize, usize) {
+        let address = |object: &Manifest| std::ptr::from_ref(object) as usize;
+        match self {
+            Self::Same(old, new) | Self::Replaced(old, new) => (address(old), address(new)),
+            Self::Removed(old) => (address(old), 0),
+            Self::Added(new) => (0, address(new)),
+        }
+    }
 }
 
-/// Helm patches it on an upgrade, and deletes it once the chart no longer has it.
-pub fn is_managed(object: &Manifest) -> bool {
-    object.hook.is_none() && !object.is_in_crds_folder()
-}
-
-/// A built-in kind is the same object in each group that ever served it, as with `extensions` and `apps`.
-fn kind(object: &Manifest) -> (&str, &str) {
-    (if is_built_in(object) { "" } else { object.group() }, &object.kind)
+/// What a snapshot holds has no manifest, and so is in no pair but as the lack of an added object.
+pub fn pairs<'a>(old: &'a Contract, new: &'a Contract) -> Vec<Pair<'a>> {
+    let pairing = contract::pair(&old.objects, &new.objects);
+    let both = pairing.pairs.iter().filter_map(|&(before, after)| {
+        let (before, after) = (&old.objects[before], &new.objects[after]);
+        let (old, new) = (before.manifest.as_deref()?, after.manifest.as_deref()?);
+        // A contract writes the versions in a name as a placeholder, and the cluster does not.
+        let is_same = old.name == new.name && before.id.namespace == after.id.namespace;
+        Some(if is_same { Pair::Same(old, new) } else { Pair::Replaced(old, new) })
+    });
+    let removed = pairing.only_old.iter().filter_map(|&before| old.objects[before].manifest.as_deref());
+    let added = pairing.only_new.iter().filter_map(|&after| new.objects[after].manifest.as_deref());
+    both.chain(removed.map(Pair::Removed)).chain(added.map(Pair::Added)).collect()
 }
 
 /// The template's path inside the chart, which holds when the chart itself is renamed.
 pub fn template_in_chart(template: &str) -> &str {
     template.split_once('/').map_or(template, |(_, path)| path)
-}
-
-pub fn pair<'a>(old: &Release<'a>, new: &Release<'a>) -> Vec<Pair<'a>> {
-    let all = |release: &Release<'a>| release.objects.iter().map(|o| (&**o, release.namespace_of(o))).collect();
-    let mut rest = Unpaired { old: all(old), new: all(new), pairs: Vec::new() };
-    rest.pair(Pair::Same, false, |object, namespace| (kind(object), &object.name, namespace, is_managed(object)));
-    rest.pair(Pair::Same, false, |object, namespace| (kind(object), &object.name, namespace));
-    rest.pair(Pair::Moved, true, |object, _| (kind(object), &object.name));
-    rest.pair(Pair::Renamed, true, |object, namespace| (kind(object), template_in_chart(&object.template), namespace));
-    let Unpaired { old, new, mut pairs } = rest;
-    pairs.extend(old.into_iter().map(|(object, _)| Pair::Removed(object)));
-    pairs.extend(new.into_iter().map(|(object, _)| Pair::Added(object)));
-    pairs
-}
-
-/// Objects with the namespaces where they land.
-struct Unpaired<'a> {
-    old: Vec<(&'a Manifest, &'a str)>,
-    new: Vec<(&'a Manifest, &'a str)>,
-    pairs: Vec<Pair<'a>>,
-}
-
-impl<'a> Unpaired<'a> {
-    /// Pairs objects with equal keys in their order. A guess is made only if both sides have equally many.
-    fn pair<K: Hash + Eq>(
-        &mut self,
-        make: fn(&'a Manifest, &'a Manifest) -> Pair<'a>,
-        is_guess: bool,
-        key: impl Fn(&'a Manifest, &'a str) -> K,
-    ) {
-        let mut groups: FxHashMap<K, (usize, Vec<usize>)> = FxHashMap::default();
-        for (position, (object, namespace)) in self.new.iter().enumerate().rev() {
-            groups.entry(key(object, namespace)).or_default().1.push(position);
-        }
-        if is_guess {
-            for (object, namespace) in &self.old {
-                groups.entry(key(object, namespace)).or_default().0 += 1;
-            }
-            groups.retain(|_, (in_old, in_new)| *in_old == in_new.len());
-        }
-        let mut is_taken = vec![false; self.new.len()];
-        self.old.retain(|(object, namespace)| {
-            let partner = groups.get_mut(&key(object, namespace)).and_then(|(_, positions)| positions.pop());
-            if let Some(position) = partner {
-                is_taken[position] = true;
-                self.pairs.push(make(object, self.new[position].0));
-            }
-            partner.is_none()
-        });
-        let mut is_taken = is_taken.into_iter();
-        self.new.retain(|_| is_taken.next() == Some(false));
-    }
 }

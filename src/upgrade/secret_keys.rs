@@ -34,6 +34,6 @@ pub fn compare(old: &Manifest, new: &Manifest, found: &mut Vec<Observation>) {
         let impact = if is_filled { Impact::Breaking } else { Impact::Risky };
         let observation =
             Observation::at(&SECRET_KEY_REMOVED, impact, new, &new.body["metadata"]["name"], key, message);
-        found.push(observation.because("Its value is deleted, and whatever reads the key cannot start."));
+        found.push(observation.because("its value is deleted, and whatever reads the key cannot start"));
     }
 }
