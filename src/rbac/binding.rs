@@ -80,7 +80,8 @@ impl<'a> Binding<'a> {
         Self { object: Some(object), namespace, name: &object.name, role_kind, role_name }
     }
 
-    pub(super) fn subjects(&self) -> impl Iterator<Item = Subject<'a>> + use<'a> {
+    /// None for a built-in binding.
+    pub fn subjects(&self) -> impl Iterator<Item = Subject<'a>> + use<'a> {
         let own = self.namespace;
         self.object.into_iter().flat_map(|object| object.body["subjects"].items()).map(move |field| Subject {
             kind: field["kind"].text(),

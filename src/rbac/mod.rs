@@ -4,9 +4,11 @@ mod aggregation;
 mod binding;
 mod built_in;
 mod permission;
+mod query;
 mod request;
 mod resources;
 mod role;
+mod spelling;
 
 use std::sync::Arc;
 
@@ -16,9 +18,11 @@ use crate::manifest::Manifest;
 use crate::model::{Value, ValueExt};
 pub use binding::{Account, Binding, Subject};
 pub use permission::{Permission, Scope, Target};
+pub use query::{Place, Query};
 pub use request::Request;
 pub use resources::{Resource, is_cluster_scoped_kind};
 pub use role::{PolicyRule, Role};
+pub use spelling::{intended_group, intended_verb, is_slip};
 
 pub const GROUP: &str = "rbac.authorization.k8s.io";
 
@@ -116,6 +120,12 @@ impl<'a> Rbac<'a> {
         self.role_index.get(&(namespace, name)).copied().or_else(|| built_in::role(namespace, name))
     }
 
+    /// The rendered and built-in roles of this name, of either kind and in any namespace.
+    pub fn roles_named(&self, name: &str) -> impl Iterator<Item = Role<'a>> {
+        let built_in = ["", "kube-system"].into_iter().filter_map(|namespace| built_in::role(namespace, name));
+        self.roles.iter().copied().filter(move |role| role.name == name).chain(built_in.map(|role| role as Role<'a>))
+    }
+
     /// None if the role is neither rendered nor built in.
     pub fn role_of(&self, binding: &Binding) -> Option<Role<'a>> {
         match binding.role_kind {
@@ -128,6 +138,24 @@ impl<'a> Rbac<'a> {
     /// The chart's bindings that apply to the account, by its name or through a group.
     pub fn bindings_of(&self, account: Account) -> impl Iterator<Item = Binding<'a>> {
         self.subjects.iter().filter(move |(subject, _)| subject.is(account)).map(|(_, binding)| *binding)
+    }
+
+    /// One of the chart's bindings names the account.
+    pub fn is_bound(&self, account: Account) -> bool {
+        self.bindings_of(account).next().is_some()
+    }
+
+    /// The chart's bindings that give the role's rules to someone, directly or through aggregation.
+    pub fn bindings_to(&self, role: Role<'a>) -> impl Iterator<Item = Binding<'a>> {
+        self.bindings.iter().copied().filter(move |binding| {
+            self.role_of(binding).is_some_and(|bound| {
+                bound.is(&role) || (bound.is_aggregated() && self.rules_of(bound).iter().any(|(by, _)| by.is(&role)))
+            })
+        })
+    }
+
+    pub fn accounts_bound_to(&self, role: Role<'a>) -> impl Iterator<Item = Account<'a>> {
+        self.bindings_to(role).flat_map(|binding| binding.subjects()).filter_map(|subject| subject.account())
     }
 
     /// The account's bindings to roles whose rules come from outside the chart, so that it may have more rights.
@@ -179,6 +207,11 @@ impl<'a> Rbac<'a> {
         all.dedup_by(|a, b| a.permission == b.permission);
         all
     }
+}
+
+/// Kubernetes itself binds the account by its name, so it belongs to the cluster.
+pub fn is_built_in_account(account: Account) -> bool {
+    built_in::subjects().iter().any(|(subject, _)| subject.account() == Some(account))
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::built_in::rows;
+use super::spelling::is_slip;
 
 #[derive(Debug)]
 pub struct Resource {
@@ -52,11 +53,16 @@ impl Resource {
         names.any(|name| name.eq_ignore_ascii_case(word))
     }
 
+    /// The word is not its plural, but stands for it.
+    pub fn is_misspelt_as(&self, word: &str) -> bool {
+        word != self.plural && (self.is_called(word) || is_slip(word, self.plural))
+    }
+
     pub fn is_namespaces(&self) -> bool {
         self.plural == "namespaces"
     }
 
-    pub fn verbs(&self) -> impl Iterator<Item = &'static str> + use<> {
+    pub fn verbs(&self) -> impl Iterator<Item = &'static str> + Clone + use<> {
         words(self.verbs)
     }
 
@@ -71,7 +77,7 @@ impl Resource {
     }
 }
 
-fn words(list: &'static str) -> impl Iterator<Item = &'static str> {
+fn words(list: &'static str) -> impl Iterator<Item = &'static str> + Clone {
     list.split(',').filter(|word| !word.is_empty())
 }
 

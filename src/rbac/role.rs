@@ -32,8 +32,17 @@ impl<'a> Role<'a> {
         self.namespace.is_empty()
     }
 
+    pub fn is(&self, other: &Role) -> bool {
+        (self.name, self.namespace) == (other.name, other.namespace)
+    }
+
     pub fn is_aggregated(&self) -> bool {
         self.is_cluster_role() && !self.selectors().is_empty()
+    }
+
+    /// A label offers its rules to some other ClusterRole, which need not be the chart's.
+    pub fn is_for_aggregation(&self) -> bool {
+        self.is_cluster_role() && self.labels.entries().any(|(key, _)| key.contains("aggregat"))
     }
 
     /// `Kind/name`.

@@ -1,0 +1,130 @@
+use super::support::requirements::requirements;
+use super::support::values::{has_word, is_fixed_namespace, source_of};
+use crate::container::CommandLine;
+use crate::manifest::{Manifest, Workload};
+use crate::model::{Severity, Value, ValueExt};
+use crate::release::Release;
+use crate::rules::{Check, Fault, Rule, Site};
+
+pub const RULE: Rule = Rule {
+    id: "fixed-namespace",
+    severity: Severity::Error,
+    since: 1,
+    summary: "An object, flag or variable stays in a hard-coded namespace while the release moves",
+    breaks: "The chart works in that one namespace. Anywhere else the object is parted from the pods that use it, or the \
+             program looks where it has no rights. Namespaces that come from the values are left alone, as are roles, \
+             bindings and Services that reach into kube-system.",
+    example: "kind: ConfigMap\nmetadata:\n  name: app\n  namespace: kube-system",
+    fix: "Write `{{ .Release.Namespace }}`, or make the namespace a value.",
+    check: Check::Release(check),
+};
+
+const FIX: &str = "write `{{ .Release.Namespace }}`, or make the namespace a value";
+
+const WELL_KNOWN: [&str; 2] = ["kube-system", "default"];
+
+fn check(release: &Release, faults: &mut Vec<Fault>) {
+    check_objects(release, faults);
+    for workload in &release.workloads {
+        check_settings(release, workload, faults);
+    }
+}
+
+fn check_objects(release: &Release, faults: &mut Vec<Fault>) {
+    let mut settled: Vec<&str> = Vec::new();
+    let pods_first = release.workloads.iter().map(|workload| workload.object);
+    for object in pods_first.chain(release.objects.iter().map(AsRef::as_ref)) {
+        let Some(namespace) = object.namespace.as_deref().filter(|own| *own != release.namespace()) else { continue };
+        if settled.contains(&namespace) || release.namespace_of(object).is_empty() || reaches_out(release, object) {
+            continue;
+        }
+        let is_fixed = is_fixed_namespace(release, namespace);
+        let has_pods = release.workloads.iter().any(|workload| std::ptr::eq(workload.object, object));
+        // What lies beside the pods is where it has to be, so the pods alone get the finding.
+        if !is_fixed || has_pods {
+            settled.push(namespace);
+        }
+        if !is_fixed {
+            continue;
+        }
+        let user = release.workloads.iter().find(|workload| {
+            release.namespace_of(workload.object) != namespace && requirements(workload).any(|needed| needed.is(object))
+        });
+        let user =
+            user.filter(|user| release.find(&object.kind, release.namespace_of(user.object), &object.name).is_none());
+        let (severity, consequence) = match user {
+            Some(user) => {
+                (Severity::Error, format!("{} needs it in its own namespace, and cannot start", user.object.id()))
+            }
+            None => {
+                (Severity::Warning, "it ignores `--namespace`, and two releases of the chart may collide".to_owned())
+            }
+        };
+        let message =
+            format!("{} stays in namespace {namespace} when the release is in {}", object.id(), release.namespace());
+        let fault =
+            Fault::new(severity, Site::field(object, &object.body["metadata"]["namespace"]), namespace, message);
+        faults.push(fault.consequence(consequence).fix(FIX));
+    }
+}
+
+/// The object has to be in another namespace to do its job there.
+fn reaches_out<'a>(release: &Release<'a>, object: &'a Manifest) -> bool {
+    let namespace = release.namespace_of(object);
+    let selects_own_pods = || {
+        let selector = &object.body["spec"]["selector"];
+        let is_selected = |workload: &Workload| selector.entries().all(|(key, value)| workload.labels()[key] == *value);
+        selector.is_truthy() && release.workloads.iter().any(is_selected)
+    };
+    match object.kind.as_str() {
+        "Role" | "RoleBinding" => namespace != "default",
+        "Endpoints" | "EndpointSlice" => namespace.starts_with("kube-"),
+        "Service" => namespace.starts_with("kube-") && !selects_own_pods(),
+        _ => false,
+    }
+}
+
+fn check_settings<'a>(release: &Release<'a>, workload: &Workload<'a>, faults: &mut Vec<Fault>) {
+    let account = release.account_of(workload);
+    let mut judge = |name: &str, namespace: &str, field: &Value| {
+        let is_granted = || release.rbac().bindings_of(account).any(|binding| binding.namespace == namespace);
+        // The election has a rule that knows which rights it needs.
+        if namespace == account.namespace
+            || has_word(name, "elect")
+            || is_granted()
+            || !is_fixed_namespace(release, namespace)
+            || source_of(release, name).is_some()
+        {
+            return;
+        }
+        let id = workload.object.id();
+        let message = format!("{name} stays {namespace} when {id} runs in namespace {}", account.namespace);
+        let severity = if name.ends_with("POD_NAMESPACE") { Severity::Error } else { Severity::Warning };
+        let consequence =
+            format!("the program looks in {namespace}, and not where the chart put its objects and rights");
+        let fault = Fault::new(severity, Site::field(workload.object, field), name, message);
+        faults.push(fault.consequence(consequence).fix(FIX));
+    };
+    let is_about_namespace = |name: &str| {
+        has_word(name, "namespace")
+            && !["exclu", "ignore", "skip", "deny", "namespaces"].iter().any(|w| has_word(name, w))
+    };
+    for container in workload.containers() {
+        for item in container.body["env"].items() {
+            if WELL_KNOWN.contains(&item["value"].text()) && is_about_namespace(item["name"].text()) {
+                judge(item["name"].text(), item["value"].text(), &item["value"]);
+            }
+        }
+        let mut words = container.body["command"].items().iter().chain(container.body["args"].items());
+        if words.any(|word| WELL_KNOWN.iter().any(|namespace| word.text().ends_with(namespace))) {
+            for flag in CommandLine::of(release, workload, &container).flags {
+                let Some(value) = flag.value.as_ref().filter(|value| WELL_KNOWN.contains(&&*value.text)) else {
+                    continue;
+                };
+                if is_about_namespace(flag.name()) && value.field.text().ends_with(&*value.text) {
+                    judge(&flag.spelling, &value.text, value.field);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! The accounts that a chart renders, and those that its pods run as.
+
+use super::values::{brings_own, has_word, may_bring_own};
+use crate::manifest::{Manifest, Workload};
+use crate::model::{Value, ValueExt};
+use crate::rbac::Account;
+use crate::release::Release;
+
+impl<'a> Release<'a> {
+    /// The account that the workload's pods run as.
+    pub fn account_of(&self, workload: &Workload<'a>) -> Account<'a> {
+        Account { namespace: self.namespace_of(workload.object), name: workload.account() }
+    }
+}
+
+pub fn rendered_account<'a>(release: &Release<'a>, object: &'a Manifest) -> Account<'a> {
+    Account { namespace: release.namespace_of(object), name: &object.name }
+}
+
+pub fn is_rendered<'a>(release: &Release<'a>, account: Account<'a>) -> bool {
+    release.find("ServiceAccount", account.namespace, account.name).is_some()
+}
+
+pub fn is_run(release: &Release, account: Account) -> bool {
+    release.workloads.iter().any(|workload| release.account_of(workload) == account)
+}
+
+/// The rendered accounts in the namespace that no pod runs as and no other object asks for.
+pub fn spare_accounts<'a>(release: &Release<'a>, namespace: &str) -> Vec<Account<'a>> {
+    let rendered = release.of_kind("ServiceAccount").iter().map(|object| rendered_account(release, object));
+    let is_spare = |account: &Account| !is_run(release, *account) && !is_mentioned(release, account.name);
+    rendered.filter(|account| account.namespace == namespace).filter(is_spare).collect()
+}
+
+/// A custom resource, flag, variable or config file names the account, so some program uses it.
+pub fn is_mentioned(release: &Release, name: &str) -> bool {
+    let is_about_it = |text: &str| text.contains(name) && (has_word(text, "account") || has_word(text, "sa-name"));
+    let in_container = |body: &Value| {
+        let (args, env) = (body["args"].items(), body["env"].items());
+        args.iter().any(|arg| is_about_it(arg.text()))
+            || args.windows(2).any(|pair| pair[1] == name && has_word(pair[0].text(), "account"))
+            || env.iter().any(|item| item["value"] == name && has_word(item["name"].text(), "account"))
+    };
+    let in_object = |object: &Manifest| {
+        let mut found = false;
+        object.body.for_each_scalar(&mut |keys, value| {
+            let text = value.text();
+            found |= (text == name && keys.iter().any(|key| has_word(key, "account")))
+                || (keys.first() == Some(&"data") && text.contains(name) && text.lines().any(is_about_it));
+        });
+        found
+    };
+    let may_mention = |object: &Manifest| match object.kind.as_str() {
+        "ConfigMap" | "Secret" => true,
+        _ => object.group().contains('.') && !object.group().ends_with(".k8s.io"),
+    };
+    release.workloads.iter().flat_map(Workload::containers).any(|container| in_container(container.body))
+        || release.objects.iter().any(|object| may_mention(object) && in_object(object))
+}
+
+/// The chart's bindings need not be all that the account has.
+pub fn has_outside_rights<'a>(release: &Release<'a>, account: Account<'a>) -> bool {
+    let is_foreign = account.name != "default" && !is_rendered(release, account);
+    brings_own(release)
+        || release.is_external("ServiceAccount", account.name)
+        || (!release.rbac().is_bound(account) && (is_foreign || may_bring_own(release)))
+}
+
+/// The field to blame for the account that a pod has.
+pub fn account_site<'a>(workload: &Workload<'a>) -> &'a Value {
+    workload.account_field().unwrap_or(workload.spec())
+}

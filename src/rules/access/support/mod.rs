@@ -1,0 +1,7 @@
+//! What several of these rules have to find out.
+
+pub mod accounts;
+pub mod election;
+pub mod requirements;
+pub mod timeline;
+pub mod values;

@@ -1,0 +1,212 @@
+use itertools::Itertools;
+
+use super::support::accounts::account_site;
+use super::support::values::brings_own;
+use crate::container::{CommandLine, Environment, Lookup};
+use crate::manifest::Workload;
+use crate::model::{Need, Severity, Value, ValueExt};
+use crate::rbac::{Grant, Permission, Place, PolicyRule, Query, Request, Scope, Verdict};
+use crate::release::Release;
+use crate::rules::{Check, Fault, Rule, Site};
+use crate::secrets::shown_value;
+
+pub const RULE: Rule = Rule {
+    id: "unmet-need",
+    severity: Severity::Error,
+    since: 1,
+    summary: "A workload lacks what `needs` in the config declares for it, or has what it forbids",
+    breaks: "Only you know which rights, variables and flags the program in the image needs. Declared once, they are \
+             checked in every case. With `roleFile` the chart cannot drift from a controller's generated role.",
+    example: "# chartgate.yaml\nneeds:\n- workload: Deployment/*\n  can: [list secrets cluster-wide]",
+    fix: "Mend the chart, or the entry under `needs` if the program has changed.",
+    check: Check::Release(check),
+};
+
+const FIX: &str = "mend the chart, or the entry under `needs` if the program has changed";
+
+fn check(release: &Release, faults: &mut Vec<Fault>) {
+    for need in &release.declared.needs {
+        for workload in release.workloads.iter().filter(|workload| is_match(&need.workload, &workload.object.id())) {
+            let mut subject = Checked { release, workload, faults };
+            subject.check_forbidden(need);
+            subject.check_env(need);
+            subject.check_flags(need);
+            // Without the chart's own roles, the rights are the user's to give.
+            if !brings_own(release) {
+                subject.check_allowed(need);
+                subject.check_role_file(need);
+            }
+        }
+    }
+}
+
+struct Checked<'c, 'a> {
+    release: &'c Release<'a>,
+    workload: &'c Workload<'a>,
+    faults: &'c mut Vec<Fault>,
+}
+
+/// The config has checked the texts, so all of them parse.
+fn queries(texts: &[String]) -> impl Iterator<Item = Query<'_>> {
+    texts.iter().flat_map(|text| Query::parse(text).unwrap_or_default())
+}
+
+impl<'a> Checked<'_, 'a> {
+    fn report(&mut self, is_certain: bool, site: Site, cause: String, problem: String) {
+        let severity = if is_certain { Severity::Error } else { Severity::Warning };
+        let fault = Fault::new(severity, site, cause, format!("{} {problem}", self.workload.object.id()));
+        self.faults.push(fault.consequence("the chart breaks a need that the config declares").fix(FIX));
+    }
+
+    fn site(&self, field: &Value) -> Site {
+        Site::field(self.workload.object, field)
+    }
+
+    fn check_allowed(&mut self, need: &Need) {
+        let account = self.release.account_of(self.workload);
+        for query in queries(&need.can) {
+            let request = query.request(account.namespace);
+            let (is_certain, reason) = match self.release.rbac().decide(account, &request) {
+                Verdict::Allowed(_) => continue,
+                Verdict::Unknown(binding) if self.release.is_external(binding.role_kind, binding.role_name) => continue,
+                Verdict::Unknown(binding) => {
+                    (false, format!("that depends on {}, from outside the chart", binding.role_id()))
+                }
+                Verdict::Denied => (true, format!("ServiceAccount \"{}\" is not", account.name)),
+            };
+            let problem = format!("must be allowed to {request}, but {reason}");
+            self.report(is_certain, self.site(account_site(self.workload)), format!("can {query:?}"), problem);
+        }
+    }
+
+    fn check_forbidden(&mut self, need: &Need) {
+        let account = self.release.account_of(self.workload);
+        for query in queries(&need.cannot) {
+            let mut grants = self.release.rbac().grants(account);
+            let Some(grant) = grants.find(|grant| overlaps(grant, &query, account.namespace)) else { continue };
+            let site = match (grant.role.object, grant.binding.object) {
+                (Some(role), _) => Site::field(role, grant.rule.body),
+                (None, Some(binding)) => Site::field(binding, &binding.body["roleRef"]["name"]),
+                (None, None) => self.site(account_site(self.workload)),
+            };
+            let request = query.request(grant.binding.namespace);
+            let problem =
+                format!("must never {request}, but {} allows it through {}", grant.role.id(), grant.binding.id());
+            self.report(true, site, format!("cannot {query:?}"), problem);
+        }
+    }
+
+    fn check_role_file(&mut self, need: &Need) {
+        let (rbac, account) = (self.release.rbac(), self.release.account_of(self.workload));
+        for role in &need.roles {
+            let grants: Vec<Grant> = rbac.grants(account).collect();
+            let is_granted = |request: Request| {
+                // Exploration finds a chart's single-namespace mode, which is not a loss.
+                let is_anywhere = self.release.case.is_derived();
+                grants
+                    .iter()
+                    .any(|grant| grant.rule.allows(&request) && (is_anywhere || grant.binding.reaches(&request)))
+            };
+            let scope = Scope::of(if role["kind"] == "Role" { account.namespace } else { "" });
+            for rule in PolicyRule::all_in(role) {
+                for target in rule.targets() {
+                    let permission = |verb: &str| Permission {
+                        scope: scope.clone(),
+                        target: target.clone(),
+                        verb: verb.to_owned().into(),
+                    };
+                    let mut lacking =
+                        rule.verbs().iter().map(Value::text).filter(|verb| !is_granted(permission(verb).request()));
+                    let verbs = lacking.join(", ");
+                    if !verbs.is_empty() {
+                        let file = need.role_file.as_deref().unwrap_or("its role file");
+                        let problem = format!("cannot {}, which {file} asks for", permission(&verbs));
+                        let is_certain = rbac.unknown_bindings(account).next().is_none();
+                        self.report(is_certain, self.site(account_site(self.workload)), format!("{target:?}"), problem);
+                    }
+                }
+            }
+        }
+    }
+
+    fn check_env(&mut self, need: &Need) {
+        for wanted in &need.env {
+            let (name, value) = split_setting(wanted);
+            let met = self.workload.containers().map(|container| {
+                let environment = Environment::of(self.release, self.workload, &container);
+                match (environment.get(name), value) {
+                    (Lookup::Absent, _) => Some(false),
+                    (Lookup::Unknown, _) => None,
+                    (Lookup::Present(_), None) => Some(true),
+                    (Lookup::Present(_), Some(value)) => environment.value(name).map(|actual| actual == value),
+                }
+            });
+            self.conclude(met.collect(), "env", name, value);
+        }
+    }
+
+    fn check_flags(&mut self, need: &Need) {
+        for wanted in &need.flags {
+            let (name, value) = split_setting(wanted);
+            let met = self.workload.containers().map(|container| {
+                let line = CommandLine::of(self.release, self.workload, &container);
+                let mut flags = line.flags.iter().filter(|flag| flag.name() == name.trim_start_matches('-'));
+                let Some(value) = value else { return Some(flags.next().is_some()) };
+                let matches = flags.map(|flag| match flag.value {
+                    None => Some(value == "true"),
+                    Some(_) => flag.exact_value().map(|actual| actual == value),
+                });
+                any_of(&matches.collect::<Vec<_>>())
+            });
+            self.conclude(met.collect(), "args", name, value);
+        }
+    }
+
+    /// `met` has an answer for each container, None where the render does not tell.
+    fn conclude(&mut self, met: Vec<Option<bool>>, key: &str, name: &str, value: Option<&str>) {
+        let reason = match any_of(&met) {
+            Some(true) => return,
+            Some(false) => "no container has",
+            None if self.release.case.is_derived() => return,
+            None => "that depends on something outside the chart",
+        };
+        let container = &self.workload.spec()["containers"][0];
+        let shown = value.map_or(name.to_owned(), |value| format!("{name}={}", shown_value(name, value)));
+        let site = self.site(container.get(key).unwrap_or(container));
+        self.report(any_of(&met).is_some(), site, name.to_owned(), format!("must have {shown}, but {reason}"));
+    }
+}
+
+/// `*` in the pattern matches any text.
+fn is_match(pattern: &str, text: &str) -> bool {
+    let mut parts = pattern.split('*');
+    let (Some(first), Some(last)) = (parts.next(), parts.next_back()) else { return pattern == text };
+    let middle = text.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
+    middle.and_then(|middle| parts.try_fold(middle, |rest, part| Some(rest.split_once(part)?.1))).is_some()
+}
+
+fn split_setting(text: &str) -> (&str, Option<&str>) {
+    text.split_once('=').map_or((text, None), |(name, value)| (name, Some(value)))
+}
+
+/// Yes if one says yes, else unknown if one is unknown.
+fn any_of(answers: &[Option<bool>]) -> Option<bool> {
+    if answers.contains(&Some(true)) { Some(true) } else { answers.iter().all(Option::is_some).then_some(false) }
+}
+
+/// The grant allows some request that the query describes. What the query leaves open or gives as `*` may be anything.
+fn overlaps(grant: &Grant, query: &Query, own: &str) -> bool {
+    let rule = grant.rule;
+    let namespace =
+        if query.place == Place::Unstated && !grant.binding.is_cluster_wide() { grant.binding.namespace } else { own };
+    let request = query.request(namespace);
+    let is_about_target = match request.is_url() {
+        true => rule.has_url(request.resource),
+        false => {
+            (request.group == "*" || rule.has_group(request.group))
+                && ((request.resource == "*" && !rule.resources().is_empty()) || rule.has_resource(request.resource))
+                && (request.name.is_empty() || rule.has_name(request.name))
+        }
+    };
+    grant.binding.reaches(&request) && is_about_target && (request.verb == "*" || rule.has_verb(request.verb))
+}

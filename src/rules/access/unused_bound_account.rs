@@ -1,0 +1,55 @@
+use super::support::accounts::{account_site, spare_accounts};
+use super::support::values::{Naming, Topic, brings_own, naming, turns_something_off};
+use crate::manifest::Workload;
+use crate::model::Severity;
+use crate::release::Release;
+use crate::rules::{Check, Fault, Rule, Site};
+
+pub const RULE: Rule = Rule {
+    id: "unused-bound-account",
+    severity: Severity::Error,
+    since: 1,
+    summary: "The chart creates and binds an account, but its pod runs as another one",
+    breaks: "The pod runs without the rights that the chart prepared, usually as `default`, and its requests are \
+             forbidden. It is an error where the chart has no other pod that the account could be for.",
+    example: "kind: Deployment\nspec:\n  template:\n    spec:\n      # no serviceAccountName\n      containers: …",
+    fix: "Set the pod's `serviceAccountName` to the account that the bindings name.",
+    check: Check::Release(check),
+};
+
+const FIX: &str = "set `serviceAccountName` to the account that the bindings name";
+
+fn check<'a>(release: &Release<'a>, faults: &mut Vec<Fault>) {
+    let rbac = release.rbac();
+    let lasting = || release.workloads.iter().filter(|workload| workload.object.hook.is_none());
+    let is_alone = lasting().count() == 1;
+    let lacks_rights = |workload: &&Workload<'a>| {
+        workload.is_built_in()
+            && workload.spec()["automountServiceAccountToken"] != false
+            && (workload.account() == "default" || is_alone)
+            && !rbac.is_bound(release.account_of(workload))
+    };
+    if rbac.bindings().is_empty() {
+        return;
+    }
+    for workload in lasting().filter(lacks_rights) {
+        let own = release.account_of(workload);
+        let is_missing = own.name != "default" && release.find("ServiceAccount", own.namespace, own.name).is_none();
+        if is_missing || brings_own(release) || turns_something_off(release) || release.is_supplied(own.name) {
+            continue;
+        }
+        let spares = spare_accounts(release, own.namespace);
+        let is_meant = |name: &str| is_alone || name == workload.object.name;
+        let Some(spare) = spares.iter().find(|spare| rbac.is_bound(**spare) && is_meant(spare.name)) else { continue };
+        let is_certain = is_alone && naming(release, Topic::Account, spare.name) <= Naming::Promised;
+        let message = format!(
+            "{} runs as ServiceAccount \"{}\", which has no rights, while nothing runs as the bound account \"{}\"",
+            workload.object.id(),
+            own.name,
+            spare.name
+        );
+        let severity = if is_certain { Severity::Error } else { Severity::Warning };
+        let fault = Fault::new(severity, Site::field(workload.object, account_site(workload)), "", message);
+        faults.push(fault.consequence("the API server forbids the pod's requests").fix(FIX));
+    }
+}

@@ -1,0 +1,102 @@
+use super::support::accounts::{is_mentioned, is_rendered, is_run};
+use super::support::values::{Naming, Topic, brings_own, may_bring_own, naming, turns_something_off};
+use crate::manifest::Workload;
+use crate::model::Severity;
+use crate::rbac::{self, Account, Binding};
+use crate::release::Release;
+use crate::rules::{Check, Fault, Rule, Site};
+
+pub const RULE: Rule = Rule {
+    id: "wrong-binding-subject",
+    severity: Severity::Error,
+    since: 1,
+    summary: "A binding names a ServiceAccount that does not exist, or the right one in the wrong namespace",
+    breaks: "The API server accepts the binding, and the pod starts without the rights that were meant for it: its \
+             requests are forbidden. Accounts that the values name, and those of other namespaces, are left alone.",
+    example: "kind: ClusterRoleBinding\nsubjects:\n- kind: ServiceAccount\n  \
+              name: {{ include \"app.serviceAccountName\" . }}\n  namespace: kube-system",
+    fix: "Take the subject's name and namespace from the same helpers as the pod's account.",
+    check: Check::Release(check),
+};
+
+const FIX: &str = "take the subject's name and namespace from the same helpers as the pod's account";
+
+fn check(release: &Release, faults: &mut Vec<Fault>) {
+    for (subject, binding) in release.rbac().subjects() {
+        let (Some(account), Some(object)) = (subject.account(), binding.object) else { continue };
+        let is_refused = account.namespace.is_empty() || account.name.is_empty();
+        if is_refused
+            || is_run(release, account)
+            || rbac::is_built_in_account(account)
+            || release.is_external("ServiceAccount", account.name)
+        {
+            continue;
+        }
+        let found = match wrong_namespace(release, binding, account) {
+            Some(found) => Some(("namespace", found)),
+            None => wrong_name(release, binding, account).map(|found| ("name", found)),
+        };
+        let Some((key, (severity, detail))) = found else { continue };
+        let message = format!(
+            "{} binds ServiceAccount \"{}\" in namespace {}, {detail}",
+            binding.id(),
+            account.name,
+            account.namespace
+        );
+        let site = Site::field(object, subject.field.get(key).unwrap_or(subject.field));
+        let consequence = format!("no pod gets the rights of {}, so requests that need them fail", binding.role_id());
+        faults.push(Fault::new(severity, site, key, message).consequence(consequence).fix(FIX));
+    }
+}
+
+/// Some binding gives the account this binding's role, in this binding's scope.
+fn has_same_role(release: &Release, binding: &Binding, account: Account) -> bool {
+    release.rbac().bindings_of(account).any(|other| {
+        (other.role_kind, other.role_name) == (binding.role_kind, binding.role_name)
+            && (other.is_cluster_wide() || other.namespace == binding.namespace)
+    })
+}
+
+fn wrong_namespace<'a>(release: &Release<'a>, binding: &Binding, named: Account<'a>) -> Option<(Severity, String)> {
+    let is_twin = |workload: &&Workload<'a>| workload.account() == named.name && named.name != "default";
+    let workload = release.workloads.iter().find(is_twin)?;
+    let actual = release.account_of(workload);
+    // An account that is rendered only in the wrong place is the pod's fault, and another rule's.
+    if is_rendered(release, named) || has_same_role(release, binding, actual) {
+        return None;
+    }
+    let is_chosen = |topic, name| naming(release, topic, name) >= Naming::Plain;
+    let is_users = is_chosen(Topic::Account, named.name) && is_chosen(Topic::Namespace, named.namespace);
+    let severity = if is_users { Severity::Warning } else { Severity::Error };
+    Some((severity, format!("but {} runs as that account in namespace {}", workload.object.id(), actual.namespace)))
+}
+
+fn wrong_name<'a>(release: &Release<'a>, binding: &Binding, named: Account<'a>) -> Option<(Severity, String)> {
+    if is_rendered(release, named) || brings_own(release) || turns_something_off(release) {
+        return None;
+    }
+    let rbac = release.rbac();
+    let neighbours = release.workloads.iter().map(|workload| (workload, release.account_of(workload)));
+    let (workload, actual) = neighbours
+        .filter(|(workload, actual)| actual.namespace == named.namespace && !workload.object.is_test())
+        .filter(|(_, actual)| !has_same_role(release, binding, *actual))
+        .min_by_key(|(_, actual)| {
+            (actual.name == "default", !release.is_supplied(actual.name), strsim::levenshtein(actual.name, named.name))
+        })?;
+    let is_starved = actual.name != "default" && !rbac.is_bound(actual);
+    let is_someone_elses = if named.name == "default" {
+        !is_starved
+    } else {
+        naming(release, Topic::Account, named.name) >= Naming::Plain || is_mentioned(release, named.name)
+    };
+    if is_someone_elses || binding.subjects().any(|other| other.account().is_some_and(|other| is_run(release, other))) {
+        return None;
+    }
+    let was_renamed = release.is_supplied(actual.name) || actual.name.ends_with(named.name);
+    let severity = match is_starved || was_renamed {
+        true => Severity::Error,
+        false if may_bring_own(release) => return None,
+        false => Severity::Warning,
+    };
+    Some((severity, format!("which nothing creates or runs as; {} runs as \"{}\"", workload.object.id(), actual.name)))
+}
