@@ -5,10 +5,12 @@ mod lines;
 mod scalar;
 mod tree;
 mod typed;
+mod values;
 
 pub use lines::line_of;
 pub use tree::{Document, parse_all, parse_first};
 pub use typed::{decode, from_str, to_string};
+pub use values::read_values;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]

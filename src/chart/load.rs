@@ -1,0 +1,198 @@
+//! Builds a chart from its files, and supplies the dependencies that `charts/` lacks.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::dependency::scalar_text;
+use super::{Chart, Dependency, Files, MAX_CHART_BYTES, archive, folder, schema};
+use crate::error::{Error, InFile, Result};
+use crate::model::{Map, Value, ValueExt};
+use crate::yaml;
+
+const MAX_NESTING: usize = 16;
+
+pub struct Loader<'a> {
+    /// Symlinks and schema references may not lead out of this folder. None allows everything.
+    pub boundary: Option<&'a Path>,
+    /// Nor may `file://` dependencies lead out of this one.
+    pub repository: Option<&'a Path>,
+    /// Helm 4 merges the documents of a values file, where Helm 3 reads the first.
+    pub merges_documents: bool,
+    /// Gives the archives of remote dependencies.
+    pub download: &'a dyn Fn(&[Dependency]) -> Result<Vec<Vec<u8>>>,
+}
+
+/// Chart.yaml of a folder or archive, with the dependencies of requirements.yaml.
+pub fn metadata_at(path: &Path, shown: &str) -> Result<Value> {
+    if path.is_file() {
+        return metadata(&archive::read(&std::fs::read(path).in_file(shown)?, shown, &mut { MAX_CHART_BYTES })?, shown);
+    }
+    let mut files = Files::new();
+    for name in ["Chart.yaml", "requirements.yaml"] {
+        if path.join(name).is_file() {
+            files.insert(name.to_owned(), std::fs::read(path.join(name)).in_file(format!("{shown}/{name}"))?.into());
+        }
+    }
+    metadata(&files, shown)
+}
+
+fn read_map(files: &Files, shown: &str, name: &str, merges_documents: bool) -> Result<Value> {
+    let Some(bytes) = files.get(name) else { return Ok(Value::Object(Map::new())) };
+    yaml::read_values(bytes, merges_documents).map_err(|error| error.in_file(format!("{shown}/{name}")))
+}
+
+fn metadata(files: &Files, shown: &str) -> Result<Value> {
+    if !files.contains_key("Chart.yaml") {
+        return Err(Error::in_file(shown, "is not a chart: it has no Chart.yaml, or .helmignore hides it"));
+    }
+    let mut metadata = read_map(files, shown, "Chart.yaml", false)?;
+    if let Some(dependencies) = read_map(files, shown, "requirements.yaml", false)?.get("dependencies") {
+        metadata["dependencies"] = dependencies.clone();
+    }
+    match ["name", "version"].into_iter().find(|key| scalar_text(&metadata[key]).is_empty()) {
+        Some(key) => Err(Error::in_file(format!("{shown}/Chart.yaml"), format!("`{key}` is missing"))),
+        None => Ok(metadata),
+    }
+}
+
+impl Loader<'_> {
+    pub fn load(&self, path: &Path, shown: &str) -> Result<Chart> {
+        self.load_path(path, shown, 0, &mut { MAX_CHART_BYTES })
+    }
+
+    fn load_path(&self, path: &Path, shown: &str, depth: usize, budget: &mut u64) -> Result<Chart> {
+        let is_packed = path.is_file();
+        let files = if is_packed {
+            archive::read(&std::fs::read(path).in_file(shown)?, shown, budget)?
+        } else {
+            folder::read(path, shown, self.boundary, budget)?
+        };
+        let mut chart = self.build(files, shown, is_packed, depth, budget)?;
+        let is_complete = !self.supply_dependencies(&mut chart, path, depth, budget)?;
+        chart.location = (is_complete && chart.notes.is_empty()).then(|| path.to_owned());
+        chart.defaults = chart.merged_defaults();
+        Ok(chart)
+    }
+
+    fn build(&self, mut files: Files, shown: &str, is_packed: bool, depth: usize, budget: &mut u64) -> Result<Chart> {
+        if depth > MAX_NESTING {
+            let cause = format!("dependencies form a loop, or nest deeper than the limit of {MAX_NESTING}");
+            return Err(Error::in_file(shown, cause));
+        }
+        let metadata = metadata(&files, shown)?;
+        let mut chart = Chart {
+            name: scalar_text(&metadata["name"]),
+            version: scalar_text(&metadata["version"]),
+            app_version: Some(scalar_text(&metadata["appVersion"])).filter(|version| !version.is_empty()),
+            is_library: metadata["type"] == "library",
+            shown: shown.to_owned(),
+            is_packed,
+            values: read_map(&files, shown, "values.yaml", self.merges_documents)?,
+            dependencies: Dependency::list(&metadata),
+            ..Chart::default()
+        };
+        let mut below: BTreeMap<String, Files> = BTreeMap::new();
+        files.retain(|path, bytes| {
+            let Some(inside) = path.strip_prefix("charts/") else { return true };
+            let (name, rest) = inside.split_once('/').unwrap_or((inside, ""));
+            if !name.starts_with(['_', '.']) && (!rest.is_empty() || name.ends_with(".tgz")) {
+                below.entry(name.to_owned()).or_default().insert(rest.to_owned(), bytes.clone());
+            }
+            false
+        });
+        for (name, files) in below {
+            let shown = chart.shown_file(&format!("charts/{name}"));
+            let subchart = match files.get("") {
+                Some(bytes) => self.unpack(bytes, &shown, depth, budget)?,
+                None => self.build(files, &shown, is_packed, depth + 1, budget)?,
+            };
+            chart.adopt(subchart);
+        }
+        chart.files = files;
+        self.read_schema(&mut chart)?;
+        chart.defaults = chart.merged_defaults();
+        Ok(chart)
+    }
+
+    fn unpack(&self, bytes: &[u8], shown: &str, depth: usize, budget: &mut u64) -> Result<Chart> {
+        self.build(archive::read(bytes, shown, budget)?, shown, true, depth + 1, budget)
+    }
+
+    fn read_schema(&self, chart: &mut Chart) -> Result<()> {
+        const NAME: &str = "values.schema.json";
+        let Some(bytes) = chart.files.get(NAME).filter(|bytes| !bytes.is_empty()) else { return Ok(()) };
+        let shown = chart.shown_file(NAME);
+        let mut schema: Value =
+            serde_json::from_slice(bytes).map_err(|cause| Error::at_line(&shown, Some(cause.line()), format!("invalid JSON: {cause}")))?;
+        if self.boundary.is_some() && schema::remove_outside_references(&mut schema) {
+            chart.notes.push(format!("{shown}: references to other documents were not fetched; --allow-outside fetches them"));
+            chart.files.insert(NAME.to_owned(), schema.to_string().into_bytes().into());
+        }
+        chart.schema = Some(schema);
+        Ok(())
+    }
+
+    /// Says whether any was missing.
+    fn supply_dependencies(&self, chart: &mut Chart, path: &Path, depth: usize, budget: &mut u64) -> Result<bool> {
+        let manifest = chart.shown_file("Chart.yaml");
+        let present = chart.subcharts.len();
+        let mut remote: Vec<Dependency> = Vec::new();
+        for dependency in chart.dependencies.clone() {
+            let mut namesakes = chart.subcharts.iter().enumerate().filter(|(_, subchart)| subchart.name == dependency.name);
+            if namesakes.any(|(index, subchart)| index < present || dependency.accepts(subchart)) {
+                continue;
+            }
+            let unusable = |cause: &str| Error::in_file(&manifest, format!("the dependency {} {cause}", dependency.name));
+            let Some(local) = dependency.local_path() else {
+                if dependency.repository.is_empty() {
+                    return Err(unusable("is not in charts/ and names no repository"));
+                }
+                remote.push(dependency);
+                continue;
+            };
+            let folder = dunce::canonicalize(path.join(local)).map_err(|_| unusable(&format!("is not at {local}")))?;
+            if self.repository.is_some_and(|repository| !folder.starts_with(repository)) {
+                return Err(unusable("is outside the repository; pass --allow-outside to read it"));
+            }
+            let boundary = self.boundary.map(|boundary| if folder.starts_with(boundary) { boundary } else { &folder });
+            let shown = crate::paths::normalise(&format!("{}/{local}", chart.shown));
+            metadata_at(&folder, &shown)?;
+            let subchart = Loader { boundary, ..*self }.load_path(&folder, &shown, depth + 1, budget)?;
+            if !dependency.version.is_empty() && !dependency.accepts(&subchart) {
+                let found = format!("{} {}", subchart.name, subchart.version);
+                return Err(unusable(&format!("asks for version {}, but {shown} is {found}", dependency.version)));
+            }
+            chart.adopt(subchart);
+        }
+        if !remote.is_empty() {
+            pin_to_lock(&mut remote, chart)?;
+            for bytes in (self.download)(&remote).in_file(&manifest)? {
+                let mut subchart = self.unpack(&bytes, &chart.shown_file("charts/dependency.tgz"), depth, budget)?;
+                subchart.shown = chart.shown_file(&format!("charts/{}-{}.tgz", subchart.name, subchart.version));
+                chart.adopt(subchart);
+            }
+        }
+        Ok(chart.subcharts.len() > present)
+    }
+}
+
+fn pin_to_lock(dependencies: &mut [Dependency], chart: &Chart) -> Result<()> {
+    for name in ["requirements.lock", "Chart.lock"] {
+        for locked in read_map(&chart.files, &chart.shown, name, false)?["dependencies"].items() {
+            let version = locked["version"].text();
+            for dependency in dependencies.iter_mut().filter(|dependency| locked["name"] == dependency.name) {
+                if crate::version::satisfies(version, &dependency.version) == Some(true) {
+                    dependency.version = version.to_owned();
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+impl Chart {
+    fn adopt(&mut self, mut subchart: Chart) {
+        self.notes.append(&mut subchart.notes);
+        self.subcharts.push(subchart);
+    }
+}

@@ -1,0 +1,153 @@
+//! A chart in memory, as helm would load it.
+
+mod archive;
+mod dependency;
+mod folder;
+mod ignore;
+mod load;
+mod schema;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::error::{InFile, Result};
+use crate::model::{Map, Value, digest, merge_into, set_at};
+pub use dependency::Dependency;
+pub use load::{Loader, metadata_at};
+
+/// Paths inside a chart, with `/` between folders, and their contents.
+pub type Files = BTreeMap<String, Arc<[u8]>>;
+
+const MAX_CHART_BYTES: u64 = 200 << 20;
+const MAX_CHART_FILES: usize = 50_000;
+
+#[derive(Debug, Clone, Default)]
+pub struct Chart {
+    pub name: String,
+    pub version: String,
+    pub app_version: Option<String>,
+    pub is_library: bool,
+    /// Where reports say that it is. A packed chart's files are shown below its archive.
+    pub shown: String,
+    /// It came from an archive, so it is somebody else's work.
+    pub is_packed: bool,
+    /// Its own values.yaml.
+    pub values: Value,
+    /// `values`, over those of its subcharts under their names.
+    pub defaults: Value,
+    pub schema: Option<Value>,
+    pub dependencies: Vec<Dependency>,
+    /// Its own files: those of `charts/` are in `subcharts`.
+    pub files: Files,
+    pub subcharts: Vec<Chart>,
+    /// Where helm finds exactly this chart. None if we added a dependency or removed a schema's remote reference.
+    pub location: Option<PathBuf>,
+    pub notes: Vec<String>,
+}
+
+/// A chart at one place in the tree of subcharts. With aliases, a chart can be at several.
+#[derive(Debug, Clone)]
+pub struct Scope<'a> {
+    pub chart: &'a Chart,
+    /// How helm starts the names of its templates: `parent/charts/alias`.
+    pub prefix: String,
+    /// Where its values are in those of the root.
+    pub values_path: Vec<String>,
+    pub dependency: Option<&'a Dependency>,
+    /// An index into the list of scopes.
+    pub parent: Option<usize>,
+}
+
+impl Chart {
+    /// The root first, and each parent before its subcharts, whether or not their conditions hold.
+    pub fn scopes(&self) -> Vec<Scope<'_>> {
+        let root = Scope { chart: self, prefix: self.name.clone(), values_path: Vec::new(), dependency: None, parent: None };
+        let mut scopes = vec![root];
+        let mut next = 0;
+        while let Some(parent) = scopes.get(next).cloned() {
+            scopes.extend(parent.chart.children().into_iter().map(|(name, chart, dependency)| Scope {
+                chart,
+                prefix: format!("{}/charts/{name}", parent.prefix),
+                values_path: [parent.values_path.as_slice(), &[name.to_owned()]].concat(),
+                dependency,
+                parent: Some(next),
+            }));
+            next += 1;
+        }
+        scopes
+    }
+
+    /// A subchart that no dependency accepts still renders, under its own name.
+    fn children(&self) -> Vec<(&str, &Chart, Option<&Dependency>)> {
+        let mut children = Vec::new();
+        for dependency in &self.dependencies {
+            let chart = self.subcharts.iter().find(|chart| dependency.accepts(chart));
+            children.extend(chart.map(|chart| (dependency.local_name(), chart, Some(dependency))));
+        }
+        for chart in &self.subcharts {
+            if !self.dependencies.iter().any(|dependency| dependency.accepts(chart)) {
+                let namesake = self.dependencies.iter().find(|dependency| dependency.local_name() == chart.name);
+                children.push((chart.name.as_str(), chart, namesake));
+            }
+        }
+        children
+    }
+
+    fn merged_defaults(&self) -> Value {
+        let mut defaults = Value::Object(Map::new());
+        for (name, chart, _) in self.children() {
+            set_at(&mut defaults, &[name], chart.defaults.clone());
+        }
+        let mut own = self.values.clone();
+        if let Value::Object(own) = &mut own {
+            own.retain(|key, value| !(value.is_null() && defaults.get(key).is_some()));
+        }
+        merge_into(&mut defaults, &own);
+        defaults
+    }
+
+    pub fn text(&self, file: &str) -> Option<std::borrow::Cow<'_, str>> {
+        self.files.get(file).map(|bytes| String::from_utf8_lossy(bytes))
+    }
+
+    /// The chart and the path in it of a file that helm calls `parent/charts/alias/templates/x.yaml`.
+    pub fn resolve<'n>(&self, template: &'n str) -> Option<(&Chart, &'n str)> {
+        let (mut chart, mut rest) = (self, template.split_once('/')?.1);
+        while let Some((name, below)) = rest.strip_prefix("charts/").and_then(|rest| rest.split_once('/')) {
+            (chart, rest) = (chart.children().into_iter().find(|child| child.0 == name)?.1, below);
+        }
+        Some((chart, rest))
+    }
+
+    pub fn shown_file(&self, file: &str) -> String {
+        if self.shown == "." { file.to_owned() } else { format!("{}/{file}", self.shown) }
+    }
+
+    /// Every chart and app version in the tree.
+    pub fn versions(&self) -> Vec<String> {
+        let own = [self.version.clone()].into_iter().chain(self.app_version.clone());
+        own.chain(self.subcharts.iter().flat_map(Chart::versions)).collect()
+    }
+
+    /// Changes with any file of the chart or its subcharts, and with where they are shown.
+    pub fn digest(&self) -> String {
+        let below: Vec<String> = self.subcharts.iter().map(Chart::digest).collect();
+        let files = self.files.iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]);
+        digest(files.chain(below.iter().chain(&self.notes).chain([&self.shown]).map(String::as_bytes)))
+    }
+
+    /// Writes a copy for helm. `edit` gives each chart's files.
+    pub fn write_to(&self, folder: &Path, edit: &dyn Fn(&Chart) -> Files) -> Result<()> {
+        // What .helmignore hides is gone already, and it must not hide what came from archives.
+        for (name, bytes) in edit(self).iter().filter(|(name, _)| *name != ".helmignore") {
+            let path = folder.join(name);
+            std::fs::create_dir_all(path.parent().unwrap_or(folder)).in_file(&path)?;
+            std::fs::write(&path, bytes).in_file(&path)?;
+        }
+        for (index, chart) in self.subcharts.iter().enumerate() {
+            chart.write_to(&folder.join("charts").join(format!("c{index:04}")), edit)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,38 @@
+//! Paths as reports show them: from the working directory, with `/` between folders on every system.
+
+use std::path::{Path, PathBuf};
+
+/// Resolves `.` and `..` by the text alone.
+pub fn normalise(path: &str) -> String {
+    let mut parts: Vec<&str> = Vec::new();
+    for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
+        if part == ".." && parts.last().is_some_and(|last| *last != "..") {
+            parts.pop();
+        } else {
+            parts.push(part);
+        }
+    }
+    match (path.starts_with('/'), parts.is_empty()) {
+        (true, _) => format!("/{}", parts.join("/")),
+        (false, true) => ".".to_owned(),
+        (false, false) => parts.join("/"),
+    }
+}
+
+pub fn slashed(path: &Path) -> String {
+    normalise(&path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+}
+
+/// A path outside the working directory and its repository stays as it is.
+pub fn shown(path: &Path) -> String {
+    let relative = std::env::current_dir().and_then(dunce::canonicalize).ok().and_then(|here| {
+        let is_near = path.starts_with(repository_of(&here).as_ref().unwrap_or(&here));
+        pathdiff::diff_paths(path, &here).filter(|_| is_near)
+    });
+    slashed(relative.as_deref().unwrap_or(path))
+}
+
+/// The root of the git repository that holds an absolute path.
+pub fn repository_of(path: &Path) -> Option<PathBuf> {
+    path.ancestors().find(|folder| folder.join(".git").exists()).map(Path::to_owned)
+}
