@@ -1,7 +1,7 @@
 //! An entry of `dependencies` in Chart.yaml.
 
 use super::Chart;
-use crate::model::{Value, ValueExt};
+use crate::model::{Value, ValueExt, scalar_text};
 use crate::version;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -14,11 +14,6 @@ pub struct Dependency {
     pub conditions: Vec<Vec<String>>,
     pub tags: Vec<String>,
     pub imports_values: bool,
-}
-
-/// Helm takes a number where it expects a string.
-pub fn scalar_text(value: &Value) -> String {
-    if value.is_number() || value.is_boolean() { value.to_string() } else { value.text().to_owned() }
 }
 
 impl Dependency {

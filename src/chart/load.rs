@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::dependency::scalar_text;
 use super::{Chart, Dependency, Files, MAX_CHART_BYTES, archive, folder, schema};
 use crate::error::{Error, InFile, Result};
-use crate::model::{Map, Value, ValueExt};
+use crate::model::{Map, Value, ValueExt, scalar_text};
 use crate::yaml;
 
 const MAX_NESTING: usize = 16;

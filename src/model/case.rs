@@ -97,6 +97,8 @@ pub enum FailureKind {
     /// A template does not parse, or stops with an error.
     Crash,
     InvalidYaml,
+    /// Helm hung, was killed or gave no usable answer, so nothing is known about the case.
+    Aborted,
 }
 
 /// Why helm did not render a case.

@@ -118,3 +118,9 @@ pub fn digest(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
     }
     hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
 }
+
+/// A string, number or boolean as text, and anything else as empty.
+pub fn scalar_text(value: &Value) -> String {
+    if value.is_number() || value.is_boolean() { value.to_string() } else { value.text().to_owned() }
+}
+

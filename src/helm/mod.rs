@@ -1,0 +1,18 @@
+//! Turns cases into objects or failures. Helm is the only renderer; batching sits behind `Renderer`.
+
+mod arguments;
+mod documents;
+mod download;
+mod failure;
+mod plain;
+mod post_render;
+mod program;
+mod renderer;
+mod stabilise;
+mod subcharts;
+mod supplied;
+
+pub use arguments::reproduce;
+pub use program::Helm;
+pub use renderer::Renderer;
+pub use supplied::{check_flag, supplied};
