@@ -19,7 +19,9 @@ pub struct Cache(Option<PathBuf>);
 impl Cache {
     pub fn of_user() -> Self {
         let folder = |name: &str| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-        let home = folder("XDG_CACHE_HOME").or_else(|| folder("LOCALAPPDATA")).or_else(|| Some(folder("HOME")?.join(".cache")));
+        let home = folder("XDG_CACHE_HOME")
+            .or_else(|| folder("LOCALAPPDATA"))
+            .or_else(|| Some(folder("HOME")?.join(".cache")));
         Self(home.map(|home| home.join("chartgate")))
     }
 
@@ -50,7 +52,8 @@ impl Cache {
     pub fn trim(&self) -> Option<()> {
         let entries = std::fs::read_dir(self.0.as_ref()?).ok()?.flatten().filter_map(|entry| {
             let name = entry.file_name().into_string().ok()?;
-            let is_ours = name.starts_with(".tmp") || (name.len() == 64 && name.bytes().all(|byte| byte.is_ascii_hexdigit()));
+            let is_ours =
+                name.starts_with(".tmp") || (name.len() == 64 && name.bytes().all(|byte| byte.is_ascii_hexdigit()));
             let file = entry.metadata().ok().filter(|_| is_ours)?;
             Some((std::cmp::Reverse(file.modified().ok()?), file.len(), entry.path()))
         });

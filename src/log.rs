@@ -2,8 +2,14 @@
 
 use std::io::Write;
 
+use crate::report::printable;
+
 /// A closed standard error does not change the verdict.
 pub fn line(text: &str) {
-    let shown: String = text.chars().map(|c| if c.is_control() && c != '\n' { '\u{fffd}' } else { c }).collect();
-    writeln!(std::io::stderr().lock(), "{shown}").ok();
+    writeln!(anstream::stderr().lock(), "{}", printable(text)).ok();
+}
+
+pub fn error(text: &str) {
+    let style = anstyle::AnsiColor::Red.on_default().bold();
+    writeln!(anstream::stderr().lock(), "{style}error{style:#}: {}", printable(text)).ok();
 }

@@ -54,6 +54,18 @@ pub fn shown_value(name: &str, value: &str) -> String {
     if is_credential_name(name) && may_be_secret(value) { REDACTED.to_owned() } else { hide_embedded(value) }
 }
 
+/// A line of a template or values file, without a credential that is written out in it.
+pub fn shown_line(line: &str) -> String {
+    match line.split_once(": ") {
+        Some((key, value))
+            if is_credential_name(key) && may_be_secret(value.trim_matches(['"', ' '])) && !line.contains("{{") =>
+        {
+            format!("{key}: {REDACTED}")
+        }
+        _ => line.to_owned(),
+    }
+}
+
 /// Hides credentials inside a longer text: `user:password@` in a URL, `password=…`, bearer tokens and private keys.
 fn hide_embedded(text: &str) -> String {
     static EMBEDDED: LazyLock<Regex> = LazyLock::new(|| {
@@ -81,7 +93,7 @@ fn hide_embedded(text: &str) -> String {
 #[derive(Debug, Clone, Default)]
 pub struct Redactor {
     secrets: BTreeSet<String>,
-    /// Names of objects. A Secret may hold one, and a report is useless without them.
+    /// Names of objects. A Secret may hold a part of one, and a report is useless without them.
     public: BTreeSet<String>,
 }
 
@@ -147,7 +159,7 @@ impl Redactor {
         let mut present: Vec<&String> = self
             .secrets
             .iter()
-            .filter(|secret| text.contains(secret.as_str()) && !self.public.contains(*secret))
+            .filter(|secret| text.contains(secret.as_str()) && !self.public.iter().any(|name| name.contains(*secret)))
             .collect();
         present.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
         hide_embedded(&present.into_iter().fold(text.to_owned(), |text, secret| text.replace(secret, REDACTED)))

@@ -7,7 +7,8 @@ fn parse(text: &str) -> Option<(Version, usize)> {
     let text = text.trim().trim_start_matches('v').split('+').next()?;
     let (numbers, pre) = text.split_once('-').unwrap_or((text, ""));
     let given = numbers.split('.').take_while(|part| !matches!(*part, "x" | "X" | "*"));
-    let given: Vec<u64> = given.map(|part| part.parse().ok()).collect::<Option<_>>().filter(|all: &Vec<u64>| all.len() <= 3)?;
+    let given: Vec<u64> =
+        given.map(|part| part.parse().ok()).collect::<Option<_>>().filter(|all: &Vec<u64>| all.len() <= 3)?;
     let number = |index: usize| given.get(index).copied().unwrap_or(0);
     let version = Version { pre: Prerelease::new(pre).ok()?, ..Version::new(number(0), number(1), number(2)) };
     Some((version, given.len()))
@@ -49,7 +50,10 @@ pub fn satisfies(version: &str, constraint: &str) -> Option<bool> {
                 ">=" | "=>" => version >= bound,
                 "<=" | "=<" => version < bound || equal,
                 "~" | "~>" => version >= bound && shares(given.min(2)),
-                "^" => version >= bound && shares(given.min(1 + numbers(&bound).iter().take(2).take_while(|n| **n == 0).count())),
+                "^" => {
+                    version >= bound
+                        && shares(given.min(1 + numbers(&bound).iter().take(2).take_while(|n| **n == 0).count()))
+                }
                 _ => return None,
             };
         }

@@ -38,7 +38,8 @@ pub fn read(folder: &Path, shown: &str, boundary: Option<&Path>, budget: &mut u6
     let mut seen = 0;
     while let Some(entry) = entries.next() {
         let entry = entry.map_err(|error| {
-            let cause = error.io_error().map_or("a symlink loop".to_owned(), |cause| format!("cannot be read: {cause}"));
+            let cause =
+                error.io_error().map_or("a symlink loop".to_owned(), |cause| format!("cannot be read: {cause}"));
             Error::in_file(named(&error.path().map(relative).unwrap_or_default()), cause)
         })?;
         let file = relative(entry.path());

@@ -54,7 +54,9 @@ mod tests {
     #[test]
     fn matches_names_anywhere_and_paths_from_the_root() {
         let ignore = Ignore::parse("*.bak\r\nci/\n/top\ndocs/*.md\n", "x").unwrap();
-        for (path, is_folder) in [("a/b.bak", false), ("ci", true), ("top", false), ("docs/a.md", false), ("templates/.x", false)] {
+        for (path, is_folder) in
+            [("a/b.bak", false), ("ci", true), ("top", false), ("docs/a.md", false), ("templates/.x", false)]
+        {
             assert!(ignore.hides(path, is_folder), "{path}");
         }
         for path in ["ci", "a/top", "docs/a/b.md", "templates/a.yaml"] {

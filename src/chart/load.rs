@@ -121,10 +121,12 @@ impl Loader<'_> {
         const NAME: &str = "values.schema.json";
         let Some(bytes) = chart.files.get(NAME).filter(|bytes| !bytes.is_empty()) else { return Ok(()) };
         let shown = chart.shown_file(NAME);
-        let mut schema: Value =
-            serde_json::from_slice(bytes).map_err(|cause| Error::at_line(&shown, Some(cause.line()), format!("invalid JSON: {cause}")))?;
+        let mut schema: Value = serde_json::from_slice(bytes)
+            .map_err(|cause| Error::at_line(&shown, Some(cause.line()), format!("invalid JSON: {cause}")))?;
         if self.boundary.is_some() && schema::remove_outside_references(&mut schema) {
-            chart.notes.push(format!("{shown}: references to other documents were not fetched; --allow-outside fetches them"));
+            chart
+                .notes
+                .push(format!("{shown}: references to other documents were not fetched; --allow-outside fetches them"));
             chart.files.insert(NAME.to_owned(), schema.to_string().into_bytes().into());
         }
         chart.schema = Some(schema);
@@ -137,11 +139,13 @@ impl Loader<'_> {
         let present = chart.subcharts.len();
         let mut remote: Vec<Dependency> = Vec::new();
         for dependency in chart.dependencies.clone() {
-            let mut namesakes = chart.subcharts.iter().enumerate().filter(|(_, subchart)| subchart.name == dependency.name);
+            let mut namesakes =
+                chart.subcharts.iter().enumerate().filter(|(_, subchart)| subchart.name == dependency.name);
             if namesakes.any(|(index, subchart)| index < present || dependency.accepts(subchart)) {
                 continue;
             }
-            let unusable = |cause: &str| Error::in_file(&manifest, format!("the dependency {} {cause}", dependency.name));
+            let unusable =
+                |cause: &str| Error::in_file(&manifest, format!("the dependency {} {cause}", dependency.name));
             let Some(local) = dependency.local_path() else {
                 if dependency.repository.is_empty() {
                     return Err(unusable("is not in charts/ and names no repository"));

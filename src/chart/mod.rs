@@ -62,7 +62,8 @@ pub struct Scope<'a> {
 impl Chart {
     /// The root first, and each parent before its subcharts, whether or not their conditions hold.
     pub fn scopes(&self) -> Vec<Scope<'_>> {
-        let root = Scope { chart: self, prefix: self.name.clone(), values_path: Vec::new(), dependency: None, parent: None };
+        let root =
+            Scope { chart: self, prefix: self.name.clone(), values_path: Vec::new(), dependency: None, parent: None };
         let mut scopes = vec![root];
         let mut next = 0;
         while let Some(parent) = scopes.get(next).cloned() {

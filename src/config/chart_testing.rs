@@ -20,7 +20,8 @@ const PLACES: [&str; 9] = [
 /// The config's own `paths` come first.
 pub fn apply(config: &mut Config) -> Result<()> {
     let Some(place) = PLACES.iter().find(|place| config.root.join(place).is_file()) else { return Ok(()) };
-    let document = crate::yaml::parse_first(&read_text(&config.resolve(place)?)?).map_err(|error| error.in_file(place))?;
+    let document =
+        crate::yaml::parse_first(&read_text(&config.resolve(place)?)?).map_err(|error| error.in_file(place))?;
     let list = |key: &str| -> Vec<String> {
         let value = &document.value[key];
         let entries = value.items().iter().chain([value]).flat_map(|entry: &Value| entry.text().split(','));

@@ -28,14 +28,19 @@ pub struct Config {
 
 /// `*` matches any text, `/` included.
 pub fn matcher<'a>(patterns: impl IntoIterator<Item = &'a String>) -> GlobSet {
-    let literal = |pattern: &String| pattern.split('*').map(globset::escape).collect::<Vec<_>>().join("*").replace("**", "*");
+    let literal =
+        |pattern: &String| pattern.split('*').map(globset::escape).collect::<Vec<_>>().join("*").replace("**", "*");
     GlobSet::new(patterns.into_iter().filter_map(|pattern| Glob::new(&literal(pattern)).ok())).unwrap_or_default()
 }
 
 pub(super) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let shown = paths::shown(path);
     let mut bytes = Vec::new();
-    let source: Box<dyn Read> = if path == Path::new("-") { Box::new(std::io::stdin()) } else { Box::new(std::fs::File::open(path).in_file(&shown)?) };
+    let source: Box<dyn Read> = if path == Path::new("-") {
+        Box::new(std::io::stdin())
+    } else {
+        Box::new(std::fs::File::open(path).in_file(&shown)?)
+    };
     if source.take(MAX_FILE_BYTES).read_to_end(&mut bytes).in_file(&shown)? as u64 == MAX_FILE_BYTES {
         return Err(Error::in_file(shown, format!("is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)));
     }
@@ -66,7 +71,8 @@ impl Config {
     pub fn load(given: Option<&Path>, allow_outside: bool) -> Result<Self> {
         let here = std::env::current_dir().and_then(dunce::canonicalize).in_file(".")?;
         let top = paths::repository_of(&here).unwrap_or_else(|| here.clone());
-        let mut found = here.ancestors().take_while(|folder| folder.starts_with(&top)).map(|folder| folder.join(CONFIG_FILE));
+        let mut found =
+            here.ancestors().take_while(|folder| folder.starts_with(&top)).map(|folder| folder.join(CONFIG_FILE));
         let path = given.map(|path| here.join(path)).or_else(|| found.find(|path| path.symlink_metadata().is_ok()));
         let root = match path.as_ref().and_then(|path| path.parent()) {
             Some(folder) => dunce::canonicalize(folder).in_file(given.unwrap_or(folder))?,
@@ -93,7 +99,8 @@ impl Config {
             return Err(Error::at_line(&file, line(&[Step::Key("version".to_owned())]), cause));
         }
         let mut settings: Settings = yaml::from_str(&text).map_err(|error| error.in_file(&file))?;
-        validate::complete(&mut settings, self, &line).map_err(|(path, cause)| Error::at_line(&file, line(&path), cause))?;
+        validate::complete(&mut settings, self, &line)
+            .map_err(|(path, cause)| Error::at_line(&file, line(&path), cause))?;
         (self.settings, self.file) = (settings, Some(file));
         Ok(())
     }

@@ -111,7 +111,7 @@ pub enum Level {
 impl TryFrom<crate::model::Value> for Level {
     type Error = &'static str;
 
-    fn try_from(value: crate::model::Value) -> Result<Self, Self::Error> {
+    fn try_from(value: crate::model::Value) -> Result<Self, &'static str> {
         // YAML 1.1 reads an unquoted `off` as false.
         match crate::model::scalar_text(&value).as_str() {
             "error" => Ok(Self::Error),
@@ -137,7 +137,11 @@ impl Level {
 impl Settings {
     /// Adds the settings of one chart. Single settings and the lists of placements are replaced.
     pub(super) fn add(&mut self, more: Settings) {
-        for (list, replacement) in [(&mut self.namespaces, more.namespaces), (&mut self.releases, more.releases), (&mut self.post_renderer, more.post_renderer)] {
+        for (list, replacement) in [
+            (&mut self.namespaces, more.namespaces),
+            (&mut self.releases, more.releases),
+            (&mut self.post_renderer, more.post_renderer),
+        ] {
             if !replacement.is_empty() {
                 *list = replacement;
             }
@@ -157,5 +161,12 @@ impl Settings {
         self.needs.extend(more.needs);
         self.severity.extend(more.severity);
         self.suppress.extend(more.suppress);
+    }
+
+    /// Every file that these settings read.
+    pub fn named_files(&self) -> impl Iterator<Item = &String> {
+        let variants = self.matrix.iter().flat_map(|matrix| matrix.axes.values()).flat_map(BTreeMap::values);
+        let of_cases = self.cases.values().chain(variants).flat_map(|case| &case.values_files);
+        self.values_files.iter().chain(of_cases).chain(self.needs.iter().flat_map(|need| &need.role_file))
     }
 }

@@ -43,9 +43,17 @@ fn below(path: &[Step], keys: &[&str]) -> FieldPath {
     path.iter().cloned().chain(keys.iter().map(|key| Step::Key((*key).to_owned()))).collect()
 }
 
-fn each<T, U>(path: &[Step], key: &str, items: impl IntoIterator<Item = T>, mut check: impl FnMut(T) -> Result<U, String>) -> Checked {
+fn each<T, U>(
+    path: &[Step],
+    key: &str,
+    items: impl IntoIterator<Item = T>,
+    mut check: impl FnMut(T) -> Result<U, String>,
+) -> Checked {
     let at = |index: usize| [below(path, &[key]), vec![Step::Index(index)]].concat();
-    items.into_iter().enumerate().try_for_each(|(index, item)| check(item).map(drop).map_err(|cause| (at(index), cause)))
+    items
+        .into_iter()
+        .enumerate()
+        .try_for_each(|(index, item)| check(item).map(drop).map_err(|cause| (at(index), cause)))
 }
 
 /// Checks the settings, reads their role files and notes the lines of their suppressions.
@@ -70,7 +78,12 @@ pub fn complete(settings: &mut Settings, config: &Config, line: &dyn Fn(&[Step])
     Ok(())
 }
 
-fn complete_section(settings: &mut Settings, path: &[Step], config: &Config, line: &dyn Fn(&[Step]) -> Option<usize>) -> Checked {
+fn complete_section(
+    settings: &mut Settings,
+    path: &[Step],
+    config: &Config,
+    line: &dyn Fn(&[Step]) -> Option<usize>,
+) -> Checked {
     let shared = CaseSettings {
         values_files: settings.values_files.clone(),
         set: settings.set.clone(),
@@ -81,7 +94,10 @@ fn complete_section(settings: &mut Settings, path: &[Step], config: &Config, lin
     check_case(&shared, path, config)?;
     each(path, "releases", &settings.releases, |name| check_release(name))?;
     if settings.cases.contains_key(DEFAULT_CASE) {
-        return Err((below(path, &["cases", DEFAULT_CASE]), "`default` is the name of the chart's own values; choose another".to_owned()));
+        return Err((
+            below(path, &["cases", DEFAULT_CASE]),
+            "`default` is the name of the chart's own values; choose another".to_owned(),
+        ));
     }
     check_cases(&settings.cases, &below(path, &["cases"]), config)?;
     if let Some(matrix) = &settings.matrix {
@@ -93,7 +109,9 @@ fn complete_section(settings: &mut Settings, path: &[Step], config: &Config, lin
             check_cases(variants, &path, config)?;
         }
         each(&below(path, &["matrix"]), "exclude", &matrix.exclude, |entry| {
-            let is_unknown = |(axis, variant): &(&String, &String)| !matrix.axes.get(*axis).is_some_and(|known| known.contains_key(*variant));
+            let is_unknown = |(axis, variant): &(&String, &String)| {
+                !matrix.axes.get(*axis).is_some_and(|known| known.contains_key(*variant))
+            };
             match entry.iter().find(is_unknown) {
                 Some((axis, variant)) => Err(format!("there is no axis `{axis}` with a variant `{variant}`")),
                 None if entry.is_empty() => Err("an empty entry would exclude everything".to_owned()),
@@ -104,7 +122,9 @@ fn complete_section(settings: &mut Settings, path: &[Step], config: &Config, lin
     for id in settings.severity.keys() {
         check_rule(id).map_err(|cause| (below(path, &["severity", id]), cause))?;
     }
-    each(path, "external", &settings.external, |name| name.find('/').ok_or(format!("expected Kind/name, found {name:?}")))?;
+    each(path, "external", &settings.external, |name| {
+        name.find('/').ok_or(format!("expected Kind/name, found {name:?}"))
+    })?;
     each(path, "suppress", settings.suppress.iter_mut().enumerate(), |(index, suppression)| {
         suppression.line = line(&[below(path, &["suppress"]), vec![Step::Index(index)]].concat());
         check_rule(&suppression.rule)?;
@@ -112,9 +132,11 @@ fn complete_section(settings: &mut Settings, path: &[Step], config: &Config, lin
     })?;
     each(path, "needs", &mut settings.needs, |need| {
         let Some(file) = &need.role_file else { return Ok(()) };
-        let text = config.resolve(file).and_then(|path| super::load::read_text(&path)).map_err(|cause| cause.to_string())?;
+        let text =
+            config.resolve(file).and_then(|path| super::load::read_text(&path)).map_err(|cause| cause.to_string())?;
         let documents = crate::yaml::parse_all(&text).map_err(|error| error.in_file(file).to_string())?;
-        need.roles = documents.into_iter().map(|document| document.value).filter(|object| object["rules"].is_array()).collect();
+        need.roles =
+            documents.into_iter().map(|document| document.value).filter(|object| object["rules"].is_array()).collect();
         if need.roles.is_empty() { Err(format!("{file} has no Role or ClusterRole with rules")) } else { Ok(()) }
     })
 }

@@ -7,21 +7,33 @@ use crate::secrets::{REDACTED, Redactor};
 
 /// Keeps helm from taking a path for an option, a URL or a chart in a repository.
 fn as_path(shown: &str) -> String {
-    if std::path::Path::new(shown).is_absolute() || shown.starts_with('.') { shown.to_owned() } else { format!("./{shown}") }
+    if std::path::Path::new(shown).is_absolute() || shown.starts_with('.') {
+        shown.to_owned()
+    } else {
+        format!("./{shown}")
+    }
 }
 
 /// Each flag with its value. No value is an argument of its own in the command that we run.
 pub(super) fn flags(case: &Case) -> Vec<(&'static str, String)> {
-    let mut flags = vec![("--namespace", case.placement.namespace.clone()), ("--kube-version", case.effective_kube_version().to_owned())];
+    let mut flags = vec![
+        ("--namespace", case.placement.namespace.clone()),
+        ("--kube-version", case.effective_kube_version().to_owned()),
+    ];
     flags.extend(case.effective_api_versions().map(|version| ("--api-versions", version.clone())));
     for (position, source) in case.values.iter().enumerate() {
         match source {
             ValuesSource::File { path, .. } => {
                 let path = as_path(&crate::paths::shown(path));
                 // Helm reads the argument as a line of CSV.
-                flags.push(("--values", if path.contains([',', '"']) { format!("\"{}\"", path.replace('"', "\"\"")) } else { path }));
+                flags.push((
+                    "--values",
+                    if path.contains([',', '"']) { format!("\"{}\"", path.replace('"', "\"\"")) } else { path },
+                ));
             }
-            ValuesSource::Inline(values) => inline(values, &mut Vec::new(), (&case.values[..position], &case.values[position + 1..]), &mut flags),
+            ValuesSource::Inline(values) => {
+                inline(values, &mut Vec::new(), (&case.values[..position], &case.values[position + 1..]), &mut flags)
+            }
             _ => {}
         }
     }
@@ -33,7 +45,9 @@ pub(super) fn flags(case: &Case) -> Vec<(&'static str, String)> {
     }));
     flags.extend(case.tweaks.iter().filter_map(|tweak| match tweak {
         Tweak::Value(path, Value::Bool(on)) => Some(("--set", format!("{}={on}", values_path_text(path)))),
-        Tweak::Value(path, Value::String(word)) if word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:".contains(c)) => {
+        Tweak::Value(path, Value::String(word))
+            if word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:".contains(c)) =>
+        {
             Some(("--set-string", format!("{}={word}", values_path_text(path))))
         }
         Tweak::Value(path, value) => Some(("--set-json", format!("{}={value}", values_path_text(path)))),
@@ -59,7 +73,9 @@ fn inline<'a>(
         })
     };
     let is_empty_map = value.as_object().is_some_and(|map| map.is_empty());
-    if set_by(later, |later| !later.is_object()) || (is_empty_map && (path.is_empty() || set_by(earlier, Value::is_object))) {
+    if set_by(later, |later| !later.is_object())
+        || (is_empty_map && (path.is_empty() || set_by(earlier, Value::is_object)))
+    {
         return;
     }
     if (is_empty_map || !value.is_object()) && !set_by(later, |_| true) {
@@ -100,15 +116,18 @@ pub fn reproduce(case: &Case, chart: &str, redactor: &Redactor) -> String {
 
 /// A short credential is only known by its key.
 fn hide_credentials(flag: &str, text: String) -> String {
-    let source = if flag == "--set-json" { ValuesSource::SetJson(String::new()) } else { ValuesSource::Set(String::new()) };
+    let source =
+        if flag == "--set-json" { ValuesSource::SetJson(String::new()) } else { ValuesSource::Set(String::new()) };
     let assignments = super::supplied::assignments(&text, &source).unwrap_or_default();
     assignments.into_iter().fold(text, |text, (path, value)| {
         let is_credential = matches!(path.last(), Some(Step::Key(key)) if crate::secrets::is_credential_name(key));
         let is_own = value.is_boolean() || value.text().starts_with(crate::model::MADE_UP) || value == "";
         let key = field_path_text(&path);
         if is_credential && !is_own && !value.is_object() {
-            let hidden = if flag == "--set-json" { format!("{key}=\"{REDACTED}\"") } else { format!("{key}={REDACTED}") };
-            text.replace(&format!("{key}={value}"), &hidden).replace(&format!("{key}={}", crate::model::scalar_text(&value)), &hidden)
+            let hidden =
+                if flag == "--set-json" { format!("{key}=\"{REDACTED}\"") } else { format!("{key}={REDACTED}") };
+            text.replace(&format!("{key}={value}"), &hidden)
+                .replace(&format!("{key}={}", crate::model::scalar_text(&value)), &hidden)
         } else {
             text
         }
@@ -120,7 +139,9 @@ pub(super) fn without_values(arguments: &[OsString]) -> String {
     let shown = arguments.iter().map(|argument| {
         let argument = argument.to_string_lossy();
         match argument.splitn(3, '=').collect::<Vec<_>>()[..] {
-            [flag, key, value] if flag.starts_with("--set") && !key.starts_with('{') && !matches!(value, "true" | "false") => {
+            [flag, key, value]
+                if flag.starts_with("--set") && !key.starts_with('{') && !matches!(value, "true" | "false") =>
+            {
                 format!("{flag}={key}=...")
             }
             [flag, json, ..] if flag.starts_with("--set") && json.starts_with('{') => format!("{flag}=..."),

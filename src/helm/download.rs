@@ -24,7 +24,8 @@ impl Helm {
                 names.join(", ")
             ))));
         }
-        let archives = std::fs::read_dir(folder.path().join("charts")).in_file(folder.path())?.flatten().map(|entry| entry.path());
+        let archives =
+            std::fs::read_dir(folder.path().join("charts")).in_file(folder.path())?.flatten().map(|entry| entry.path());
         itertools::sorted(archives).map(|path| std::fs::read(&path).in_file(&path)).collect()
     }
 }

@@ -38,7 +38,8 @@ pub fn classify(error: &str) -> Failure {
     static PLACED: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"(?s)\A(execution|parse) error (?:at|in) \((.*?)(?::(\d+)(?::\d+)?)?\): (.*)"));
     static YAML: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)\AYAML parse error on (.*?): (.*)"));
-    static FRAME: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?m)(?:^|template: )([^\n:"]*/templates/[^\n:]+):(\d+):\d+"#));
+    static FRAME: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"(?m)(?:^|template: )([^\n:"]*/templates/[^\n:]+):(\d+):\d+"#));
     static CAUSE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"executing "[^"]*" at (<(?s:.*?)>):"#));
 
     if let Some(found) = PLACED.captures(error) {
@@ -58,7 +59,9 @@ pub fn classify(error: &str) -> Failure {
     }
     let kind = match error {
         _ if error.starts_with("values don't meet the specifications") => FailureKind::Schema,
-        _ if error.starts_with("chart requires kubeVersion") || error.starts_with("type mismatch on") => FailureKind::Refused,
+        _ if error.starts_with("chart requires kubeVersion") || error.starts_with("type mismatch on") => {
+            FailureKind::Refused
+        }
         _ if error.starts_with("template: ") || error.starts_with("rendering template") => FailureKind::Crash,
         _ => return aborted(format!("helm: {error}")),
     };

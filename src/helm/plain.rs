@@ -9,7 +9,8 @@ use crate::model::{Case, Failure};
 
 /// Without the objects of `crds/`, which no case changes.
 pub fn render(helm: &Helm, chart: &Path, case: &Case, documents: &Documents) -> Result<Objects, Failure> {
-    let output = helm.run(arguments::template(case, chart, false)).map_err(|cause| failure::aborted(cause.to_string()))?;
+    let output =
+        helm.run(arguments::template(case, chart, false)).map_err(|cause| failure::aborted(cause.to_string()))?;
     if output.status.code().is_none() {
         return Err(failure::aborted(format!("helm was killed ({})", output.status)));
     }
@@ -23,7 +24,9 @@ pub fn render(helm: &Helm, chart: &Path, case: &Case, documents: &Documents) -> 
         if template.is_empty() {
             return Err(failure::aborted("helm printed something other than manifests"));
         }
-        objects.extend(parsed.map_err(|cause| failure::aborted(format!("the output of {template} cannot be read: {cause}")))?);
+        objects.extend(
+            parsed.map_err(|cause| failure::aborted(format!("the output of {template} cannot be read: {cause}")))?,
+        );
     }
     documents::sort(&mut objects);
     Ok(objects)
@@ -34,5 +37,7 @@ pub fn invalid_document(helm: &Helm, chart: &Path, case: &Case, template: &str) 
     let output = helm.run(arguments::template(case, chart, true)).ok()?;
     let text = String::from_utf8_lossy(&output.stdout);
     let mut documents = manifest::split_stream(&text).filter(|(source, _)| *source == template);
-    documents.find_map(|(_, document)| Some((document.to_owned(), manifest::parse_document(template, document).err()?.line?)))
+    documents.find_map(|(_, document)| {
+        Some((document.to_owned(), manifest::parse_document(template, document).err()?.line?))
+    })
 }

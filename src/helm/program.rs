@@ -27,20 +27,33 @@ fn search_path(name: &Path) -> Option<PathBuf> {
     }
     let folders = std::env::var_os("PATH")?;
     let spellings = [name.to_owned(), name.with_extension(std::env::consts::EXE_EXTENSION)];
-    std::env::split_paths(&folders).flat_map(|folder| spellings.clone().map(|name| folder.join(name))).find(|path| path.is_file())
+    std::env::split_paths(&folders)
+        .flat_map(|folder| spellings.clone().map(|name| folder.join(name)))
+        .find(|path| path.is_file())
 }
 
 impl Helm {
     pub fn find(name: &Path, timeout: Duration, verbose: bool, cache: &Cache) -> Result<Self> {
-        let missing = || Error::in_file(name, "helm was not found; install Helm 3 or 4, or name it with --helm or HELM_BIN");
-        let mut helm = Self { program: search_path(name).ok_or_else(missing)?, version: String::new(), major: 0, timeout, verbose };
+        let missing =
+            || Error::in_file(name, "helm was not found; install Helm 3 or 4, or name it with --helm or HELM_BIN");
+        let mut helm = Self {
+            program: search_path(name).ok_or_else(missing)?,
+            version: String::new(),
+            major: 0,
+            timeout,
+            verbose,
+        };
         // Starting helm takes longer than a whole warm run. A small file may be a version manager's shim, so it is asked.
         let binary = helm.program.metadata().ok().filter(|file| file.len() > 30 << 20);
-        let key = binary.map(|file| format!("{:?} {} {:?}", dunce::canonicalize(&helm.program).ok(), file.len(), file.modified().ok()));
+        let key = binary.map(|file| {
+            format!("{:?} {} {:?}", dunce::canonicalize(&helm.program).ok(), file.len(), file.modified().ok())
+        });
         let known: Option<String> = key.as_ref().and_then(|key| cache.get(key));
         helm.version = match &known {
             Some(version) => version.clone(),
-            None => String::from_utf8_lossy(&helm.run(vec!["version".into(), "--short".into()])?.stdout).trim().to_owned(),
+            None => {
+                String::from_utf8_lossy(&helm.run(vec!["version".into(), "--short".into()])?.stdout).trim().to_owned()
+            }
         };
         let version = helm.version.lines().find_map(|line| line.strip_prefix('v')?.split('.').next()?.parse().ok());
         helm.major = version.filter(|major| *major >= 3).ok_or_else(|| {
@@ -60,7 +73,10 @@ impl Helm {
         }
         let is_kept = |name: &OsString| {
             let name = name.to_string_lossy();
-            !(name.starts_with("HELM_KUBE") || name.starts_with("KUBERNETES_") || name == "HELM_NAMESPACE" || name == "HELM_DEBUG")
+            !(name.starts_with("HELM_KUBE")
+                || name.starts_with("KUBERNETES_")
+                || name == "HELM_NAMESPACE"
+                || name == "HELM_DEBUG")
         };
         let command = duct::cmd(&self.program, arguments)
             .env("KUBECONFIG", if cfg!(windows) { "NUL" } else { "/dev/null" })

@@ -40,15 +40,31 @@ impl Renderer {
         if chart.location.is_none() {
             chart.write_to(&untouched, &|chart| chart.files.clone())?;
         }
-        let pinned = write_pinned(&chart, &library, &copies.path().join("pinned"))?.unwrap_or_else(|| untouched.clone());
+        let pinned =
+            write_pinned(&chart, &library, &copies.path().join("pinned"))?.unwrap_or_else(|| untouched.clone());
         let (documents, crds, plain_renders) = Default::default();
-        Ok(Self { helm: helm.clone(), chart, library, post_renderer, documents, untouched, pinned, _copies: copies, crds, plain_renders })
+        Ok(Self {
+            helm: helm.clone(),
+            chart,
+            library,
+            post_renderer,
+            documents,
+            untouched,
+            pinned,
+            _copies: copies,
+            crds,
+            plain_renders,
+        })
     }
 
     /// The same cases always give the same renders.
     pub fn render(&self, cases: &[Case]) -> Vec<Render> {
         let scopes = self.chart.scopes();
-        cases.par_iter().with_max_len(1).map(|case| self.complete(&scopes, case, self.plain(&self.pinned, case))).collect()
+        cases
+            .par_iter()
+            .with_max_len(1)
+            .map(|case| self.complete(&scopes, case, self.plain(&self.pinned, case)))
+            .collect()
     }
 
     /// Renders the chart as it is, with the command that `reproduce` prints.
@@ -81,7 +97,9 @@ impl Renderer {
         let supplied = supplied(case);
         let result = rendered.and_then(|mut objects| {
             let crds = self.crds.get_or_init(|| scopes.iter().map(|scope| self.read_crds(scope)).collect());
-            for (crds, _) in crds.iter().zip(subcharts::enabled(scopes, &supplied)).filter(|(_, is_enabled)| *is_enabled) {
+            for (crds, _) in
+                crds.iter().zip(subcharts::enabled(scopes, &supplied)).filter(|(_, is_enabled)| *is_enabled)
+            {
                 objects.extend(crds.clone()?);
             }
             documents::sort(&mut objects);
@@ -91,12 +109,16 @@ impl Renderer {
     }
 
     fn read_crds(&self, scope: &Scope) -> Rendered {
-        let is_crd = |path: &str| path.starts_with("crds/") && [".yaml", ".yml", ".json"].iter().any(|end| path.to_lowercase().ends_with(end));
+        let is_crd = |path: &str| {
+            path.starts_with("crds/") && [".yaml", ".yml", ".json"].iter().any(|end| path.to_lowercase().ends_with(end))
+        };
         let mut objects = Vec::new();
         for (path, bytes) in scope.chart.files.iter().filter(|(path, _)| is_crd(path)) {
             let name = format!("{}/{path}", scope.prefix);
             let parsed = crate::yaml::decode(bytes).and_then(|text| self.documents.parse_all(&name, &text));
-            objects.extend(parsed.map_err(|cause| failure::new(FailureKind::InvalidYaml, &cause.message, Some(&name), None))?);
+            objects.extend(
+                parsed.map_err(|cause| failure::new(FailureKind::InvalidYaml, &cause.message, Some(&name), None))?,
+            );
         }
         Ok(objects)
     }

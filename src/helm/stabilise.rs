@@ -27,7 +27,12 @@ fn replacement(function: &str) -> Option<&'static str> {
         "uuidv4" => r#"(print "00000000-0000-4000-8000-000000000000")"#,
         "now" => r#"(toDate "2006-01-02T15:04:05Z07:00" "2020-02-02T12:00:00Z")"#,
         "htpasswd" | "bcrypt" | "genPrivateKey" => r#"coalesce "r4nd0m-generated\n""#,
-        "genCA" | "genCAWithKey" | "genSelfSignedCert" | "genSelfSignedCertWithKey" | "genSignedCert" | "genSignedCertWithKey" => {
+        "genCA"
+        | "genCAWithKey"
+        | "genSelfSignedCert"
+        | "genSelfSignedCertWithKey"
+        | "genSignedCert"
+        | "genSignedCertWithKey" => {
             r#"coalesce (dict "Cert" "-----BEGIN r4nd0m\ncertificate\n" "Key" "-----BEGIN r4nd0m\nkey\n")"#
         }
         _ => return None,
@@ -38,7 +43,9 @@ pub fn edits(template: &Template) -> Vec<Edit> {
     let mut edits = Vec::new();
     template.for_each_command(&mut |command| {
         for operand in command {
-            let Some((name, text)) = operand.function().and_then(|name| Some((name, replacement(name)?))) else { continue };
+            let Some((name, text)) = operand.function().and_then(|name| Some((name, replacement(name)?))) else {
+                continue;
+            };
             let text = if matches!(name, "htpasswd" | "bcrypt") { text.replace("\\n", "") } else { text.to_owned() };
             edits.push((operand.span.start..operand.span.start + name.len(), text));
         }

@@ -5,11 +5,13 @@ use crate::model::{Value, ValueExt};
 
 /// One answer for each scope.
 pub fn enabled(scopes: &[Scope], supplied: &Value) -> Vec<bool> {
-    let switch = |path: &[String]| supplied.at(path).or_else(|| scopes[0].chart.defaults.at(path)).and_then(Value::as_bool);
+    let switch =
+        |path: &[String]| supplied.at(path).or_else(|| scopes[0].chart.defaults.at(path)).and_then(Value::as_bool);
     let mut enabled: Vec<bool> = Vec::with_capacity(scopes.len());
     for scope in scopes {
         let is_wanted = scope.dependency.zip(scope.parent).is_none_or(|(dependency, parent)| {
-            let mut conditions = dependency.conditions.iter().map(|path| [scopes[parent].values_path.as_slice(), path].concat());
+            let mut conditions =
+                dependency.conditions.iter().map(|path| [scopes[parent].values_path.as_slice(), path].concat());
             let tags = dependency.tags.iter().filter_map(|tag| switch(&["tags".to_owned(), tag.clone()]));
             conditions.find_map(|path| switch(&path)).or(tags.max()).unwrap_or(true)
         });

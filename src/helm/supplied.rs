@@ -54,7 +54,11 @@ pub(super) fn assignments(text: &str, source: &ValuesSource) -> Result<Vec<(Vec<
         (ValuesSource::SetString(_), _) => Value::String(text),
         (_, word @ ("true" | "false")) => Value::Bool(word == "true"),
         (_, "null") => Value::Null,
-        (_, digits) => digits.parse::<i64>().ok().filter(|_| digits == "0" || !digits.starts_with('0')).map_or(text.into(), Value::from),
+        (_, digits) => digits
+            .parse::<i64>()
+            .ok()
+            .filter(|_| digits == "0" || !digits.starts_with('0'))
+            .map_or(text.into(), Value::from),
     };
     let (mut rest, mut found) = (text, Vec::new());
     while !rest.is_empty() {
@@ -63,7 +67,8 @@ pub(super) fn assignments(text: &str, source: &ValuesSource) -> Result<Vec<(Vec<
             // Unlike a bare number, a list item may be followed by a comma.
             let end = rest.match_indices(',').map(|(at, _)| at).chain([rest.len()]);
             let parsed = end.into_iter().find_map(|end| Some((serde_json::from_str(&rest[..end]).ok()?, end)));
-            let (value, end) = parsed.ok_or_else(|| format!("the value of {} is not JSON", crate::model::field_path_text(&path)))?;
+            let (value, end) =
+                parsed.ok_or_else(|| format!("the value of {} is not JSON", crate::model::field_path_text(&path)))?;
             rest = rest.get(end + 1..).unwrap_or("");
             value
         } else if let Some(list) = rest.strip_prefix('{') {

@@ -15,9 +15,14 @@ fn score(pattern: &Pattern, line: &str) -> i64 {
 
 /// For each pattern, the best score of `lines` such that the line after them may be that pattern's.
 /// `may_follow` turns the scores for ending at each pattern into those for going on with each.
-fn sweep<'l>(patterns: &[Pattern], lines: impl Iterator<Item = &'l str>, may_follow: impl Fn(&[i64]) -> Vec<i64>) -> Vec<i64> {
+fn sweep<'l>(
+    patterns: &[Pattern],
+    lines: impl Iterator<Item = &'l str>,
+    may_follow: impl Fn(&[i64]) -> Vec<i64>,
+) -> Vec<i64> {
     lines.fold(vec![0; patterns.len()], |before, line| {
-        let ending: Vec<i64> = patterns.iter().zip(&before).map(|(pattern, before)| before + score(pattern, line)).collect();
+        let ending: Vec<i64> =
+            patterns.iter().zip(&before).map(|(pattern, before)| before + score(pattern, line)).collect();
         may_follow(&ending).into_iter().zip(before).map(|(matched, before)| matched.max(before + UNEXPLAINED)).collect()
     })
 }
@@ -46,11 +51,15 @@ pub fn best<'p, 'a>(patterns: &'p [Pattern<'a>], document: &str, line: usize) ->
     let is_text = |line: &&str| !line.is_empty();
     let before = before[before.len().saturating_sub(CONTEXT)..].iter().copied().filter(is_text);
     let up_to = sweep(patterns, before, |ending| steps(patterns, ending, 0..patterns.len()));
-    let from = sweep(patterns, after.iter().rev().copied().filter(is_text), |ending| steps(patterns, ending, (0..patterns.len()).rev()));
-    let totals: Vec<i64> = (0..patterns.len()).map(|index| up_to[index] + score(&patterns[index], target) + from[index]).collect();
+    let from = sweep(patterns, after.iter().rev().copied().filter(is_text), |ending| {
+        steps(patterns, ending, (0..patterns.len()).rev())
+    });
+    let totals: Vec<i64> =
+        (0..patterns.len()).map(|index| up_to[index] + score(&patterns[index], target) + from[index]).collect();
     let top = *totals.iter().max()?;
     let unexplained = up_to.iter().zip(&from).map(|(up_to, from)| up_to + from + UNEXPLAINED).max()?;
     let mut winners = patterns.iter().zip(&totals).filter(|(_, total)| **total == top).map(|(pattern, _)| pattern);
     let first = winners.next()?;
-    (top > unexplained && winners.all(|other| (other.file, other.offset) == (first.file, first.offset))).then_some(first)
+    (top > unexplained && winners.all(|other| (other.file, other.offset) == (first.file, first.offset)))
+        .then_some(first)
 }

@@ -6,7 +6,12 @@ mod patterns;
 use crate::template::{Library, SourceFile};
 
 /// `line` counts from 1 in `document`, which `template` printed. None unless one place fits better than all others.
-pub fn source_of<'a>(library: &'a Library, template: &str, document: &str, line: usize) -> Option<(&'a SourceFile, usize)> {
+pub fn source_of<'a>(
+    library: &'a Library,
+    template: &str,
+    document: &str,
+    line: usize,
+) -> Option<(&'a SourceFile, usize)> {
     let patterns = patterns::of(library, template);
     let pattern = align::best(&patterns, document, line)?;
     let file = &library.files[pattern.file];

@@ -106,7 +106,9 @@ impl<'a> Builder<'a> {
     fn action(&mut self, file: usize, pipeline: &'a Pipeline, depth: usize) {
         let (mut included, mut indents, mut is_silent) = (None, false, false);
         pipeline.for_each_command(&mut |command| match command[0].function() {
-            Some("include" | "template" | "block") => included = included.or(command.get(1).and_then(|name| name.string())),
+            Some("include" | "template" | "block") => {
+                included = included.or(command.get(1).and_then(|name| name.string()))
+            }
             Some("nindent" | "indent") => indents = true,
             Some("fail") => is_silent = true,
             _ => {}

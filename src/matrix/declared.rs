@@ -25,8 +25,11 @@ pub struct Inputs<'a> {
 /// Each set of values in each namespace, and in the last namespace under each further release name.
 pub fn declared_cases(inputs: &Inputs) -> Result<Vec<Case>> {
     let settings = inputs.settings;
-    let or = |given: &[String], default: [&str; 2]| if given.is_empty() { default.map(str::to_owned).to_vec() } else { given.iter().unique().cloned().collect() };
-    let (namespaces, releases) = (or(&settings.namespaces, ["default", OTHER_NAMESPACE]), or(&settings.releases, ["rel", "second"]));
+    let or = |given: &[String], default: [&str; 2]| {
+        if given.is_empty() { default.map(str::to_owned).to_vec() } else { given.iter().unique().cloned().collect() }
+    };
+    let (namespaces, releases) =
+        (or(&settings.namespaces, ["default", OTHER_NAMESPACE]), or(&settings.releases, ["rel", "second"]));
     let shared = CaseSettings {
         values_files: settings.values_files.clone(),
         values: settings.values.clone(),
@@ -35,12 +38,19 @@ pub fn declared_cases(inputs: &Inputs) -> Result<Vec<Case>> {
     };
     let shared = sources(&shared, inputs)?;
 
-    let mut named: Vec<(String, Vec<&CaseSettings>, Option<&ValuesSource>)> = vec![(DEFAULT_CASE.to_owned(), Vec::new(), None)];
+    let mut named: Vec<(String, Vec<&CaseSettings>, Option<&ValuesSource>)> =
+        vec![(DEFAULT_CASE.to_owned(), Vec::new(), None)];
     named.extend(inputs.ci_values.iter().map(|(name, source)| (name.clone(), Vec::new(), Some(source))));
     named.extend(settings.cases.iter().map(|(name, case)| (name.clone(), vec![case], None)));
-    let combined = settings.matrix.iter().flat_map(|matrix| matrix.axes.values()).fold(1usize, |count, axis| count.saturating_mul(axis.len()));
+    let combined = settings
+        .matrix
+        .iter()
+        .flat_map(|matrix| matrix.axes.values())
+        .fold(1usize, |count, axis| count.saturating_mul(axis.len()));
     if combined.saturating_add(named.len()).saturating_mul(namespaces.len() + releases.len() - 1) > MAX_CASES {
-        return Err(Error::new(format!("the matrix has more cases than the limit of {MAX_CASES}; use fewer axes, or let exploration cover them")));
+        return Err(Error::new(format!(
+            "the matrix has more cases than the limit of {MAX_CASES}; use fewer axes, or let exploration cover them"
+        )));
     }
     named.extend(settings.matrix.iter().flat_map(combinations).map(|(name, parts)| (name, parts, None)));
 
@@ -55,7 +65,8 @@ pub fn declared_cases(inputs: &Inputs) -> Result<Vec<Case>> {
         let namespaces = parts.iter().map(|part| &part.namespaces).rfind(|own| !own.is_empty()).unwrap_or(&namespaces);
         let in_namespaces = namespaces.iter().map(|namespace| (namespace, &releases[0]));
         let renamed = namespaces.last().into_iter().cartesian_product(&releases[1..]);
-        let kube_version = parts.iter().rev().find_map(|part| part.kube_version.as_ref()).or(settings.kube_version.as_ref());
+        let kube_version =
+            parts.iter().rev().find_map(|part| part.kube_version.as_ref()).or(settings.kube_version.as_ref());
         cases.extend(in_namespaces.chain(renamed).map(|(namespace, release)| Case {
             origin: if name == DEFAULT_CASE { Origin::Defaults } else { Origin::Declared },
             name: name.clone(),
@@ -63,7 +74,8 @@ pub fn declared_cases(inputs: &Inputs) -> Result<Vec<Case>> {
             values: values.clone(),
             tweaks: Vec::new(),
             kube_version: kube_version.map_or(KUBE_VERSION, String::as_str).to_owned(),
-            api_versions: settings.api_versions.iter().chain(parts.iter().flat_map(|part| &part.api_versions)).cloned().collect(),
+            api_versions:
+                settings.api_versions.iter().chain(parts.iter().flat_map(|part| &part.api_versions)).cloned().collect(),
             must_fail: parts.iter().find_map(|part| part.must_fail.clone()),
         }));
     }
@@ -80,9 +92,13 @@ fn sources(case: &CaseSettings, inputs: &Inputs) -> Result<Vec<ValuesSource>> {
 }
 
 fn combinations(matrix: &Matrix) -> Vec<(String, Vec<&CaseSettings>)> {
-    let axes = matrix.axes.iter().map(|(axis, variants)| variants.iter().map(move |(variant, case)| (axis, variant, case)));
+    let axes =
+        matrix.axes.iter().map(|(axis, variants)| variants.iter().map(move |(variant, case)| (axis, variant, case)));
     let is_excluded = |chosen: &[(&String, &String, &CaseSettings)]| {
-        matrix.exclude.iter().any(|entry| entry.iter().all(|pair| chosen.iter().any(|(axis, variant, _)| (*axis, *variant) == pair)))
+        matrix
+            .exclude
+            .iter()
+            .any(|entry| entry.iter().all(|pair| chosen.iter().any(|(axis, variant, _)| (*axis, *variant) == pair)))
     };
     let kept = axes.multi_cartesian_product().filter(|chosen| !chosen.is_empty() && !is_excluded(chosen));
     kept.map(|chosen| {

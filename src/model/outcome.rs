@@ -22,6 +22,9 @@ pub struct Outcome {
     pub command: String,
     /// How many pairs of values and placement were rendered.
     pub cases: usize,
+    /// How many distinct objects they had.
+    #[serde(default)]
+    pub objects: usize,
     pub findings: Vec<Finding>,
     pub suppressed: Vec<Suppressed>,
     pub charts: Vec<ChartSummary>,
@@ -62,6 +65,7 @@ impl Outcome {
     /// Adds another part of the same run. Call `settle` after the last.
     pub fn absorb(&mut self, part: Outcome) {
         self.cases += part.cases;
+        self.objects += part.objects;
         self.findings.extend(part.findings);
         self.suppressed.extend(part.suppressed);
         self.charts.extend(part.charts);
@@ -104,6 +108,9 @@ pub struct Shard {
     pub count: usize,
     /// A digest of the charts and options of the whole run, equal in all of its shards.
     pub run: String,
+    /// The suppressions that no chart of this shard used.
+    #[serde(default)]
+    pub unused: Vec<Finding>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -123,4 +123,3 @@ pub fn digest(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
 pub fn scalar_text(value: &Value) -> String {
     if value.is_number() || value.is_boolean() { value.to_string() } else { value.text().to_owned() }
 }
-

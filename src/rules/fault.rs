@@ -20,6 +20,12 @@ pub enum Site {
         template: String,
         line: Option<usize>,
     },
+    /// A line of a rendered document that is no object, as it does not parse.
+    Printed {
+        template: String,
+        document: String,
+        line: usize,
+    },
     Chart,
 }
 
@@ -36,6 +42,15 @@ pub struct Fault {
 }
 
 impl Site {
+    /// Each is empty where there is none.
+    pub fn template_and_kind(&self) -> (&str, &str) {
+        match self {
+            Self::Field { template, kind, .. } => (template, kind),
+            Self::Source { template, .. } | Self::Printed { template, .. } => (template, ""),
+            Self::Chart => ("", ""),
+        }
+    }
+
     /// `field` is a reference into `object.body`; a field that is absent stands for the whole object.
     pub fn field(object: &Manifest, field: &Value) -> Self {
         Self::path(object, object.path_of(field).unwrap_or_else(|| object.root.clone()))

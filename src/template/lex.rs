@@ -24,7 +24,11 @@ pub type Tokens = Vec<(Token, Range<usize>)>;
 pub enum Piece {
     Text(Range<usize>),
     /// `end` is where the closing braces, with their trim marker, begin.
-    Action { start: usize, end: usize, tokens: Tokens },
+    Action {
+        start: usize,
+        end: usize,
+        tokens: Tokens,
+    },
 }
 
 const SPACE: [char; 4] = [' ', '\t', '\r', '\n'];
@@ -124,7 +128,8 @@ pub fn unquote(text: &str) -> Option<(String, usize)> {
         value.extend_from_slice(&bytes[at..at + plain]);
         at += plain + 1;
         if bytes[at - 1] == quote {
-            let value = String::from_utf8(value).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+            let value =
+                String::from_utf8(value).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
             return Some((value, at));
         }
         let escape = *bytes.get(at)?;

@@ -56,11 +56,19 @@ impl Library {
                 let (name, path_text) = (format!("{}/{path}", place.prefix), path.clone());
                 let first = *parsed.entry((place.chart, path)).or_insert(library.files.len());
                 let file = if let Some(first) = library.files.get(first) {
-                    SourceFile { name, path: path_text, scope, text: first.text.clone(), template: first.template.clone(), ..*first }
+                    SourceFile {
+                        name,
+                        path: path_text,
+                        scope,
+                        text: first.text.clone(),
+                        template: first.template.clone(),
+                        ..*first
+                    }
                 } else {
                     let text: Arc<str> = String::from_utf8_lossy(bytes).into();
                     let template = Template::parse(&text);
-                    let (parses, template) = (template.is_some() && str::from_utf8(bytes).is_ok(), Arc::new(template.unwrap_or_default()));
+                    let (parses, template) =
+                        (template.is_some() && str::from_utf8(bytes).is_ok(), Arc::new(template.unwrap_or_default()));
                     let first_branch = library.branch_count;
                     library.branch_count += template.branches.len();
                     SourceFile { name, path: path_text, scope, text, template, parses, first_branch }

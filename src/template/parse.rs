@@ -180,7 +180,9 @@ mod tests {
 
     #[test]
     fn refuses_what_go_refuses() {
-        for text in ["{{ if .A }}", "{{ end }}", "{{ (f }}", "{{ \"a }}", "{{ }}", "{{ .a-b# }}", &"{{ if 1 }}".repeat(9999)] {
+        for text in
+            ["{{ if .A }}", "{{ end }}", "{{ (f }}", "{{ \"a }}", "{{ }}", "{{ .a-b# }}", &"{{ if 1 }}".repeat(9999)]
+        {
             assert!(Template::parse(text).is_none(), "{text}");
         }
     }

@@ -1,5 +1,9 @@
-//! Rules about the chart's source and whether it renders.
+//! Rules about the chart's source, failed renders and the config.
+
+pub mod expected_failure;
+pub mod render_failure;
+pub mod unused_suppression;
 
 use super::Rule;
 
-pub const RULES: &[&Rule] = &[];
+pub const RULES: &[&Rule] = &[&render_failure::RULE, &expected_failure::RULE, &unused_suppression::RULE];

@@ -1,0 +1,71 @@
+//! The command line: resolves the arguments once, runs a verb, and gives the exit code.
+
+mod common;
+mod lint;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::Result;
+use crate::{log, process};
+pub use common::Common;
+pub use output::{Reporting, emit, print};
+
+const EXAMPLES: &str = "\
+Examples:
+  chartgate lint charts/app           Find what breaks, with no set-up
+  chartgate init                      Write chartgate.yaml and the first snapshots
+  chartgate check                     The gate, for CI
+  chartgate update                    Accept an intended change
+  chartgate diff v1.4.0:chart chart   What an upgrade will do
+
+Exit code: 0 if the gate holds, 1 for findings, 2 if it could not run.";
+
+/// Stops a broken Helm chart before it ships
+#[derive(Parser)]
+#[command(name = "chartgate", version, after_help = EXAMPLES, arg_required_else_help = true, max_term_width = 110)]
+pub struct Cli {
+    #[command(subcommand)]
+    verb: Verb,
+    /// When to use colour. NO_COLOR turns `auto` off
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", num_args = 0..=1, default_missing_value = "always", help_heading = "Report")]
+    color: clap::ColorChoice,
+}
+
+#[derive(Subcommand)]
+enum Verb {
+    /// Run the rules alone; needs no config and no snapshots
+    Lint(lint::Args),
+}
+
+fn dispatch(verb: Verb) -> Result<u8> {
+    match verb {
+        Verb::Lint(args) => lint::run(&args),
+    }
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    match cli.color {
+        clap::ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
+        clap::ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
+        clap::ColorChoice::Auto => {}
+    }
+    process::clean_up_on_signals();
+    let worker = std::thread::Builder::new().stack_size(crate::run::STACK_BYTES).spawn(|| dispatch(cli.verb));
+    let code = match worker.map(|worker| worker.join()) {
+        Ok(Ok(Ok(code))) => code,
+        Ok(Ok(Err(error))) => fail(&error.to_string()),
+        Ok(Err(_)) => fail("this is a bug in chartgate, and nothing was checked; please report it"),
+        Err(cause) => fail(&format!("cannot start a thread: {cause}")),
+    };
+    process::clean_up();
+    ExitCode::from(code)
+}
+
+fn fail(message: &str) -> u8 {
+    log::error(message);
+    2
+}
