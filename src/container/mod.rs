@@ -6,7 +6,7 @@ mod expand;
 mod shell;
 
 pub use command::{CommandLine, Flag, Word, is_boolean_flag, is_flag, parse_boolean};
-pub use environment::{Environment, Lookup, Variable};
+pub use environment::{Environment, Lookup};
 pub use expand::{references, scalar_text};
 pub use shell::script_position;
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::manifest::Manifest;
-use crate::model::{FieldPath, Severity, Value};
+use crate::model::{Case, FieldPath, MADE_UP, Origin, Severity, Tweak, Value, ValueExt};
 
 #[derive(Debug, Clone)]
 pub enum Site {
@@ -39,6 +39,8 @@ pub struct Fault {
     pub message: String,
     pub consequence: String,
     pub fix: String,
+    /// The keys and scalars that are wrong, if they may have come from the values.
+    pub made_of: Vec<Value>,
 }
 
 impl Site {
@@ -72,6 +74,7 @@ impl Fault {
             message: message.into(),
             consequence: String::new(),
             fix: String::new(),
+            made_of: Vec::new(),
         }
     }
 
@@ -81,5 +84,31 @@ impl Fault {
 
     pub fn fix(self, fix: impl Into<String>) -> Self {
         Self { fix: fix.into(), ..self }
+    }
+
+    pub fn made_of(mut self, part: impl Into<Value>) -> Self {
+        self.made_of.push(part.into());
+        self
+    }
+
+    /// What is wrong is a value that exploration chose, not what the chart did with it.
+    pub fn is_explorations_own(&self, case: &Case) -> bool {
+        fn holds(value: &Value, part: &Value) -> bool {
+            value == part
+                || value.items().iter().any(|item| holds(item, part))
+                || value.entries().any(|(key, child)| part == key || holds(child, part))
+        }
+        let is_chosen = |part: &Value| {
+            // A switch or number in a place that the chart documents is fair, so only a guess is to blame.
+            let may_be_ours = case.origin == Origin::Guessed || !(part.is_boolean() || part.is_number());
+            may_be_ours
+                && case.tweaks.iter().any(|tweak| match tweak {
+                    Tweak::Value(_, value) => holds(value, part),
+                    Tweak::Integer(_, number) => part == number,
+                    _ => false,
+                })
+        };
+        case.is_derived()
+            && self.made_of.iter().any(|part| part.text().to_lowercase().contains(MADE_UP) || is_chosen(part))
     }
 }

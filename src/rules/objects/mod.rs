@@ -1,5 +1,60 @@
 //! Rules about env, flags, references and the form of rendered objects.
 
+mod annotation_reference;
+mod boolean_flag_value;
+mod duplicate_entry;
+mod duplicate_key;
+mod duplicate_object;
+mod falsy_value_lost;
+mod fused_arguments;
+mod invalid_field_value;
+mod invalid_name;
+mod invalid_secret_data;
+mod literal_quotes;
+mod missing_backend;
+mod missing_config_key;
+mod missing_config_object;
+mod missing_field;
+mod missing_scale_target;
+mod mount_without_volume;
+mod non_string_value;
+mod selector_matches_nothing;
+mod selector_misses_own_pods;
+mod support;
+mod template_residue;
+mod undefined_env_reference;
+mod unknown_field;
+mod unknown_port_name;
+mod version_in_immutable_field;
+mod wrong_field_type;
+
 use super::Rule;
 
-pub const RULES: &[&Rule] = &[];
+pub const RULES: &[&Rule] = &[
+    &annotation_reference::RULE,
+    &boolean_flag_value::RULE,
+    &duplicate_entry::RULE,
+    &duplicate_key::RULE,
+    &duplicate_object::RULE,
+    &falsy_value_lost::RULE,
+    &fused_arguments::RULE,
+    &invalid_field_value::RULE,
+    &invalid_name::RULE,
+    &invalid_secret_data::RULE,
+    &literal_quotes::RULE,
+    &missing_backend::RULE,
+    &missing_config_key::RULE,
+    &missing_config_object::RULE,
+    &missing_field::RULE,
+    &missing_scale_target::RULE,
+    &mount_without_volume::RULE,
+    &non_string_value::RULE,
+    &selector_matches_nothing::RULE,
+    &selector_misses_own_pods::RULE,
+    &template_residue::RULE,
+    &undefined_env_reference::RULE,
+    &unknown_field::RULE,
+    &unknown_port_name::RULE,
+    &version_in_immutable_field::RULE,
+    &wrong_field_type::RULE,
+];

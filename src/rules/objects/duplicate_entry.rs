@@ -1,0 +1,63 @@
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::support::schema::{Node, Shape, walk};
+use super::support::words::REFUSED;
+use crate::container::scalar_text;
+use crate::manifest::Manifest;
+use crate::model::{Severity, Value, ValueExt};
+use crate::rules::{Check, Fault, Rule, Site};
+
+pub const RULE: Rule = Rule {
+    id: "duplicate-entry",
+    severity: Severity::Error,
+    since: 1,
+    summary: "A list has the same env var, port, mount, volume or container twice",
+    breaks: "Server-side apply, which Helm 4 and GitOps tools use, refuses a list with two entries of the same key. \
+             Helm 3 accepts a repeated env var or container port with a warning, and a later upgrade that removes one \
+             of the two can remove both.",
+    example: "env:\n  - name: LOG_LEVEL\n    value: info\n  - name: LOG_LEVEL\n    value: debug",
+    fix: "Render each entry once. To let users override a variable, leave the chart's own out when they set it.",
+    check: Check::Object(check),
+};
+
+fn check(object: &Manifest, faults: &mut Vec<Fault>) {
+    walk(object, &mut |node| {
+        let Some(Shape::List(_, keys)) = node.shape.filter(|_| node.value.items().len() > 1) else { return };
+        if !keys.is_empty() {
+            report_repeats(object, node, keys, faults);
+        }
+        if node.key == "ports" && node.owner() == "ServiceSpec" || node.key == "ports" && node.owner() == "Container" {
+            report_repeats(object, node, &["name".to_owned()], faults);
+        }
+    });
+}
+
+fn report_repeats(object: &Manifest, list: &Node, keys: &[String], faults: &mut Vec<Fault>) {
+    let mut seen: FxHashMap<_, &Value> = FxHashMap::default();
+    for item in list.value.items().iter().filter(|item| item[&keys[0]].is_truthy()) {
+        let part = |key: &String| {
+            if *key == "protocol" && !item[key].is_truthy() { "TCP".into() } else { scalar_text(&item[key]) }
+        };
+        let identity = keys.iter().map(part).join("/");
+        let Some(earlier) = seen.insert(identity.clone(), item) else { continue };
+        let consequence = match (list.key, keys[0].as_str()) {
+            ("env" | "imagePullSecrets" | "hostAliases" | "secrets", _) | (_, "containerPort") => {
+                "Helm 4 and every other server-side apply refuse the object; Helm 3 installs it, and the last entry wins"
+            }
+            _ => REFUSED,
+        };
+        let message = format!("{} has {} {identity} twice", list.shown(), keys[0]);
+        let fault =
+            Fault::new(Severity::Error, Site::field(object, item), format!("{} {identity}", list.keys()), message)
+                .consequence(consequence)
+                .fix(if earlier == item {
+                    "remove one of the two"
+                } else {
+                    "keep the entry that is meant, or give them different keys"
+                });
+        faults.push(
+            fault.made_of(identity).made_of(item[&keys[0]].clone()).made_of(item.clone()).made_of(earlier.clone()),
+        );
+    }
+}

@@ -1,0 +1,93 @@
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::support::schema::{Node, Shape, walk};
+use super::support::words::{REFUSED, listed};
+use crate::manifest::Manifest;
+use crate::model::{Severity, Value, ValueExt};
+use crate::rules::{Check, Fault, Rule};
+
+pub const RULE: Rule = Rule {
+    id: "invalid-field-value",
+    severity: Severity::Error,
+    since: 1,
+    summary: "A field has a value that Kubernetes does not allow, or excludes another field",
+    breaks: "The API server refuses a word outside a field's fixed set, a malformed quantity, an env var with both \
+             `value` and `valueFrom`, a volume with two sources, a probe without exactly one action, a `nodePort` in a \
+             ClusterIP Service, and a `restartPolicy` that does not suit the workload.",
+    example: "kind: Job\nspec:\n  template:\n    spec:\n      restartPolicy: Always",
+    fix: "Use one of the allowed values, and only one of the fields that exclude each other.",
+    check: Check::Object(check),
+};
+
+fn check(object: &Manifest, faults: &mut Vec<Fault>) {
+    walk(object, &mut |node| {
+        if let Some((problem, fix)) = bad_word(node).or_else(|| bad_combination(object, node)) {
+            let fault = node.fault(object, Severity::Error, format!("{} {problem}", node.shown()));
+            let fault = fault.consequence(REFUSED).fix(fix).made_of(node.value.clone());
+            let parts = node.value.entries().flat_map(|(key, value)| [key.as_str().into(), value.clone()]);
+            // In a pod spec it is the restart policy that is wrong, whatever else was made up.
+            faults.push(if node.type_name() == "PodSpec" { fault } else { parts.fold(fault, Fault::made_of) });
+        }
+    });
+}
+
+fn bad_word(node: &Node) -> Option<(String, String)> {
+    static QUANTITY: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^[+-]?[0-9.]+([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$").expect("a valid pattern")
+    });
+    let text = node.value.as_str()?;
+    match node.shape? {
+        Shape::OneOf(allowed) if !text.is_empty() && allowed.iter().all(|word| word != text) => {
+            Some((format!("cannot be \"{text}\""), format!("use one of {}", listed(allowed))))
+        }
+        Shape::Quantity if !QUANTITY.is_match(text.trim()) => {
+            Some((format!("is \"{text}\", which is no quantity"), "write it like 500m, 2 or 256Mi".to_owned()))
+        }
+        _ => None,
+    }
+}
+
+fn bad_combination(object: &Manifest, node: &Node) -> Option<(String, String)> {
+    let value = node.value;
+    let present = |keys: &[&'static str]| keys.iter().copied().filter(|key| value[key].is_object()).collect::<Vec<_>>();
+    let keep_one = |keys: &[&str]| Some((format!("has both {}", keys.join(" and ")), "keep one of them".to_owned()));
+    match node.type_name() {
+        "EnvVar" if value["value"].is_truthy() && value["valueFrom"].is_object() => keep_one(&["value", "valueFrom"]),
+        "Volume" => {
+            let known = &node.shape?.object_type()?.fields;
+            let sources =
+                value.entries().filter(|(key, source)| source.is_object() && known.contains_key(key.as_str()));
+            let sources: Vec<&str> = sources.map(|(key, _)| key.as_str()).collect();
+            if sources.len() > 1 { keep_one(&sources) } else { None }
+        }
+        "Probe" => match present(&["exec", "grpc", "httpGet", "tcpSocket"])[..] {
+            [] => Some((
+                "has no action".to_owned(),
+                "add httpGet, tcpSocket, grpc or exec, or leave the probe out".to_owned(),
+            )),
+            [_] => None,
+            ref several => keep_one(several),
+        },
+        "ServicePort" if value["nodePort"].as_i64().is_some_and(|port| port != 0) => {
+            let is_cluster_ip = matches!(object.body["spec"]["type"].text(), "" | "ClusterIP");
+            let fix = "render nodePort only for the types NodePort and LoadBalancer";
+            is_cluster_ip.then(|| ("has a nodePort, but the Service is of type ClusterIP".to_owned(), fix.to_owned()))
+        }
+        "PodSpec" => bad_restart_policy(&object.kind, &value["restartPolicy"]),
+        _ => None,
+    }
+}
+
+fn bad_restart_policy(kind: &str, policy: &Value) -> Option<(String, String)> {
+    let (problem, allowed) = match (kind, policy.text()) {
+        ("Job" | "CronJob", "") => ("has no restartPolicy".to_owned(), "Never or OnFailure"),
+        ("Job" | "CronJob", "Always") => ("has restartPolicy Always".to_owned(), "Never or OnFailure"),
+        ("Deployment" | "StatefulSet" | "DaemonSet", policy @ ("Never" | "OnFailure")) => {
+            (format!("has restartPolicy {policy}"), "Always")
+        }
+        _ => return None,
+    };
+    Some((format!("{problem}, but a {kind} needs {allowed}"), format!("set restartPolicy to {allowed}")))
+}

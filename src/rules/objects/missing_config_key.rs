@@ -1,0 +1,81 @@
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use super::support::outside::some_pod_may;
+use super::support::references::{Reference, for_each_reference};
+use super::support::words::{near_name, only};
+use crate::manifest::Manifest;
+use crate::model::{Severity, Value, ValueExt};
+use crate::release::Release;
+use crate::rules::{Check, Fault, Rule, Site};
+
+pub const RULE: Rule = Rule {
+    id: "missing-config-key",
+    severity: Severity::Error,
+    since: 1,
+    summary: "A pod needs a key that the chart's Secret or ConfigMap does not have",
+    breaks: "The pod does not start. Optional keys are left alone, and so are objects that a pod of the chart may fill \
+             in. When no key resembles the missing one it is a warning, as a value may be all that is lacking.",
+    example: "secretKeyRef:\n  name: {{ .Release.Name }}\n  key: password  # the Secret has db-password",
+    fix: "Use the same key, under the same condition, in both templates.",
+    check: Check::Release(check),
+};
+
+const FIX: &str = "use the same key, under the same condition, in both templates";
+
+const DATA_FIELDS: [&str; 3] = ["data", "stringData", "binaryData"];
+
+fn check(release: &Release, faults: &mut Vec<Fault>) {
+    for workload in release.workloads.iter().filter(|workload| workload.is_built_in()) {
+        let namespace = release.namespace_of(workload.object);
+        for_each_reference(workload, |reference| {
+            for key in reference.keys().filter(|key| !reference.is_optional() && !key.text().is_empty()) {
+                let Some(source) = release.find(reference.kind, namespace, reference.name.text()) else { return };
+                if DATA_FIELDS.iter().all(|field| source.body[field].get(key.text()).is_none()) {
+                    faults.extend(judge(release, workload.object, &reference, key, source));
+                }
+            }
+        });
+    }
+}
+
+fn judge<'a>(
+    release: &Release<'a>,
+    object: &Manifest,
+    reference: &Reference,
+    field: &Value,
+    source: &'a Manifest,
+) -> Option<Fault> {
+    let key = field.text();
+    let entries = || DATA_FIELDS.iter().flat_map(|field| source.body[field].entries());
+    let fault = |severity, problem: String, fix: String| {
+        let message = format!("{} {problem}", reference.user());
+        Fault::new(severity, Site::field(object, field), reference.user(), message)
+            .consequence(reference.consequence())
+            .fix(fix)
+    };
+    let encoded = BASE64_STANDARD.encode(key);
+    if let Some((meant, _)) =
+        entries().find(|(_, value)| source.kind == "Secret" && (*value == key || **value == *encoded))
+    {
+        let problem = format!("has the value of {meant} in {} where the key belongs", source.id());
+        return Some(fault(Severity::Error, problem, format!("write `key: {meant}`; the value is exposed as it is")));
+    }
+    let names = || entries().map(|(name, _)| name.as_str());
+    let near = near_name(key, names());
+    let resource = format!("{}s", source.kind.to_lowercase());
+    let is_filled_later = source.body["type"] == "kubernetes.io/service-account-token"
+        || near.is_none()
+            && ["update", "patch"]
+                .iter()
+                .any(|verb| some_pod_may(release, verb, &resource, release.namespace_of(source)));
+    if is_filled_later || release.is_external(&source.kind, &source.name) {
+        return None;
+    }
+    let problem =
+        format!("needs the key {key} of {}, which has {}", source.id(), only(near.into_iter().chain(names())));
+    let fault = match near {
+        Some(near) => fault(Severity::Error, problem, format!("write {near}, or rename that key")),
+        None => fault(Severity::Warning, problem, FIX.to_owned()),
+    };
+    Some(fault.made_of(key))
+}

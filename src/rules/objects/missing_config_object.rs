@@ -1,0 +1,111 @@
+use super::support::outside::{is_announced, is_named_by_user, some_pod_may, switches_a_part_off};
+use super::support::references::{Reference, for_each_reference};
+use super::support::words::typo_distance;
+use crate::manifest::{Manifest, Workload};
+use crate::model::{Severity, ValueExt};
+use crate::release::Release;
+use crate::rules::{Check, Fault, Rule, Site};
+
+pub const RULE: Rule = Rule {
+    id: "missing-config-object",
+    severity: Severity::Error,
+    since: 1,
+    summary: "A pod needs a Secret, ConfigMap or claim that the chart does not render",
+    breaks: "The pod does not start, or with `optional` runs without the setting. It is an error when the chart renders \
+             the object under another name or in another namespace, and a warning when nothing seems to create it. An \
+             object that the values name, that the config lists as external, or that a Job, controller or custom \
+             resource may create is unknown, not missing.",
+    example: "envFrom:\n  - secretRef:\n      name: {{ .Release.Name }}-db  # the Secret is {{ .Release.Name }}-database",
+    fix: "Print the name from one helper in both places, and render the object whenever the pod refers to it.",
+    check: Check::Release(check),
+};
+
+/// The cluster puts these in every namespace.
+const BUILT_IN: [&str; 3] = ["kube-root-ca.crt", "openshift-service-ca.crt", "istio-ca-root-cert"];
+
+fn check(release: &Release, faults: &mut Vec<Fault>) {
+    for workload in release.workloads.iter().filter(|workload| workload.is_built_in()) {
+        let namespace = release.namespace_of(workload.object);
+        let mut seen = rustc_hash::FxHashSet::default();
+        for_each_reference(workload, |reference| {
+            let name = reference.name.text();
+            if !name.is_empty()
+                && seen.insert((reference.kind, name, reference.is_optional()))
+                && release.find(reference.kind, namespace, name).is_none()
+                && !BUILT_IN.contains(&name)
+            {
+                faults.extend(judge(release, workload, &reference));
+            }
+        });
+    }
+}
+
+fn judge<'a>(release: &Release<'a>, workload: &Workload<'a>, reference: &Reference<'a>) -> Option<Fault> {
+    let (kind, name, namespace) = (reference.kind, reference.name.text(), release.namespace_of(workload.object));
+    let mut rendered = release.of_kind(kind).iter().copied().filter(|object| release.namespace_of(object) == namespace);
+    let is_typo = |object: &&Manifest| {
+        name.len() > 8 && typo_distance(name, &object.name) == Some(1) && !differs_in_number(name, &object.name)
+    };
+    let (severity, problem, fix) = if let Some(elsewhere) = release.named(kind, name).first() {
+        let problem =
+            format!("which is in the namespace {}, while the pod is in {namespace}", release.namespace_of(elsewhere));
+        (Severity::Error, problem, "take the namespace from the same value in both templates".to_owned())
+    } else if let Some(meant) = rendered.clone().find(is_typo) {
+        (Severity::Error, format!("but the chart renders {}", meant.name), format!("write {}", meant.name))
+    } else if reference.is_optional() {
+        return None;
+    } else if let Some(meant) = rendered.find(|object| is_stand_in(release, object, reference)) {
+        (
+            Severity::Error,
+            format!("but the chart renders it as {}", meant.name),
+            "print the name from one helper in both places".to_owned(),
+        )
+    } else {
+        // Controllers create what they need under any name, but a name built from the release's comes from the chart.
+        let is_charts_name = name.starts_with(&format!("{}-", release.case.placement.release));
+        let resource = format!("{}s", kind.to_lowercase());
+        if !is_charts_name || switches_a_part_off(release) || some_pod_may(release, "create", &resource, namespace) {
+            return None;
+        }
+        let fix =
+            format!("render it whenever the pod refers to it, or list {kind}/{name} under `external` in the config");
+        (Severity::Warning, "which the chart does not render".to_owned(), fix)
+    };
+    let is_misplaced = !release.named(kind, name).is_empty();
+    if release.is_external(kind, name)
+        || !is_misplaced && (is_named_by_user(release, kind, name) || is_announced(release, name))
+    {
+        return None;
+    }
+    let severity = if reference.is_optional() { Severity::Warning } else { severity };
+    let message = format!("{} refers to {kind}/{name}, {problem}", reference.user());
+    let fault = Fault::new(severity, Site::field(workload.object, reference.name), reference.user(), message);
+    Some(fault.consequence(reference.consequence()).fix(fix))
+}
+
+fn differs_in_number(name: &str, other: &str) -> bool {
+    let letters = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
+    letters(name) == letters(other)
+}
+
+/// It has the keys that the reference asks for, and so is the object that was meant.
+fn is_stand_in(release: &Release, object: &Manifest, reference: &Reference) -> bool {
+    let has_key = |key: &str| ["data", "stringData"].iter().any(|field| object.body[field].get(key).is_some());
+    let mut keys = reference.keys().peekable();
+    if keys.peek().is_some() {
+        return keys.all(|key| has_key(key.text()))
+            && !is_used_for(release, object, |other| other.keys().any(|key| reference.keys().any(|own| own == key)));
+    }
+    let last_word = |name: &str| name.rsplit('-').next().map(str::to_owned);
+    last_word(&object.name) == last_word(reference.name.text()) && !is_used_for(release, object, |_| true)
+}
+
+fn is_used_for(release: &Release, object: &Manifest, purpose: impl Fn(&Reference) -> bool) -> bool {
+    let mut found = false;
+    for workload in &release.workloads {
+        for_each_reference(workload, |other| {
+            found |= other.kind == object.kind && *other.name == *object.name && purpose(&other)
+        });
+    }
+    found
+}

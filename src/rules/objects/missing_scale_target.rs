@@ -1,0 +1,64 @@
+use super::support::outside::{is_named_by_user, may_have_unseen_pods, switches_a_part_off};
+use super::support::words::listed;
+use crate::manifest::Manifest;
+use crate::model::Severity;
+use crate::release::Release;
+use crate::rules::{Check, Fault, Rule, Site};
+
+pub const RULE: Rule = Rule {
+    id: "missing-scale-target",
+    severity: Severity::Error,
+    since: 1,
+    summary: "An autoscaler targets a workload that the chart does not render",
+    breaks: "A HorizontalPodAutoscaler, VerticalPodAutoscaler or ScaledObject finds nothing to scale, so the workload \
+             stays as it is under any load. Targets that the user names or an operator creates are left alone.",
+    example: "scaleTargetRef:\n  kind: Deployment\n  name: {{ .Chart.Name }}  # the Deployment has the full name",
+    fix: "Use the workload's own kind and name, and render the autoscaler only when the workload is.",
+    check: Check::Release(check),
+};
+
+const FIX: &str = "use the workload's own kind and name, and render the autoscaler only when the workload is";
+
+const AUTOSCALERS: [(&str, &str); 3] = [
+    ("HorizontalPodAutoscaler", "scaleTargetRef"),
+    ("VerticalPodAutoscaler", "targetRef"),
+    ("ScaledObject", "scaleTargetRef"),
+];
+
+fn check(release: &Release, faults: &mut Vec<Fault>) {
+    for (kind, key) in AUTOSCALERS {
+        faults.extend(release.of_kind(kind).iter().filter_map(|autoscaler| judge(release, autoscaler, key)));
+    }
+}
+
+fn judge<'a>(release: &Release<'a>, autoscaler: &'a Manifest, key: &str) -> Option<Fault> {
+    let target = &autoscaler.body["spec"][key];
+    let (kind, name) = (target["kind"].as_str().unwrap_or("Deployment"), target["name"].as_str()?);
+    let namespace = release.namespace_of(autoscaler);
+    if release.find(kind, namespace, name).is_some() || release.is_external(kind, name) {
+        return None;
+    }
+    let scalable = || release.workloads.iter().map(|workload| workload.object).filter(|object| object.hook.is_none());
+    let (severity, problem) = match scalable().find(|object| object.name == name) {
+        Some(meant) if meant.kind == kind => {
+            (Severity::Error, format!("which is in the namespace {}, not in {namespace}", release.namespace_of(meant)))
+        }
+        // The user chose a kind of workload that this autoscaler is not written for.
+        Some(meant) => (Severity::Warning, format!("but the chart renders {}", meant.id())),
+        None => match scalable().find(|object| object.name == autoscaler.name) {
+            Some(meant) if !release.is_supplied(name) => {
+                (Severity::Error, format!("but the chart renders {}", meant.id()))
+            }
+            _ if is_named_by_user(release, kind, name)
+                || may_have_unseen_pods(release)
+                || switches_a_part_off(release) =>
+            {
+                return None;
+            }
+            _ => (Severity::Warning, format!("but the chart renders {}", listed(scalable().map(Manifest::id)))),
+        },
+    };
+    let message = format!("{key} names {kind}/{name}, {problem}");
+    let fault = Fault::new(severity, Site::field(autoscaler, &target["name"]), key, message);
+    Some(fault.consequence("the autoscaler finds nothing to scale").fix(FIX).made_of(kind).made_of(target.clone()))
+}

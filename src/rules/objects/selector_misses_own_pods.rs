@@ -1,0 +1,45 @@
+use super::support::selector::{Labelled, Selector};
+use super::support::words::REFUSED;
+use crate::container::scalar_text;
+use crate::manifest::Manifest;
+use crate::model::Severity;
+use crate::rules::{Check, Fault, Rule, Site};
+
+pub const RULE: Rule = Rule {
+    id: "selector-misses-own-pods",
+    severity: Severity::Error,
+    since: 1,
+    summary: "A workload's selector does not match its own pod template",
+    breaks: "The API server refuses the workload: \"`selector` does not match template `labels`\".",
+    example: "selector:\n  matchLabels:\n    app: web\ntemplate:\n  metadata:\n    labels:\n      app: {{ .Values.name }}",
+    fix: "Print the selector and the pod's labels from the same helper.",
+    check: Check::Object(check),
+};
+
+const FIX: &str = "print the selector and the pod's labels from the same helper";
+
+fn check(object: &Manifest, faults: &mut Vec<Fault>) {
+    let selector = Selector::of(&object.body["spec"]["selector"]);
+    for pod in object.workloads().iter().filter(|workload| workload.is_built_in()).map(Labelled::pod) {
+        if selector.selects(&pod) {
+            continue;
+        }
+        let fault = match selector.unmet(&pod).next() {
+            Some((key, value)) => {
+                let message = format!(
+                    "spec.selector wants {key}={}, but the pod template has {}",
+                    scalar_text(value),
+                    pod.instead_of(key)
+                );
+                // A made-up key may be one that the user has to put in both places; a made-up name has to reach both.
+                Fault::new(Severity::Error, Site::field(object, value), key, message).made_of(key.as_str())
+            }
+            None => {
+                let message = "the expressions of spec.selector do not hold for the pod template's labels";
+                Fault::new(Severity::Error, Site::field(object, selector.field), "", message)
+                    .made_of(selector.field["matchExpressions"].clone())
+            }
+        };
+        faults.push(fault.consequence(REFUSED).fix(FIX));
+    }
+}

@@ -1,0 +1,7 @@
+//! What several of these rules share.
+
+pub mod outside;
+pub mod references;
+pub mod schema;
+pub mod selector;
+pub mod words;

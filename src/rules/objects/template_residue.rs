@@ -1,0 +1,119 @@
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::support::words::program_words;
+use crate::container::is_flag;
+use crate::manifest::Manifest;
+use crate::model::{Severity, Value, ValueExt};
+use crate::rules::{Check, Fault, Rule, Site};
+
+pub const RULE: Rule = Rule {
+    id: "template-residue",
+    severity: Severity::Error,
+    since: 1,
+    summary: "Go's way of printing a missing value, a map or a large number reaches the program",
+    breaks: "A template printed `<nil>`, `%!s(…)`, `<no value>`, `map[…]` or `1e+06`, or left `{{ .Values.x }}` \
+             unrendered, in an image, argument, env value or one-line ConfigMap value. The program gets that text in \
+             place of the setting. Numbers in a values file are floats, so a million and above print with an exponent, \
+             which no integer parser takes.",
+    example: "env:\n  - name: MAX_BYTES\n    value: {{ .Values.maxBytes | quote }}  # \"1.048576e+06\"",
+    fix: "Guard or default a value that may be unset, pass numbers through `int64`, maps through `toJson`, and text \
+          with templates through `tpl`.",
+    check: Check::Object(check),
+};
+
+struct Residue {
+    pattern: &'static str,
+    severity: Severity,
+    meaning: &'static str,
+    fix: &'static str,
+}
+
+const RESIDUES: [Residue; 5] = [
+    Residue {
+        pattern: r"%![a-z]\((?:<nil>\)|MISSING\))?|%!\(EXTRA",
+        severity: Severity::Error,
+        meaning: "which `printf` prints for a value that is missing or of another type",
+        fix: "give the value a default, or format it with %v",
+    },
+    Residue {
+        pattern: r"<nil>|<no value>",
+        severity: Severity::Error,
+        meaning: "which Go prints for a value that is not set",
+        fix: "give the value a default, or leave the setting out with `with`",
+    },
+    Residue {
+        pattern: r"(?:^|[=\s\[,:\x22])(map\[)(?:\]|[^\]\s]+:)",
+        severity: Severity::Warning,
+        meaning: "which starts a map in Go's own notation",
+        fix: "print the map with `toJson`, or range over it",
+    },
+    Residue {
+        pattern: r"(?:^|[=\s:\x22])\d(?:\.\d+)?(e\+\d\d)",
+        severity: Severity::Warning,
+        meaning: "the exponent with which Go prints a large number from a values file",
+        fix: "pass the number through `int64`",
+    },
+    Residue {
+        pattern: r"\{\{-? *(?:\$?\.(?:Values|Release|Chart)\.|include \x22)",
+        severity: Severity::Warning,
+        meaning: "which starts a template that nothing rendered",
+        fix: "pass the value through `tpl`",
+    },
+];
+
+static PATTERNS: LazyLock<Vec<Regex>> =
+    LazyLock::new(|| RESIDUES.iter().map(|residue| Regex::new(residue.pattern).expect("a valid pattern")).collect());
+
+fn check(object: &Manifest, faults: &mut Vec<Fault>) {
+    let mut inspect = |field: &Value, role: &str, name: &str| {
+        let text = field.text();
+        // Scripts and config files may test for such text on purpose.
+        if text.trim_end().contains('\n') || !text.contains(['%', '<', '[', '+', '{']) {
+            return;
+        }
+        let Some((residue, found)) =
+            RESIDUES.iter().zip(&*PATTERNS).find_map(|(residue, pattern)| Some((residue, pattern.captures(text)?)))
+        else {
+            return;
+        };
+        let found = found.iter().flatten().last().map_or("", |found| found.as_str());
+        let message = format!("{role} {name} holds `{found}`, {}", residue.meaning);
+        let fault = Fault::new(residue.severity, Site::field(object, field), format!("{role} {name}"), message)
+            .consequence("that text is used in place of the setting")
+            .fix(residue.fix);
+        faults.push(blame_printed_value(fault, text));
+    };
+    for container in object.workloads().iter().flat_map(|workload| workload.containers()) {
+        inspect(&container.body["image"], "the image of container", container.name());
+        let mut flag = None;
+        for field in program_words(&container) {
+            if is_flag(field.text()) {
+                flag = field.text().split(['=', ' ']).next();
+            }
+            match flag {
+                Some(flag) => inspect(field, "flag", flag),
+                None => inspect(field, "an argument of container", container.name()),
+            }
+        }
+        container.body["env"]
+            .items()
+            .iter()
+            .for_each(|variable| inspect(&variable["value"], "env", variable["name"].text()));
+    }
+    if object.kind == "ConfigMap" {
+        object.body["data"].entries().for_each(|(key, value)| inspect(value, "key", key));
+    }
+}
+
+/// `%!s(bool=true)` and `map[a:b]` show what was printed, and that may be exploration's choice.
+fn blame_printed_value(fault: Fault, text: &str) -> Fault {
+    static PRINTED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"%![a-z]\(\w+=([^)]*)\)|map\[([^:\]]*)").expect("a valid pattern"));
+    match PRINTED.captures(text).and_then(|found| found.get(1).or(found.get(2))) {
+        Some(printed) => fault.made_of(serde_json::from_str(printed.as_str()).unwrap_or(Value::from(printed.as_str()))),
+        None if text.contains("{{") => fault.made_of(text),
+        None => fault,
+    }
+}

@@ -1,0 +1,139 @@
+use super::support::selector::{Labelled, Selector, monitors, pods_of, reaches};
+use super::support::words::{near_name, only};
+use crate::manifest::{Manifest, Workload};
+use crate::model::{Severity, Value, ValueExt};
+use crate::release::Release;
+use crate::rules::{Check, Fault, Rule, Site};
+
+pub const RULE: Rule = Rule {
+    id: "unknown-port-name",
+    severity: Severity::Error,
+    since: 1,
+    summary: "A probe, Service or monitor names a port that its target does not have",
+    breaks: "The probe never gets an answer, the Service port has no endpoints, or the monitor scrapes nothing. It is \
+             a warning when other ports of the Service or monitor work, since the port may be switched off on purpose.",
+    example: "kind: Service\nspec:\n  ports:\n    - port: 80\n      targetPort: web  # the container calls it http",
+    fix: "Use the name that the container or Service gives the port.",
+    check: Check::Release(check),
+};
+
+fn check<'a>(release: &Release<'a>, faults: &mut Vec<Fault>) {
+    for workload in release.workloads.iter().filter(|workload| workload.is_built_in()) {
+        check_probes(workload, faults);
+    }
+    for service in release.of_kind("Service") {
+        let fields = service.body["spec"]["ports"].items().iter().map(|port| &port["targetPort"]);
+        if fields.clone().any(Value::is_string) {
+            let targets = Targets::of_pods(pods_of(release, service));
+            targets.check(service, fields, "targetPort", "that port of the Service has no endpoints", faults);
+        }
+    }
+    for (kind, list) in [("PodMonitor", "podMetricsEndpoints"), ("ServiceMonitor", "endpoints")] {
+        for monitor in monitors(release, kind) {
+            let selector = Selector::of(&monitor.body["spec"]["selector"]);
+            let selects = |target: Labelled<'a>| {
+                !selector.is_empty() && selector.selects(&target) && reaches(release, monitor, target.object)
+            };
+            let targets = match kind {
+                "PodMonitor" => {
+                    Targets::of_pods(release.workloads.iter().filter(|workload| selects(Labelled::pod(workload))))
+                }
+                _ => Targets::of_services(
+                    release.of_kind("Service").iter().copied().filter(|service| selects(Labelled::object(service))),
+                ),
+            };
+            let fields = monitor.body["spec"][list].items().iter().map(|endpoint| &endpoint["port"]);
+            targets.check(monitor, fields, "port", "Prometheus does not scrape it, and reports no error", faults);
+        }
+    }
+}
+
+fn port_names(holder: &Value) -> impl Iterator<Item = &str> + Clone {
+    holder["ports"].items().iter().filter_map(|port| port["name"].as_str())
+}
+
+/// A number in quotes is no name at all, which another rule reports.
+fn name_in(field: &Value) -> Option<&str> {
+    field.as_str().filter(|name| !name.bytes().all(|byte| byte.is_ascii_digit()))
+}
+
+fn fix<'n>(name: &str, names: impl Iterator<Item = &'n str>) -> String {
+    near_name(name, names)
+        .map_or_else(|| format!("use a port that exists, or declare {name}"), |near| format!("write {near}"))
+}
+
+fn check_probes(workload: &Workload, faults: &mut Vec<Fault>) {
+    for container in workload.containers() {
+        for probe in ["livenessProbe", "readinessProbe", "startupProbe"] {
+            let body = &container.body[probe];
+            let field = &body.get("httpGet").unwrap_or(&body["tcpSocket"])["port"];
+            let names = port_names(container.body);
+            let Some(name) = name_in(field).filter(|name| names.clone().all(|known| known != *name)) else { continue };
+            let message = format!(
+                "{probe} uses the port {name}, but container \"{}\" has {}",
+                container.name(),
+                only(names.clone())
+            );
+            // The kubelet discards the result of a probe that it cannot run.
+            let (severity, consequence) = match probe {
+                "livenessProbe" => (Severity::Warning, "the probe never runs, so a hung container is never restarted"),
+                _ => (Severity::Error, "the probe never succeeds, so the pod never becomes ready"),
+            };
+            let fault = Fault::new(severity, Site::field(workload.object, field), probe, message);
+            faults.push(fault.consequence(consequence).fix(fix(name, names)).made_of(body.clone()));
+        }
+    }
+}
+
+/// The port names of the pods or Services that an object selects.
+#[derive(Default)]
+struct Targets<'a> {
+    /// None if there are none, or an operator may add ports.
+    first: Option<&'a Manifest>,
+    names: Vec<&'a str>,
+}
+
+impl<'a> Targets<'a> {
+    fn of_pods<'w>(pods: impl Iterator<Item = &'w Workload<'a>>) -> Self
+    where
+        'a: 'w,
+    {
+        let mut targets = Self::default();
+        for pod in pods.filter(|pod| !pod.object.is_test()) {
+            if !pod.is_built_in() {
+                return Self::default();
+            }
+            targets.first.get_or_insert(pod.object);
+            targets.names.extend(pod.containers().flat_map(|container| port_names(container.body)));
+        }
+        targets
+    }
+
+    fn of_services(services: impl Iterator<Item = &'a Manifest>) -> Self {
+        let services: Vec<_> = services.collect();
+        Self {
+            first: services.first().copied(),
+            names: services.iter().flat_map(|service| port_names(&service.body["spec"])).collect(),
+        }
+    }
+
+    fn check<'f>(
+        &self,
+        object: &Manifest,
+        fields: impl Iterator<Item = &'f Value> + Clone,
+        key: &str,
+        consequence: &str,
+        faults: &mut Vec<Fault>,
+    ) {
+        let Some(target) = self.first else { return };
+        let unknown = |field: &'f Value| name_in(field).filter(|name| !self.names.contains(name));
+        for (field, name) in fields.clone().filter_map(|field| Some((field, unknown(field)?))) {
+            let severity =
+                if fields.clone().all(|field| unknown(field).is_some()) { Severity::Error } else { Severity::Warning };
+            let message = format!("{key} names the port {name}, but {} has {}", target.id(), only(&self.names));
+            let fault = Fault::new(severity, Site::field(object, field), name, message);
+            let fault = fault.consequence(consequence).fix(fix(name, self.names.iter().copied())).made_of(name);
+            faults.push(fault);
+        }
+    }
+}
