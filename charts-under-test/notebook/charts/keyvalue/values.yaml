@@ -1,0 +1,3 @@
+image: registry.example.com/keyvalue
+port: 6379
+maxMemory: 64mb

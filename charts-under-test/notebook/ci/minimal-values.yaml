@@ -1,0 +1,4 @@
+persistence:
+  enabled: false
+cache:
+  enabled: false

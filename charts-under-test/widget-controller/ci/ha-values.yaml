@@ -1,0 +1,4 @@
+replicaCount: 2
+metrics:
+  serviceMonitor:
+    enabled: true
