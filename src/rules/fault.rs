@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::manifest::Manifest;
-use crate::model::{Case, FieldPath, MADE_UP, Origin, Severity, Tweak, Value, ValueExt};
+use crate::model::{Case, FieldPath, MADE_UP, Severity, Tweak, Value, ValueExt};
 
 #[derive(Debug, Clone)]
 pub enum Site {
@@ -98,15 +98,10 @@ impl Fault {
                 || value.items().iter().any(|item| holds(item, part))
                 || value.entries().any(|(key, child)| part == key || holds(child, part))
         }
+        // Flipping a switch or raising a number is fair, whatever comes of it.
         let is_chosen = |part: &Value| {
-            // A switch or number in a place that the chart documents is fair, so only a guess is to blame.
-            let may_be_ours = case.origin == Origin::Guessed || !(part.is_boolean() || part.is_number());
-            may_be_ours
-                && case.tweaks.iter().any(|tweak| match tweak {
-                    Tweak::Value(_, value) => holds(value, part),
-                    Tweak::Integer(_, number) => part == number,
-                    _ => false,
-                })
+            !(part.is_boolean() || part.is_number())
+                && case.tweaks.iter().any(|tweak| matches!(tweak, Tweak::Value(_, value) if holds(value, part)))
         };
         case.is_derived()
             && self.made_of.iter().any(|part| part.text().to_lowercase().contains(MADE_UP) || is_chosen(part))

@@ -111,7 +111,7 @@ impl Subject<'_> {
                     seen.extend(faults.drain(..).map(|fault| (rule, fault)));
                 }
             }
-            // B: drop faults here with is_explorations_own
+            seen.retain(|(_, fault)| !fault.is_explorations_own(&render.case));
             seen
         };
         let judged = |(render, is_judged): (&Render, bool)| {

@@ -28,6 +28,14 @@ static SECOND_FLAG: LazyLock<Regex> = LazyLock::new(|| {
 
 fn check(object: &Manifest, faults: &mut Vec<Fault>) {
     for container in object.workloads().iter().flat_map(|workload| workload.containers()) {
+        let program = &container.body["command"][0];
+        if let Some((name, _)) = program.text().split_once(" -") {
+            let message = "command has the program and its flags in one item";
+            let fault = Fault::new(Severity::Error, Site::field(object, program), name, message)
+                .consequence("the container does not start, as no program has all of that for its name")
+                .fix("make each word an item of its own");
+            faults.push(fault.made_of(program.clone()));
+        }
         let words = program_words(&container);
         let joins_with_equals = words.iter().any(|word| split_flag(word.text()).is_some_and(|(_, by, _)| by == "="));
         for field in words {
