@@ -2,11 +2,13 @@
 
 mod common;
 mod lint;
+mod manual;
+mod merge;
 mod output;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::error::Result;
 use crate::{log, process};
@@ -38,11 +40,23 @@ pub struct Cli {
 enum Verb {
     /// Run the rules alone; needs no config and no snapshots
     Lint(lint::Args),
+    /// Join the JSON reports of shards into one report and one exit code
+    Merge(merge::Args),
+    /// List the rules, or explain one
+    Rules(manual::RulesArgs),
+    /// Print the completions for a shell
+    Completions(manual::CompletionsArgs),
+    /// Print the man page
+    Man,
 }
 
 fn dispatch(verb: Verb) -> Result<u8> {
     match verb {
         Verb::Lint(args) => lint::run(&args),
+        Verb::Merge(args) => merge::run(&args),
+        Verb::Rules(args) => manual::rules(&args),
+        Verb::Completions(args) => manual::completions(&args, Cli::command()),
+        Verb::Man => manual::man(Cli::command()),
     }
 }
 

@@ -4,20 +4,13 @@ use std::path::Path;
 
 use super::Options;
 use crate::model::{Finding, Outcome};
+use crate::paths;
 
 pub fn from_root(file: &str, options: &Options) -> String {
     if Path::new(file).has_root() {
         return file.to_owned();
     }
-    let mut parts = Vec::new();
-    for part in options.repository_prefix.split('/').chain(file.split('/')) {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
-            name => parts.push(name),
-        }
-    }
-    parts.join("/")
+    paths::normalise(&format!("{}{file}", options.repository_prefix))
 }
 
 /// A host shows a finding only at a file, so one about the whole chart goes to its Chart.yaml.

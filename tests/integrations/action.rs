@@ -44,7 +44,10 @@ fn it_installs_the_release_of_its_own_repository() {
 fn one_run_gives_annotations_summary_and_sarif() {
     let sandbox = Sandbox::new();
     let log = gate(&sandbox, "'my chart'\n--no-explore --set-string unexpanded=$HOME");
-    assert!(log.contains("\n::error file=my chart/templates/pod.yaml,line=10,title=undefined-env-reference::"), "{log}");
+    assert!(
+        log.contains("\n::error file=my chart/templates/pod.yaml,line=10,title=undefined-env-reference::"),
+        "{log}"
+    );
     assert!(log.contains("unexpanded=$HOME"), "{log}");
     assert!(sandbox.read("GITHUB_STEP_SUMMARY").contains("chartgate lint: failed"));
     assert!(sandbox.read(&output(&sandbox, "sarif").unwrap()).contains("\"startLine\": 10"));

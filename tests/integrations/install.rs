@@ -7,7 +7,8 @@ use crate::server::{Server, published};
 
 /// A release of the repository `owner/name`, laid out as scripts/package-release does it.
 pub fn release(says: &str) -> [(String, Vec<u8>); 2] {
-    let name = format!("chartgate-{VERSION}-{ARCH}-{}", if OS == "macos" { "apple-darwin" } else { "unknown-linux-gnu" });
+    let name =
+        format!("chartgate-{VERSION}-{ARCH}-{}", if OS == "macos" { "apple-darwin" } else { "unknown-linux-gnu" });
     published(&format!("/owner/name/releases/download/v{VERSION}/{name}.tar.gz"), &format!("{name}/chartgate"), says)
 }
 

@@ -32,7 +32,9 @@ fn it_downloads_the_pinned_helm_once() {
 fn a_download_without_its_right_checksum_is_refused() {
     let [archive, _] = helm_release("4.2.0", "altered");
     let [_, checksum] = helm_release("4.2.0", "original");
-    for (files, cause) in [(vec![archive.clone(), checksum], "does not match"), (vec![archive], "no published checksum")] {
+    for (files, cause) in
+        [(vec![archive.clone(), checksum], "does not match"), (vec![archive], "no published checksum")]
+    {
         let sandbox = Sandbox::new();
         let (stdout, stderr) = run(with_helm(&sandbox, &Server::with_files(files)).arg("helm"), 2);
         assert!(stdout.is_empty() && stderr.contains(cause), "{stderr}");
