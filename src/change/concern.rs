@@ -34,14 +34,14 @@ impl Concern {
         }
     }
 
-    /// A sentence for the reader.
+    /// A clause for the reader.
     pub fn consequence(self) -> &'static str {
         match self {
-            Self::Wildcard => "A wildcard also allows whatever is added to the cluster later.",
-            Self::Escalation => "The holder can give itself further rights, or act as someone else.",
-            Self::Secrets => "The holder has access to Secrets, and so to the credentials in them.",
-            Self::Exec => "The holder can run commands in other pods.",
-            Self::ClusterWide => "What was allowed in one namespace is now allowed in all.",
+            Self::Wildcard => "a wildcard also allows whatever is added to the cluster later",
+            Self::Escalation => "the holder can give itself further rights, or act as someone else",
+            Self::Secrets => "the holder has access to Secrets, and so to the credentials in them",
+            Self::Exec => "the holder can run commands in other pods",
+            Self::ClusterWide => "what was allowed in one namespace is now allowed in all",
         }
     }
 }

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::access::access;
+use super::fact::escape;
 use super::pod::{Pod, config_maps_of};
 use super::references::references;
 use super::versions::{Versions, is_tag_key};
@@ -124,7 +125,8 @@ impl Contracts {
             let labels = labels.filter(|(key, value)| key.contains("aggregate-to-") && *value == "true");
             facts.extend(labels.map(|(key, _)| Fact::of(Topic::Aggregates, key)));
         }
-        let id = Id::new(&object.kind, self.versions.in_name(&object.name), release.namespace_of(object));
+        let id =
+            Id::new(&escape(&object.kind, "/ "), self.versions.in_name(&object.name), release.namespace_of(object));
         Entry {
             template: object.template.split_once('/').map_or("", |(_, inside)| inside).to_owned(),
             containers: if workloads.is_empty() { Vec::new() } else { self.containers(release, object) },

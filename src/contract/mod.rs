@@ -86,6 +86,11 @@ impl Entry {
         Self { id, facts, ..Self::default() }
     }
 
+    /// It does not depend on the order of the documents.
+    pub fn order(&self) -> impl Ord + '_ {
+        (&self.id, &self.template, &self.facts, self.containers.first().map(|first| (&first.id, &first.facts)))
+    }
+
     pub fn fact(&self, key: &Key) -> Option<&Fact> {
         self.facts.binary_search_by(|fact| fact.key.cmp(key)).ok().map(|index| &self.facts[index])
     }
@@ -104,9 +109,8 @@ impl Contract {
     }
 }
 
-/// The one order of entries, which does not depend on that of the templates.
 pub fn sort_entries(entries: &mut [Arc<Entry>]) {
-    entries.sort_by(|a, b| (&a.id, &a.template, &a.facts).cmp(&(&b.id, &b.template, &b.facts)));
+    entries.sort_by(|a, b| a.order().cmp(&b.order()));
 }
 
 #[cfg(test)]

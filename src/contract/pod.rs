@@ -52,9 +52,8 @@ impl<'a> Pod<'_, 'a> {
             }
         }
         if let Some(script) = &line.script {
-            let mut text = self.shown("", scalar_text(script.field).trim());
-            text.retain(|c| c != '\r');
-            facts.push(Fact::of(Topic::Script, text));
+            let text = scalar_text(script.field).trim().lines().map(str::trim_end).join("\n");
+            facts.push(Fact::of(Topic::Script, self.shown("", &text)));
         }
         let mut by_name: BTreeMap<&str, Vec<&Flag>> = BTreeMap::new();
         for flag in line.flags.iter().filter(|flag| !flag.in_script) {

@@ -68,17 +68,17 @@ fn consequence(change: &Change) -> &'static str {
     match (&change.kind, change.fact().map(|fact| fact.key.topic)) {
         (Kind::PermissionGained(access), _) => access.concern.map_or("", |concern| concern.consequence()),
         (Kind::PermissionLost(_), _) | (Kind::FactRemoved(_), Some(Topic::Role)) => {
-            "The API server answers \"forbidden\" to a program that still asks for it."
+            "the API server answers \"forbidden\" to a program that still asks for it"
         }
-        (Kind::Removed, _) if is_object => "An upgrade deletes it.",
-        (Kind::Renamed | Kind::Moved, _) if is_object => "An upgrade deletes the old object and creates a new one.",
-        (Kind::FactRenamed { .. }, Some(Topic::Env)) => "A program that still reads the old name finds it unset.",
-        (Kind::FactRemoved(_), Some(Topic::Env)) => "A program that still reads it finds it unset.",
+        (Kind::Removed, _) if is_object => "an upgrade deletes it",
+        (Kind::Renamed | Kind::Moved, _) if is_object => "an upgrade deletes the old object and creates a new one",
+        (Kind::FactRenamed { .. }, Some(Topic::Env)) => "a program that still reads the old name finds it unset",
+        (Kind::FactRemoved(_), Some(Topic::Env)) => "a program that still reads it finds it unset",
         (Kind::FactRenamed { .. } | Kind::FactAdded(_), Some(Topic::Flag)) => {
-            "A program that does not know the flag stops at start."
+            "a program that does not know the flag stops at start"
         }
-        (Kind::FactRemoved(_), Some(Topic::Flag)) => "The program falls back to its own default.",
-        (_, Some(Topic::Account)) => "The pods act with the rights of another account.",
+        (Kind::FactRemoved(_), Some(Topic::Flag)) => "the program falls back to its own default",
+        (_, Some(Topic::Account)) => "the pods act with the rights of another account",
         _ => "",
     }
 }
