@@ -1,10 +1,12 @@
 //! The command line: resolves the arguments once, runs a verb, and gives the exit code.
 
+mod check;
 mod common;
 mod lint;
 mod manual;
 mod merge;
 mod output;
+mod update;
 
 use std::process::ExitCode;
 
@@ -38,6 +40,10 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Verb {
+    /// The gate: run the rules, then compare with the snapshots; writes nothing
+    Check(check::Args),
+    /// Accept the present contract as the snapshots, and remove orphans
+    Update(update::Args),
     /// Run the rules alone; needs no config and no snapshots
     Lint(lint::Args),
     /// Join the JSON reports of shards into one report and one exit code
@@ -52,6 +58,8 @@ enum Verb {
 
 fn dispatch(verb: Verb) -> Result<u8> {
     match verb {
+        Verb::Check(args) => check::run(&args),
+        Verb::Update(args) => update::run(&args),
         Verb::Lint(args) => lint::run(&args),
         Verb::Merge(args) => merge::run(&args),
         Verb::Rules(args) => manual::rules(&args),

@@ -1,17 +1,21 @@
 //! Wires the stages together for each verb.
 
+mod accept;
 mod charts;
 mod context;
 mod failures;
 mod findings;
+mod gate;
 mod judge;
 mod selection;
 mod subject;
 mod survey;
 mod targets;
 
+pub use accept::{Accepted, Choice, update};
 pub use charts::each_chart;
 pub use context::{Context, Options};
+pub use gate::check;
 pub use subject::Subject;
 pub use targets::Target;
 

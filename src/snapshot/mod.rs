@@ -41,7 +41,7 @@ pub struct Origin {
     pub chart: String,
     /// The chart's path from the project's root, if it lies below it.
     pub path: Option<String>,
-    pub helm_major: u64,
+    pub helm_major: u32,
 }
 
 /// What it takes to render a case again.

@@ -67,7 +67,8 @@ impl Project {
     /// Copies a folder of this repository.
     pub fn copy(&self, from: &str, to: &str) {
         let from = repository().join(from);
-        for entry in walkdir::WalkDir::new(&from).into_iter().map(Result::unwrap).filter(|entry| entry.path().is_file()) {
+        for entry in walkdir::WalkDir::new(&from).into_iter().map(Result::unwrap).filter(|entry| entry.path().is_file())
+        {
             let name = entry.path().strip_prefix(&from).unwrap().to_str().unwrap();
             self.write(&format!("{to}/{name}"), std::fs::read(entry.path()).unwrap());
         }
@@ -97,7 +98,9 @@ impl Project {
     }
 
     pub fn commit(&self) {
-        self.shell("git init -q -b main; git add -A; git -c user.name=test -c user.email=test@example.com commit -qm test");
+        self.shell(
+            "git init -q -b main; git add -A; git -c user.name=test -c user.email=test@example.com commit -qm test",
+        );
     }
 }
 
@@ -124,7 +127,8 @@ impl Run {
 
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|_| panic!("stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr))
     }
 }
 

@@ -1,0 +1,23 @@
+//! `chartgate check`.
+
+use std::path::PathBuf;
+
+use super::{Common, emit};
+use crate::error::Result;
+use crate::run;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  chartgate check\n  chartgate check --since origin/main --report sarif=chartgate.sarif"
+)]
+pub struct Args {
+    /// Charts, .tgz files, or folders with charts below them [default: the config's, else this folder]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+pub fn run(args: &Args) -> Result<u8> {
+    emit(&args.common, &run::check(&args.common.context()?, &args.paths)?)
+}

@@ -1,0 +1,37 @@
+//! Snapshots whose chart has gone.
+
+use crate::error::Result;
+use crate::model::Finding;
+use crate::paths;
+use crate::rules::changes::SNAPSHOT_ORPHAN;
+use crate::run::{Context, Target};
+use crate::snapshot::store::{self, Stored};
+
+/// Unless `targets` are all the charts there are, another chart's snapshot is an orphan only if that chart has gone.
+pub fn orphans(context: &Context, targets: &[Target], are_all: bool) -> Result<Vec<Stored>> {
+    let (config, folder) = (&context.config, context.config.snapshots_folder()?);
+    let known: Vec<_> = targets.iter().map(|target| store::file_of(&folder, &target.key)).collect();
+    let has_gone = |path: &String| {
+        let chart = config.root.join(path);
+        // A chart of this run that has another snapshot has been renamed.
+        targets.iter().any(|target| target.path == chart) || !(chart.is_file() || chart.join("Chart.yaml").exists())
+    };
+    let mut others = store::others(&folder, &known)?;
+    others.retain(|other| are_all || other.chart_path.as_ref().is_some_and(has_gone));
+    Ok(others)
+}
+
+pub fn orphan_finding(orphan: &Stored) -> Finding {
+    let name = orphan.file.file_name().unwrap_or_default().to_string_lossy();
+    Finding {
+        rule: SNAPSHOT_ORPHAN.id.to_owned(),
+        severity: SNAPSHOT_ORPHAN.severity,
+        chart: orphan.chart.clone(),
+        message: format!("the snapshot {name} belongs to no chart"),
+        file: Some(paths::shown(&orphan.file)),
+        consequence: "its chart was deleted, renamed or excluded, and is no longer checked".to_owned(),
+        fix: "bring the chart back, or run `chartgate update`, which deletes the snapshot".to_owned(),
+        fingerprint: Finding::fingerprint_of(&orphan.chart, SNAPSHOT_ORPHAN.id, &[&name]),
+        ..Finding::default()
+    }
+}
