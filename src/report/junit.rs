@@ -39,7 +39,9 @@ pub fn render(outcome: &Outcome, options: &Options) -> Result<String> {
         }
         report.add_test_suite(suite);
     }
-    report.to_string().map_err(|cause| Error::new(format!("cannot write JUnit XML: {cause}")))
+    let xml = report.to_string().map_err(|cause| Error::new(format!("cannot write JUnit XML: {cause}")))?;
+    // Jenkins validates against a schema that allows this attribute on a suite, but not on the root.
+    Ok(xml.replacen(&format!(r#" skipped="{}""#, report.skipped), "", 1))
 }
 
 /// Consumers merge tests of one name and follow a test by it, so it has the fingerprint and no line.
@@ -79,7 +81,7 @@ mod tests {
     fn a_clean_chart_is_one_passing_test() {
         let xml = render(&sample::clean(), &Options::default()).unwrap();
         assert_eq!(xml.matches("<testcase ").count(), 1);
-        assert!(xml.contains(r#"failures="0""#) && xml.contains(r#"classname="widget""#), "{xml}");
+        assert!(xml.contains(r#"<testsuites name="chartgate" tests="1" failures="0" errors="0">"#), "{xml}");
     }
 
     #[test]

@@ -35,6 +35,7 @@ pub fn render(outcome: &Outcome) -> Result<String> {
     let findings = outcome.findings.iter().chain(outcome.suppressed.iter().map(|entry| &entry.finding));
     let mut charts: BTreeSet<_> = findings.clone().map(|finding| &finding.chart).collect();
     let mut cases: BTreeSet<_> = findings.flat_map(|finding| &finding.cases).collect();
+    charts.extend(outcome.charts.iter().map(|each| &each.name));
     charts.extend(outcome.coverage.iter().map(|each| &each.chart));
     for each in &outcome.upgrades {
         charts.insert(&each.chart);
@@ -54,6 +55,13 @@ impl Page<'_> {
 
     fn case_keys(&self, cases: &[String]) -> String {
         cases.iter().map(|case| self.cases.partition_point(|known| *known < case.as_str())).join(" ")
+    }
+
+    fn counts_in(&self, chart: &str) -> [(&'static str, usize); 2] {
+        [Severity::Error, Severity::Warning].map(|severity| {
+            let counted = self.findings.iter().filter(|finding| finding.chart == chart && finding.severity == severity);
+            (severity.name(), counted.count())
+        })
     }
 
     fn tiles(&self) -> Vec<Tile> {

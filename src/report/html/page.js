@@ -25,4 +25,4 @@ theme.addEventListener("click", () => {
   style.colorScheme = isDark ? "light" : "dark";
 });
 theme.hidden = false;
-filters.hidden = all("[data-chart]").length === 0;
+filters.hidden = all(".item").length === 0 && filters.elements.chart.length <= 2;

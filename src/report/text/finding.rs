@@ -55,7 +55,8 @@ pub fn in_full(finding: &Finding, detail: Detail, with_effect: bool) -> String {
 /// The longest name in the message that is also on the line; failing that, the whole line.
 fn culprit(source: &str, message: &str) -> Range<usize> {
     let words = message.split(|c: char| c.is_whitespace() || "\"'`,;".contains(c));
-    let names = words.filter(|word| word.len() > 3 && word.contains(['$', '-', '_']));
+    let names = words
+        .filter(|word| word.len() > 3 && (word.contains(['$', '-', '_']) || source.contains(&format!("\"{word}\""))));
     let found = names.filter_map(|name| source.find(name).map(|start| start..start + name.len()));
     found.max_by_key(Range::len).unwrap_or(source.len() - source.trim_start().len()..source.len())
 }

@@ -23,6 +23,8 @@ const BLUE: Style = AnsiColor::BrightBlue.on_default();
 
 /// After this many findings of one rule in one chart, the others get a line each.
 const IN_FULL_PER_RULE: usize = 5;
+/// More notes than this would push the findings off the screen.
+const NOTES: usize = 12;
 
 pub fn render(outcome: &Outcome, detail: Detail) -> String {
     let sections = if detail == Detail::Quiet {
@@ -74,7 +76,9 @@ fn findings(outcome: &Outcome, detail: Detail) -> Vec<String> {
 }
 
 fn remarks(outcome: &Outcome, detail: Detail) -> Vec<String> {
-    let mut lines = outcome.notes.iter().map(|note| labelled(GREEN.bold(), "note", note)).collect_vec();
+    let (shown, rest) = outcome.notes.split_at(outcome.notes.len().min(detail.limit(NOTES)));
+    let more = (!rest.is_empty()).then(|| format!("… and {} more (-v lists them)", rest.len()));
+    let mut lines = shown.iter().chain(&more).map(|note| labelled(GREEN.bold(), "note", note)).collect_vec();
     if detail == Detail::Verbose {
         lines.extend(outcome.suppressed.iter().map(|entry| {
             let (finding, reason) = (finding::in_one_line(&entry.finding), one_line(&entry.reason));
