@@ -2,6 +2,7 @@
 //!
 //! The product is the command line; this library exposes only its entry point.
 
+mod analysis;
 mod ask;
 mod cache;
 mod change;
