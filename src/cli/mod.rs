@@ -2,6 +2,7 @@
 
 mod check;
 mod common;
+mod diff;
 mod lint;
 mod manual;
 mod merge;
@@ -46,6 +47,8 @@ enum Verb {
     Update(update::Args),
     /// Run the rules alone; needs no config and no snapshots
     Lint(lint::Args),
+    /// Report what an upgrade will do, and gate a release on its version bump
+    Diff(diff::Args),
     /// Join the JSON reports of shards into one report and one exit code
     Merge(merge::Args),
     /// List the rules, or explain one
@@ -60,6 +63,7 @@ fn dispatch(verb: Verb) -> Result<u8> {
     match verb {
         Verb::Check(args) => check::run(&args),
         Verb::Update(args) => update::run(&args),
+        Verb::Diff(args) => diff::run(&args),
         Verb::Lint(args) => lint::run(&args),
         Verb::Merge(args) => merge::run(&args),
         Verb::Rules(args) => manual::rules(&args),

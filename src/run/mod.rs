@@ -3,6 +3,7 @@
 mod accept;
 mod charts;
 mod context;
+mod diff;
 mod failures;
 mod findings;
 mod gate;
@@ -16,6 +17,7 @@ pub use accept::{Accepted, Choice, update};
 pub use charts::each_chart;
 pub use context::{Context, Options};
 pub use gate::check;
+pub use diff::Diff;
 pub use subject::Subject;
 pub use targets::Target;
 

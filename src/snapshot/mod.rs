@@ -15,7 +15,7 @@ mod write;
 use crate::contract::{Fact, Id};
 use crate::model::{Placement, Tweak};
 pub use build::Recorded;
-pub use read::Unreadable;
+pub use read::{Unreadable, is_snapshot};
 
 /// Raise it when an older chartgate would misread what this one writes.
 const FORMAT: u64 = 1;

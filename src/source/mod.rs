@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, InFile, Result};
 use crate::process;
 use git::Repository;
 use spec::Spec;
@@ -59,6 +59,8 @@ impl Source {
     /// None if the commit has nothing at `path`, which starts at the repository's root.
     pub fn from_commit(repository: &Repository, commit: &str, path: &str) -> Result<Option<Self>> {
         let folder = process::temp_dir()?;
+        // The chart's loader follows no path out of a repository, and this makes the folder one.
+        std::fs::create_dir(folder.path().join(".git")).in_file(folder.path())?;
         let exported = export::export(repository, commit, path, folder.path())?;
         let shown = format!("{}:{path}", commit.get(..10).unwrap_or(commit));
         Ok(exported.map(|path| Self { path, shown, folder: Some(folder) }))

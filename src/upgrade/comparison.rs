@@ -132,6 +132,10 @@ impl Comparison {
             to_fold.extend((!is_known || !case.is_derived()).then_some(pair));
             for observation in observations.iter() {
                 let Site::Field { template, kind, .. } = &observation.fault.site else { continue };
+                // A real upgrade looks up the values that the install drew.
+                if self.noise.is_old_random && kind == "Secret" && immutable::is_about_data(observation) {
+                    continue;
+                }
                 // Names vary between cases, so objects of one template are told apart by their order.
                 let cause = format!("{} {kind} {}", template_in_chart(template), observation.fault.cause);
                 let count = counts.entry(format!("{} {cause}", observation.rule.id)).or_default();

@@ -11,6 +11,8 @@ use crate::yaml;
 
 /// Per object; only a large CRD has more.
 const MAX_LINES: usize = 2000;
+/// What a render has in place of random text.
+const PINNED_RANDOM: &str = "r4nd0";
 
 /// What tells noise from a change.
 #[derive(Debug, Default)]
@@ -102,6 +104,7 @@ impl Noise {
         };
         let is_digest = |text: &str| text.len() >= 32 && text.chars().all(|c| c.is_ascii_hexdigit());
         match change.name_above(1) {
+            _ if self.is_old_random && new.contains(PINNED_RANDOM) => true,
             "labels" if matches!(key.as_str(), "helm.sh/chart" | "app.kubernetes.io/version") => true,
             "labels" | "annotations" => key.contains("checksum") || (is_digest(old) && is_digest(new)) || is_bump(),
             "data" | "stringData" if object.kind == "Secret" => self.is_old_random,

@@ -78,6 +78,10 @@ pub fn compare(old: &Manifest, new: &Manifest, found: &mut Vec<Observation>) {
     }
 }
 
+pub fn is_about_data(observation: &Observation) -> bool {
+    observation.rule.id == IMMUTABLE_FIELD_CHANGED.id && FROZEN[1..].contains(&observation.fault.cause.as_str())
+}
+
 fn written<'a>(object: &'a Manifest, path: &[&str]) -> &'a Value {
     object.body.at(path).unwrap_or(&Value::Null)
 }

@@ -9,6 +9,7 @@ mod folded;
 mod grid;
 mod images;
 mod immutable;
+mod installed;
 mod lifecycle;
 mod new_name;
 mod observation;
@@ -20,5 +21,6 @@ mod version;
 
 pub use comparison::{Comparison, Merged, Round};
 pub use folded::Noise;
+pub use installed::Installed;
 pub use observation::{Impact, Observation};
 pub use version::Bump;

@@ -1,20 +1,24 @@
 //! Values that are no longer read, and defaults that changed.
 
+use std::borrow::Cow;
+
 use super::new_name::{self, Key};
 use super::{Impact, Observation, shown};
-use crate::model::{Step, Value, ValueExt, values_path_text};
+use crate::model::{Case, Failure, FailureKind, Origin, Step, Value, ValueExt, values_path_text};
 use crate::rules::Site;
-use crate::rules::upgrade::{DEFAULT_CHANGED, VALUE_REMOVED};
+use crate::rules::upgrade::{DEFAULT_CHANGED, VALUE_REMOVED, VALUES_NOW_FAIL};
 use crate::yaml;
+
+type Reads<'a> = Box<dyn Fn(&[String]) -> bool + 'a>;
 
 /// What one version of a chart makes of values.
 pub struct Interface<'a> {
     pub chart: &'a str,
     pub defaults: &'a Value,
     /// The text of values.yaml.
-    pub text: &'a str,
+    pub text: Cow<'a, str>,
     /// Whether a template may read this path, or something below it.
-    pub reads: &'a dyn Fn(&[String]) -> bool,
+    pub reads: Reads<'a>,
 }
 
 impl Interface<'_> {
@@ -22,7 +26,7 @@ impl Interface<'_> {
         let line = self
             .defaults
             .at(path)
-            .and_then(|_| yaml::line_of(self.text, &path.iter().cloned().map(Step::Key).collect::<Vec<_>>()));
+            .and_then(|_| yaml::line_of(&self.text, &path.iter().cloned().map(Step::Key).collect::<Vec<_>>()));
         Site::Source { template: format!("{}/values.yaml", self.chart), line }
     }
 }
@@ -126,6 +130,26 @@ fn changed_default(new: &Interface, path: &[String], before: &Value, after: &Val
     Some(observation.because("releases that do not set it change with the upgrade"))
 }
 
+/// The old version rendered `case`. None if the failure says nothing about the chart.
+pub fn now_failing(chart: &str, case: &Case, failure: &Failure, has_own_values: bool) -> Option<Observation> {
+    let (impact, whose) = match case.origin {
+        _ if failure.kind == FailureKind::Aborted => return None,
+        Origin::Defaults if has_own_values => (Impact::Fails, "your values"),
+        Origin::Defaults => (Impact::Breaking, "the defaults"),
+        Origin::Declared => (Impact::Breaking, "declared values"),
+        Origin::Derived => (Impact::Risky, "derived values"),
+        Origin::Guessed => return None,
+    };
+    let fallback = if failure.kind == FailureKind::Schema { "values.schema.json" } else { "Chart.yaml" };
+    let template = failure.template.clone().unwrap_or_else(|| format!("{chart}/{fallback}"));
+    // A message may quote the values, so the same line is the same cause.
+    let cause = failure.line.map_or_else(|| failure.message.clone(), |line| format!("{template}:{line}"));
+    let message = format!("{whose} rendered before, and fail now: {}", failure.message);
+    let observation =
+        Observation::new(&VALUES_NOW_FAIL, impact, Site::Source { template, line: failure.line }, &cause, message);
+    Some(observation.because("`helm upgrade` stops before it changes anything"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -136,8 +160,8 @@ mod tests {
             leaves(defaults).any(|(leaf, _)| leaf.starts_with(path) || path.starts_with(&leaf))
         };
         let (reads_old, reads_new) = (|path: &[String]| reads(&old, path), |path: &[String]| reads(&new, path));
-        let old = Interface { chart: "c", defaults: &old, text: "", reads: &reads_old };
-        let new = Interface { chart: "c", defaults: &new, text: "", reads: &reads_new };
+        let old = Interface { chart: "c", defaults: &old, text: "".into(), reads: Box::new(reads_old) };
+        let new = Interface { chart: "c", defaults: &new, text: "".into(), reads: Box::new(reads_new) };
         compare(Some(&old), &new, &own).into_iter().map(|found| (found.impact, found.fault.message)).collect()
     }
 

@@ -44,8 +44,18 @@ impl Bump<'_> {
         Some(format!("{}{needed}", if self.new.starts_with('v') { "v" } else { "" }))
     }
 
-    /// One sentence, given how many breaking changes nobody has acknowledged.
-    pub fn verdict(&self, breaking: usize) -> String {
+    /// Given how many failures of the upgrade, breaking changes and new errors nobody has acknowledged.
+    pub fn verdict(&self, failures: usize, breaking: usize, errors: usize) -> String {
+        let sentences = [
+            (failures > 0).then(|| "The upgrade will fail, whatever the version.".to_owned()),
+            (errors > 0)
+                .then(|| format!("The new version has {errors} new error{}.", if errors == 1 { "" } else { "s" })),
+            (breaking > 0 || failures + errors == 0).then(|| self.sentence(breaking)),
+        ];
+        sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
+    fn sentence(&self, breaking: usize) -> String {
         let changes =
             if breaking == 1 { "1 breaking change".to_owned() } else { format!("{breaking} breaking changes") };
         let Some((old, new)) = self.parsed() else {
@@ -111,9 +121,9 @@ mod tests {
     fn says_which_bump_is_needed() {
         assert_eq!(bump("0.2.3", "0.2.4").needed().as_deref(), Some("0.3.0"));
         assert_eq!(
-            bump("v1.2.3", "v1.2.4").verdict(2),
+            bump("v1.2.3", "v1.2.4").verdict(0, 2, 0),
             "2 breaking changes, which a patch bump does not allow: a major bump to v2.0.0 is needed."
         );
-        assert_eq!(bump("1.2.3", "2.0.0").verdict(1), "1 breaking change, which a major bump allows.");
+        assert_eq!(bump("1.2.3", "2.0.0").verdict(0, 1, 0), "1 breaking change, which a major bump allows.");
     }
 }
