@@ -1,0 +1,4 @@
+replicas: 1
+logLevel: info
+password: first-hunter2
+backup: false
