@@ -4,9 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fields::{self, FieldChange, Part};
 use super::pairing::{Pair, template_in_chart};
-use super::{images, shown};
+use super::images;
 use crate::manifest::Manifest;
-use crate::model::{Case, MADE_UP, ObjectDiff, Value, ValueExt, digest};
+use crate::model::{Case, MADE_UP, ObjectDiff, Value, digest};
 use crate::yaml;
 
 /// Per object; only a large CRD has more.
