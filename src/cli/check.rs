@@ -8,16 +8,22 @@ use crate::run;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  chartgate check\n  chartgate check --since origin/main --report sarif=chartgate.sarif"
+    after_help = "Examples:\n  chartgate check\n  chartgate check charts/app --watch\n  chartgate check --since origin/main --report sarif=chartgate.sarif"
 )]
 pub struct Args {
     /// Charts, .tgz files, or folders with charts below them [default: the config's, else this folder]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
+    /// Run again whenever a chart, a snapshot or the config is saved
+    #[arg(long, short)]
+    watch: bool,
     #[command(flatten)]
     pub common: Common,
 }
 
 pub fn run(args: &Args) -> Result<u8> {
+    if args.watch {
+        return super::watch::check(&args.common, &args.paths);
+    }
     emit(&args.common, &run::check(&args.common.context()?, &args.paths)?)
 }

@@ -131,8 +131,11 @@ pub fn values_sources(
 
 impl Common {
     pub fn context(&self) -> Result<Context> {
+        self.context_with(Config::load(self.config.as_deref(), self.allow_outside)?)
+    }
+
+    pub fn context_with(&self, config: Config) -> Result<Context> {
         let cache = if self.no_cache { Cache::default() } else { Cache::of_user() };
-        let config = Config::load(self.config.as_deref(), self.allow_outside)?;
         let helm = Helm::find(&self.helm, Duration::from_secs(self.timeout), self.reporting.verbose, &cache)?;
         let jobs = self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get).min(256);
         // This fails only when the pool is there already, as it is in watch mode.

@@ -3,11 +3,13 @@
 mod check;
 mod common;
 mod diff;
+mod init;
 mod lint;
 mod manual;
 mod merge;
 mod output;
 mod update;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -41,6 +43,8 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Verb {
+    /// Find the charts, and write chartgate.yaml and the first snapshots
+    Init(init::Args),
     /// The gate: run the rules, then compare with the snapshots; writes nothing
     Check(check::Args),
     /// Accept the present contract as the snapshots, and remove orphans
@@ -53,6 +57,9 @@ enum Verb {
     Merge(merge::Args),
     /// List the rules, or explain one
     Rules(manual::RulesArgs),
+    /// Print the JSON Schema of chartgate.yaml
+    #[command(after_help = "Examples:\n  chartgate schema > chartgate.schema.json")]
+    Schema,
     /// Print the completions for a shell
     Completions(manual::CompletionsArgs),
     /// Print the man page
@@ -61,12 +68,14 @@ enum Verb {
 
 fn dispatch(verb: Verb) -> Result<u8> {
     match verb {
+        Verb::Init(args) => init::run(&args),
         Verb::Check(args) => check::run(&args),
         Verb::Update(args) => update::run(&args),
         Verb::Diff(args) => diff::run(&args),
         Verb::Lint(args) => lint::run(&args),
         Verb::Merge(args) => merge::run(&args),
         Verb::Rules(args) => manual::rules(&args),
+        Verb::Schema => print(&crate::config::schema(), None).map(|()| 0),
         Verb::Completions(args) => manual::completions(&args, Cli::command()),
         Verb::Man => manual::man(Cli::command()),
     }

@@ -34,9 +34,11 @@ impl Baseline {
         yaml::from_str(&super::load::read_text(path)?).map_err(|error| error.in_file(crate::paths::shown(path)))
     }
 
-    pub fn of<'a>(findings: impl Iterator<Item = &'a Finding>) -> Self {
+    pub fn add(&mut self, findings: &[Finding]) {
         let entry = |Finding { chart, rule, message, fingerprint, .. }| Entry { chart, rule, message, fingerprint };
-        Self { findings: findings.cloned().map(entry).collect() }
+        self.findings.extend(findings.iter().cloned().map(entry));
+        self.findings.sort_by(|a, b| (&a.chart, &a.rule, &a.fingerprint).cmp(&(&b.chart, &b.rule, &b.fingerprint)));
+        self.findings.dedup_by(|a, b| a.fingerprint == b.fingerprint);
     }
 
     pub fn text(&self) -> Result<String> {

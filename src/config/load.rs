@@ -22,6 +22,7 @@ pub struct Config {
     pub root: PathBuf,
     pub settings: Settings,
     pub baseline: Baseline,
+    pub chart_testing: Option<chart_testing::ChartTesting>,
     /// What the config names has to be inside this folder. None allows everything.
     boundary: Option<PathBuf>,
 }
@@ -69,6 +70,15 @@ pub fn read_values_file(path: &Path, helm_major: u32) -> Result<ValuesSource> {
 impl Config {
     /// Without `given`, looks in the working directory and above it, up to the root of its repository.
     pub fn load(given: Option<&Path>, allow_outside: bool) -> Result<Self> {
+        let config = Self::load_if_there(given, allow_outside)?;
+        match given.filter(|_| config.file.is_none()) {
+            Some(file) => Err(Error::in_file(file, "no such file; `chartgate init` writes a config")),
+            None => Ok(config),
+        }
+    }
+
+    /// As `load`, but `given` may be a file that is still to be written.
+    pub fn load_if_there(given: Option<&Path>, allow_outside: bool) -> Result<Self> {
         let here = std::env::current_dir().and_then(dunce::canonicalize).in_file(".")?;
         let top = paths::repository_of(&here).unwrap_or_else(|| here.clone());
         let mut found =
@@ -80,7 +90,7 @@ impl Config {
         };
         let boundary = (!allow_outside).then(|| paths::repository_of(&root).unwrap_or_else(|| root.clone()));
         let mut config = Self { root, boundary, ..Self::default() };
-        if let Some(path) = path {
+        if let Some(path) = path.filter(|path| path.symlink_metadata().is_ok()) {
             config.read(&if given.is_some() { path } else { config.resolve(CONFIG_FILE)? })?;
         }
         if config.root.join(BASELINE_FILE).exists() {
@@ -98,7 +108,13 @@ impl Config {
             let cause = format!("this chartgate reads config version {CONFIG_VERSION}; install a newer one");
             return Err(Error::at_line(&file, line(&[Step::Key("version".to_owned())]), cause));
         }
-        let mut settings: Settings = yaml::from_str(&text).map_err(|error| error.in_file(&file))?;
+        let mut settings: Settings = yaml::from_str(&text).map_err(|mut error| {
+            let is_scalar = ["floating point", "integer", "boolean"].iter().any(|kind| error.message.contains(kind));
+            if is_scalar && error.message.ends_with("expected a string") {
+                error.message += "; put it in quotes";
+            }
+            error.in_file(&file)
+        })?;
         validate::complete(&mut settings, self, &line)
             .map_err(|(path, cause)| Error::at_line(&file, line(&path), cause))?;
         (self.settings, self.file) = (settings, Some(file));

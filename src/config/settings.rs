@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
-use crate::model::{Map, Need, Severity};
+use crate::model::{Map, Need, Severity, scalar_text};
 
 pub const CONFIG_VERSION: u32 = 1;
 
@@ -58,6 +58,9 @@ pub struct Settings {
     pub severity: BTreeMap<String, Level>,
     /// Findings to accept.
     pub suppress: Vec<Suppression>,
+    /// Where a chart's section starts.
+    #[serde(skip)]
+    pub line: Option<usize>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -81,7 +84,14 @@ pub struct Matrix {
     /// Each axis, with its variants by name.
     pub axes: BTreeMap<String, BTreeMap<String, CaseSettings>>,
     /// Combinations to leave out, as `axis: variant`.
+    #[serde(deserialize_with = "combinations")]
     pub exclude: Vec<BTreeMap<String, String>>,
+}
+
+/// A variant may be called `on` or `3`, which YAML does not read as text.
+fn combinations<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<BTreeMap<String, String>>, D::Error> {
+    let as_text = |entry: Map| entry.iter().map(|(axis, variant)| (axis.clone(), scalar_text(variant))).collect();
+    Ok(Vec::<Map>::deserialize(deserializer)?.into_iter().map(as_text).collect())
 }
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -113,7 +123,7 @@ impl TryFrom<crate::model::Value> for Level {
 
     fn try_from(value: crate::model::Value) -> Result<Self, &'static str> {
         // YAML 1.1 reads an unquoted `off` as false.
-        match crate::model::scalar_text(&value).as_str() {
+        match scalar_text(&value).as_str() {
             "error" => Ok(Self::Error),
             "warning" => Ok(Self::Warning),
             "info" => Ok(Self::Info),

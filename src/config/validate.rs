@@ -62,6 +62,7 @@ pub fn complete(settings: &mut Settings, config: &Config, line: &dyn Fn(&[Step])
     complete_section(settings, &[], config, line)?;
     for (name, chart) in &mut settings.charts {
         let path = below(&[], &["charts", name]);
+        chart.line = line(&path);
         let top_level = [
             ("version", chart.version.is_some()),
             ("ruleSet", chart.rule_set.is_some()),

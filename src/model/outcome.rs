@@ -75,6 +75,13 @@ impl Outcome {
         self.coverage.extend(part.coverage);
     }
 
+    /// A run of all the charts that saw nothing is no pass.
+    pub fn refuse_if_empty(&mut self) {
+        if self.objects == 0 && self.findings.is_empty() && self.suppressed.is_empty() && self.errors.is_empty() {
+            self.errors.push("nothing was checked: no case of any chart rendered an object".to_owned());
+        }
+    }
+
     /// Gives every list the one order that does not depend on how the work was split.
     pub fn settle(&mut self) {
         self.findings.sort_by(|a, b| a.order().cmp(&b.order()));
@@ -108,6 +115,9 @@ pub struct Shard {
     pub count: usize,
     /// A digest of the charts and options of the whole run, equal in all of its shards.
     pub run: String,
+    /// The run had `--since`, so it may rightly have no chart.
+    #[serde(default)]
+    pub is_since: bool,
     /// The suppressions that no chart of this shard used.
     #[serde(default)]
     pub unused: Vec<Finding>,

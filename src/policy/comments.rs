@@ -1,4 +1,4 @@
-//! `chartgate-ignore RULE: reason`, in a comment on a finding's line or on the line above.
+//! `chartgate-ignore RULE: reason`, in a comment on a finding's line or above it.
 
 use super::unused;
 use crate::chart::Chart;
@@ -9,6 +9,8 @@ const MARK: &str = "chartgate-ignore ";
 pub struct Comment {
     file: String,
     line: usize,
+    /// The first line below it that is not another such comment.
+    next_line: usize,
     rule: String,
     reason: String,
     is_used: bool,
@@ -25,9 +27,11 @@ pub fn of(root: &Chart) -> Vec<Comment> {
             let rest = text[start + MARK.len()..].lines().next().unwrap_or("");
             let rest = rest.split("*/").next().unwrap_or(rest).trim();
             let (rule, reason) = rest.split_once([':', ' ']).unwrap_or((rest, ""));
+            let line = 1 + text[..start].matches('\n').count();
             comments.push(Comment {
                 file: root.shown_file(path),
-                line: 1 + text[..start].matches('\n').count(),
+                line,
+                next_line: line + text[start..].lines().take_while(|line| line.contains(MARK)).count(),
                 rule: rule.to_owned(),
                 reason: reason.trim().to_owned(),
                 is_used: false,
@@ -42,7 +46,7 @@ pub fn of(root: &Chart) -> Vec<Comment> {
 impl Comment {
     /// The reason, if it suppresses the finding. Where the finding has no line, it may be anywhere in the file.
     pub fn claim(&mut self, finding: &Finding) -> Option<String> {
-        let is_near = finding.line.is_none_or(|line| line == self.line || line == self.line + 1);
+        let is_near = finding.line.is_none_or(|line| (self.line..=self.next_line).contains(&line));
         let applies = is_near
             && finding.rule == self.rule
             && finding.file.as_ref() == Some(&self.file)

@@ -6,7 +6,7 @@ mod unused;
 use crate::chart::Chart;
 use crate::config::{BASELINE_FILE, Baseline, Settings, Suppression, matcher};
 use crate::model::{Finding, Outcome, Suppressed};
-pub use unused::{join_shards, report_unused};
+pub use unused::{join_shards, report_unused, unused_sections};
 
 pub struct Policy<'a> {
     pub settings: &'a Settings,

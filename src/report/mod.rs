@@ -18,6 +18,7 @@ mod upgrade;
 mod wording;
 
 pub use catalog::{CatalogFormat, explain_rule, list_rules};
+pub use wording::counted;
 pub use printable::printable;
 
 use crate::error::Result;

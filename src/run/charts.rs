@@ -1,11 +1,13 @@
 //! Runs one verb over many charts, from one queue.
 
+use std::cmp::Ordering;
 use std::sync::{Mutex, PoisonError};
 
 use super::{Context, Subject, Target, selection};
 use crate::error::Result;
 use crate::model::{ChartSummary, Outcome, Shard, digest};
 use crate::policy;
+use crate::rules::RULE_SET;
 
 /// `inputs` gives whatever `work` reads besides the subject, such as a snapshot, or None if its result must not be cached.
 /// An error in one chart is recorded in the outcome, and the others go on.
@@ -29,7 +31,7 @@ pub fn each_chart(
         let run = digest(
             chosen.iter().map(|target| target.shown.as_str()).chain([command, &context.options.portable_digest()]),
         );
-        outcome.shard = Some(Shard { index, count, run, unused: Vec::new() });
+        outcome.shard = Some(Shard { index, count, run, is_since: context.options.since.is_some(), unused: Vec::new() });
         chosen = selection::shard(chosen, index, count);
     }
 
@@ -55,24 +57,33 @@ pub fn each_chart(
     context.cache.trim();
 
     let mut outcome = shared.into_inner().unwrap_or_else(PoisonError::into_inner);
-    let is_part = context.shard.is_some() || context.options.since.is_some();
-    if outcome.objects == 0
-        && outcome.findings.is_empty()
-        && outcome.suppressed.is_empty()
-        && outcome.errors.is_empty()
-        && !is_part
-    {
-        outcome.errors.push("nothing was checked: no case of any chart rendered an object".to_owned());
+    if context.shard.is_none() && context.options.since.is_none() {
+        outcome.refuse_if_empty();
     }
-    let sees_all = context.options.keeps_matrix() && context.options.since.is_none() && outcome.errors.is_empty();
-    if sees_all
-        && context.config.file.is_some()
-        && context.targets(&[]).is_ok_and(|all| all.iter().all(|target| targets.contains(target)))
-    {
-        policy::report_unused(&context.config, &mut outcome);
-    }
+    review_config(context, targets, &mut outcome);
     outcome.settle();
     Ok(outcome)
+}
+
+/// Says what in the config is out of date.
+fn review_config(context: &Context, targets: &[Target], outcome: &mut Outcome) {
+    let Context { config, options, .. } = context;
+    let Some(file) = &config.file else { return };
+    outcome.notes.extend(config.settings.rule_set.and_then(|pinned| match pinned.cmp(&RULE_SET) {
+        Ordering::Less => Some(format!("{file}: newer rules and derived cases only warn until you raise `ruleSet` to {RULE_SET}")),
+        Ordering::Greater => Some(format!("{file}: this chartgate knows rule sets only up to {RULE_SET}; install a newer one")),
+        Ordering::Equal => None,
+    }));
+    if !outcome.errors.is_empty() || !context.targets(&[]).is_ok_and(|all| all.iter().all(|target| targets.contains(target))) {
+        return;
+    }
+    let charts: Vec<_> = targets.iter().map(|target| (target.name.clone(), target.path_in(config))).collect();
+    if matches!(outcome.command.as_str(), "check" | "lint") {
+        outcome.findings.extend(policy::unused_sections(config, &charts));
+    }
+    if options.keeps_matrix() && options.since.is_none() {
+        policy::report_unused(config, outcome);
+    }
 }
 
 fn one_chart(

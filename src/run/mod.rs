@@ -1,6 +1,7 @@
 //! Wires the stages together for each verb.
 
 mod accept;
+mod adopt;
 mod charts;
 mod context;
 mod diff;
@@ -14,6 +15,7 @@ mod survey;
 mod targets;
 
 pub use accept::{Accepted, Choice, update};
+pub use adopt::{Adopted, init};
 pub use charts::each_chart;
 pub use context::{Context, Options};
 pub use gate::check;

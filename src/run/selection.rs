@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::{Context, Target};
 use crate::chart::{Dependency, metadata_at};
-use crate::config::BASELINE_FILE;
+use crate::config::{BASELINE_FILE, CONFIG_FILE};
 use crate::error::Result;
-use crate::model::scalar_text;
+use crate::model::ValuesSource;
+use crate::snapshot::store;
 use crate::source::git;
 
 /// The chart's folder, what its symlinks lead to, and the same for its `file://` dependencies.
@@ -29,21 +30,37 @@ impl Context {
     /// The charts that a change since `--since` can affect.
     pub fn changed(&self, targets: &[Target]) -> Result<Vec<Target>> {
         let Some(git_ref) = &self.options.since else { return Ok(targets.to_vec()) };
-        let config = &self.config;
-        let folder = targets.first().map_or(&config.root, |target| &target.boundary);
+        let folder = targets.first().map_or(&self.config.root, |target| &target.boundary);
         let changed = git::changed_files(folder, git_ref)?;
-        let snapshots = config.snapshots_folder()?;
-        let is_affected = |target: &&Target| {
-            let mut inputs = Vec::new();
-            collect_inputs(&target.path, &mut inputs);
-            inputs.extend(config.file.iter().filter_map(|file| dunce::canonicalize(file).ok()));
-            inputs.extend([config.root.join(BASELINE_FILE), snapshots.join(format!("{}.yaml", target.key))]);
-            let name = scalar_text(&metadata_at(&target.path, "").unwrap_or_default()["name"]);
-            let settings = config.settings_of(&name, &target.path_in(config));
-            inputs.extend(settings.named_files().filter_map(|file| config.resolve(file).ok()));
-            changed.iter().any(|file| inputs.iter().any(|input| file.starts_with(input)))
-        };
-        Ok(targets.iter().filter(is_affected).cloned().collect())
+        let has_changed = |inputs: Vec<PathBuf>| changed.iter().any(|file| inputs.iter().any(|input| file.starts_with(input)));
+        let affects_all = has_changed(self.shared_inputs());
+        Ok(targets.iter().filter(|target| affects_all || has_changed(self.inputs_of(target))).cloned().collect())
+    }
+
+    /// The files that have a say in every chart's result.
+    pub fn shared_inputs(&self) -> Vec<PathBuf> {
+        let config = &self.config;
+        let file = config.file.as_ref().and_then(|file| dunce::canonicalize(file).ok());
+        let mut inputs = vec![file.unwrap_or_else(|| config.root.join(CONFIG_FILE)), config.root.join(BASELINE_FILE)];
+        inputs.extend(config.chart_testing.iter().map(|ct| ct.file.clone()));
+        inputs.extend(self.options.values.iter().filter_map(|source| match source {
+            ValuesSource::File { path, .. } => Some(path.clone()),
+            _ => None,
+        }));
+        inputs
+    }
+
+    /// The other files and folders that have a say in this chart's result.
+    pub fn inputs_of(&self, target: &Target) -> Vec<PathBuf> {
+        let config = &self.config;
+        let mut inputs = Vec::new();
+        collect_inputs(&target.path, &mut inputs);
+        inputs.extend(config.snapshots_folder().map(|folder| store::file_of(&folder, &target.key)));
+        let mut settings = config.settings_of(&target.name, &target.path_in(config));
+        self.options.apply_to(&mut settings);
+        let named = settings.named_files().chain(&settings.post_renderer);
+        inputs.extend(named.filter_map(|file| config.resolve(file).ok()));
+        inputs
     }
 }
 

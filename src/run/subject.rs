@@ -139,8 +139,11 @@ impl<'a> Subject<'a> {
     pub(super) fn renderer(&self) -> Result<&Renderer> {
         let start = || {
             let mut post_renderer = self.settings.post_renderer.clone();
-            if let Some(program) = post_renderer.first_mut().filter(|program| program.contains('/')) {
-                *program = self.context.config.root.join(&program).to_string_lossy().into_owned();
+            for word in post_renderer.iter_mut().filter(|word| word.contains('/')) {
+                let path = self.context.config.root.join(&word);
+                if path.exists() {
+                    *word = path.to_string_lossy().into_owned();
+                }
             }
             Renderer::new(&self.context.helm, self.chart.clone(), self.library().clone(), post_renderer)
         };

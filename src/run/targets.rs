@@ -16,6 +16,7 @@ pub struct Target {
     /// A chart's folder or archive; absolute.
     pub path: PathBuf,
     pub shown: String,
+    pub name: String,
     /// Unique in the repository and safe as a file name: the chart's name, or its path where names repeat.
     pub key: String,
     /// Symlinks may not lead out of this folder.
@@ -26,11 +27,12 @@ impl Target {
     /// A chart that is not one of the config's, such as a fetched version.
     pub fn alone(path: &Path, shown: &str) -> Result<Self> {
         let path = dunce::canonicalize(path).in_file(shown)?;
-        let key = file_safe(&name_at(&path));
+        let name = name_at(&path);
         Ok(Self {
             boundary: paths::repository_of(&path).unwrap_or_else(|| path.clone()),
             shown: shown.to_owned(),
-            key,
+            key: file_safe(&name),
+            name,
             path,
         })
     }
@@ -117,8 +119,8 @@ impl Context {
             for path in charts_below(root)? {
                 let name = name_at(&path);
                 let target =
-                    Target { shown: paths::shown(&path), key: file_safe(&name), boundary: boundary.clone(), path };
-                let is_excluded = |pattern: &String| Config::names_chart(pattern, &name, &target.path_in(&self.config));
+                    Target { shown: paths::shown(&path), key: file_safe(&name), name, boundary: boundary.clone(), path };
+                let is_excluded = |pattern: &String| Config::names_chart(pattern, &target.name, &target.path_in(&self.config));
                 if (keeps_named && target.path == *root) || !self.config.settings.exclude.iter().any(is_excluded) {
                     targets.push(target);
                 }
