@@ -6,7 +6,7 @@ use crate::model::{Case, Step, Tweak, Value, ValueExt, ValuesSource, field_path_
 use crate::secrets::{REDACTED, Redactor};
 
 /// Keeps helm from taking a path for an option, a URL or a chart in a repository.
-fn as_path(shown: &str) -> String {
+pub fn as_path(shown: &str) -> String {
     if std::path::Path::new(shown).is_absolute() || shown.starts_with('.') {
         shown.to_owned()
     } else {
@@ -94,15 +94,18 @@ pub(super) fn template(case: &Case, chart: &std::path::Path, debug: bool) -> Vec
     words.chain(["--".to_owned(), case.placement.release.clone()]).map(OsString::from).chain([chart.into()]).collect()
 }
 
-fn quote(word: &str) -> String {
+pub fn quote(word: &str) -> String {
     let is_plain = !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:=,@+".contains(c));
     if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
+pub fn chart_argument(chart: &str) -> String {
+    if chart.starts_with(['-', '~']) || chart.contains(':') { quote(&as_path(chart)) } else { quote(chart) }
+}
+
 /// A command that is safe to paste into a POSIX shell, and that holds no credential.
 pub fn reproduce(case: &Case, chart: &str, redactor: &Redactor) -> String {
-    let chart = if chart.starts_with(['-', '~']) || chart.contains(':') { as_path(chart) } else { chart.to_owned() };
-    let mut words = vec!["helm template".to_owned(), quote(&case.placement.release), quote(&chart)];
+    let mut words = vec!["helm template".to_owned(), quote(&case.placement.release), chart_argument(chart)];
     for (flag, value) in flags(case) {
         match flag {
             "--is-upgrade" => words.push(flag.to_owned()),

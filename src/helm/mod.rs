@@ -12,7 +12,7 @@ mod stabilise;
 mod subcharts;
 mod supplied;
 
-pub use arguments::reproduce;
+pub use arguments::{as_path, chart_argument, quote, reproduce};
 pub use program::Helm;
 pub use renderer::Renderer;
 pub use supplied::{check_flag, supplied};

@@ -2,8 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use itertools::Itertools;
+
 use super::wording::counted;
-use crate::model::{Class, Finding, Outcome, Upgrade, UpgradeChange};
+use crate::model::{Class, DEFAULT_CASE, Finding, Outcome, Upgrade, UpgradeChange};
 
 pub struct JudgedChange<'a> {
     pub change: &'a UpgradeChange,
@@ -27,7 +29,15 @@ pub fn judged_changes<'a>(upgrade: &'a Upgrade, outcome: &'a Outcome) -> Vec<Jud
 pub fn findings_besides_changes(outcome: &Outcome) -> Vec<&Finding> {
     let changes = outcome.upgrades.iter().flat_map(|upgrade| &upgrade.changes);
     let shown: HashSet<_> = changes.map(|change| &change.fingerprint).collect();
-    outcome.findings.iter().filter(|finding| !shown.contains(&finding.fingerprint)).collect()
+    let mut findings = outcome.findings.iter().filter(|finding| !shown.contains(&finding.fingerprint)).collect_vec();
+    if !outcome.upgrades.is_empty() {
+        // What hits every release leads, and the findings of one rule stay together.
+        let is_optional = |finding: &Finding| !finding.cases.iter().any(|case| case == DEFAULT_CASE);
+        let rules = findings.iter().map(|finding| &finding.rule).unique().collect_vec();
+        let rank = |finding: &Finding| rules.iter().position(|rule| **rule == finding.rule);
+        findings.sort_by_key(|finding| (finding.severity, is_optional(finding), rank(finding)));
+    }
+    findings
 }
 
 pub fn class_name(class: Class) -> &'static str {

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use rustc_hash::FxHashSet;
 
 use super::{Context, Target};
+use crate::analysis::Analysis;
 use crate::chart::{Chart, Loader};
 use crate::config::{self, Settings};
 use crate::error::{Error, InFile, Result};
@@ -26,6 +27,7 @@ pub struct Subject<'a> {
     pub(super) versions: Vec<String>,
     cases: Vec<Case>,
     library: OnceLock<Arc<Library>>,
+    analysis: OnceLock<Analysis>,
     renderer: OnceLock<Result<Renderer>>,
     seen: Mutex<Seen>,
 }
@@ -71,6 +73,7 @@ impl<'a> Subject<'a> {
             chart: Arc::new(chart),
             settings,
             library: OnceLock::new(),
+            analysis: OnceLock::new(),
             renderer: OnceLock::new(),
             seen: Mutex::new(seen),
         })
@@ -98,8 +101,8 @@ impl<'a> Subject<'a> {
     }
 
     /// Whether some template may read the value at this path.
-    pub fn reads(&self, _path: &[String]) -> bool {
-        true
+    pub fn reads(&self, path: &[String]) -> bool {
+        self.analysis.get_or_init(|| Analysis::of(&self.chart, self.library())).reads(path)
     }
 
     /// Adds the findings to the outcome, with the config's severities, suppressions and baseline.

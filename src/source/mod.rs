@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use crate::error::{Error, InFile, Result};
+use crate::helm::{as_path, chart_argument, quote};
 use crate::process;
 use git::Repository;
 use spec::Spec;
@@ -20,18 +21,29 @@ pub struct Source {
     pub path: PathBuf,
     /// How reports name it.
     pub shown: String,
-    folder: Option<TempDir>,
+    fetched: Option<(TempDir, Route)>,
+}
+
+/// How the user gets at a fetched chart after our copy is gone.
+#[derive(Debug)]
+enum Route {
+    /// What `git archive` takes.
+    Tree(String),
+    /// What `helm template` takes in place of a path.
+    Arguments(String),
 }
 
 impl Source {
     /// `text` is a path, `REV:path`, `repo/chart@version`, `oci://…@version` or the URL of an archive.
     pub fn fetch(text: &str, helm: &Path) -> Result<Self> {
         let fetched = match Spec::parse(text)? {
-            Spec::Local(path) => return Ok(Self { path: path.to_owned(), shown: text.to_owned(), folder: None }),
+            Spec::Local(path) => return Ok(Self { path: path.to_owned(), shown: text.to_owned(), fetched: None }),
             Spec::Revision { revision, path } => Self::from_revision(revision, path),
             Spec::Remote { chart, version } => process::temp_dir().and_then(|folder| {
                 let path = pull::pull(helm, chart, version, folder.path())?;
-                Ok(Self { path, shown: String::new(), folder: Some(folder) })
+                let version = version.map(|version| format!(" --version {}", quote(version))).unwrap_or_default();
+                let route = Route::Arguments(quote(&spec::without_login(chart)) + &version);
+                Ok(Self { path, shown: String::new(), fetched: Some((folder, route)) })
             }),
         };
         let shown = spec::without_login(text);
@@ -63,11 +75,26 @@ impl Source {
         std::fs::create_dir(folder.path().join(".git")).in_file(folder.path())?;
         let exported = export::export(repository, commit, path, folder.path())?;
         let shown = format!("{}:{path}", commit.get(..10).unwrap_or(commit));
-        Ok(exported.map(|path| Self { path, shown, folder: Some(folder) }))
+        let route = Route::Tree(shown.clone());
+        Ok(exported.map(|path| Self { path, shown, fetched: Some((folder, route)) }))
     }
 
     /// It is a copy in a temporary folder, so its path means nothing to the user.
     pub fn is_fetched(&self) -> bool {
-        self.folder.is_some()
+        self.fetched.is_some()
+    }
+
+    /// Makes a `helm template RELEASE CHART …` command for this chart work without our copy of it.
+    pub fn lasting_command(&self, command: &str) -> String {
+        let Some((_, route)) = &self.fetched else { return command.to_owned() };
+        let own = chart_argument(&self.shown);
+        match route {
+            Route::Arguments(arguments) => command.replacen(&own, arguments, 1),
+            Route::Tree(tree) => {
+                let copy = format!("-f {}/", as_path(&crate::paths::shown(&self.path)));
+                let command = command.replacen(&own, "$c", 1).replace(&copy, "-f $c/");
+                format!("c=$(mktemp -d) && git archive {} | tar -xC $c && {command}", quote(tree))
+            }
+        }
     }
 }

@@ -21,6 +21,6 @@
     images: document.images.length,
     diffVisible: aroundClick(diff.querySelector("summary"), () => diff.querySelector(".hunk").checkVisibility()),
     lostAndGainedDiffer: colour("td .lost") !== colour("td .gained"),
-    isDark: aroundClick(one("#theme"), () => colour("body").match(/\d+/)[0] < 128),
+    isDark: aroundClick(one("#theme"), () => colour("html").match(/\d+/)[0] < 128),
   });
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use crate::support::{Project, Run};
-use crate::{ACCESS, ONE_CASE, assert_changes, losing_a_verb};
+use crate::{ACCESS, ONE_CASE, assert_changes, losing_a_verb, versions};
 
 /// Helm keeps its repositories and logins in the project, not with the user's own.
 fn with_own_helm_home<'c>(project: &Project, command: &'c mut Command) -> &'c mut Command {
@@ -18,8 +18,8 @@ fn helm(project: &Project, args: &str) {
     Run::of(with_own_helm_home(project, Command::new("helm").args(args.split(' ')).current_dir(project.path("")))).exits(0);
 }
 
-fn between(project: &Project, versions: &str) -> Run {
-    let args = format!("diff {versions} {ONE_CASE} --format json");
+fn between(project: &Project, sides: &str) -> Run {
+    let args = format!("diff {sides} {ONE_CASE} --format json");
     Run::of(with_own_helm_home(project, &mut project.command(&args.split(' ').collect::<Vec<_>>())))
 }
 
@@ -53,6 +53,8 @@ fn archives_and_a_chart_repository() {
     helm(&project, &format!("repo add shop {url}"));
     let report = assert_loss(between(&project, "shop/app@1.0.0 shop/app@latest"));
     assert_eq!(report["upgrades"][0]["new_version"], "1.0.1");
+    let command = report["findings"][0]["reproduce"].as_str().unwrap();
+    assert!(command.starts_with("helm template rel shop/app -n shop"), "{command}");
     assert_loss(between(&project, &format!("{url}/app-1.0.0.tgz new")));
     between(&project, "shop/app@9.9.9 new").exits(2).says("shop/app@9.9.9: helm could not pull it");
 }
@@ -111,6 +113,17 @@ fn git_revisions_leave_the_work_tree_alone() {
 }
 
 #[test]
+fn the_command_for_a_revision_works_after_the_run() {
+    let project = versions(&[(ACCESS, "[create, delete]", "[create, patch]")]);
+    project.write("new/ci/backup-values.yaml", "backup: true\n");
+    project.commit();
+    project.shell("rm -r new");
+    let report = between(&project, "old HEAD:new").exits(1).json();
+    let command = report["findings"][0]["reproduce"].as_str().unwrap();
+    assert!(project.shell(&format!("export TMPDIR=$PWD; {command}")).contains("[create, patch]"), "{command}");
+}
+
+#[test]
 fn since_compares_each_changed_chart_with_itself() {
     let project = losing_a_verb();
     project.shell("mkdir charts; cp -r old charts/changed; cp -r old charts/same");
@@ -153,7 +166,7 @@ fn bad_sources_are_named_and_never_pass() {
     project.write("torn.tgz", "not gzip");
     project.write("plain/notes.txt", "");
     project.chart("asks", "app", "", "{{ required \"give a host\" .Values.host }}");
-    for (versions, cause) in [
+    for (sides, cause) in [
         ("old", "diff needs two versions"),
         ("absent new", "absent: no such file or folder"),
         ("empty.yaml new", "empty.yaml: is no chart, snapshot or manifest"),
@@ -164,6 +177,6 @@ fn bad_sources_are_named_and_never_pass() {
         ("old empty.yaml", "only OLD may be a saved manifest"),
         ("asks asks", "give a host"),
     ] {
-        between(&project, versions).exits(2).says(cause);
+        between(&project, sides).exits(2).says(cause);
     }
 }

@@ -32,8 +32,14 @@ pub fn render(outcome: &Outcome, detail: Detail) -> String {
         let lines = serious.map(finding::in_one_line).chain(errors(outcome)).chain([summary(outcome)]);
         vec![lines.collect_vec().join("\n")]
     } else {
-        let mut sections = findings(outcome, detail);
-        sections.extend(outcome.upgrades.iter().map(|each| upgrade::render(each, outcome, detail)));
+        // An upgrade lists its new findings in brief, so that it fits one screen.
+        let is_in_upgrade = |finding: &&Finding| {
+            detail != Detail::Verbose && outcome.upgrades.iter().any(|each| each.chart == finding.chart)
+        };
+        let (in_upgrades, others): (Vec<_>, Vec<_>) =
+            findings_besides_changes(outcome).into_iter().partition(is_in_upgrade);
+        let mut sections = findings(others, detail);
+        sections.extend(outcome.upgrades.iter().map(|each| upgrade::render(each, &in_upgrades, outcome, detail)));
         sections.extend(outcome.coverage.iter().map(|chart| coverage::render(chart, detail)));
         let closing = remarks(outcome, detail).into_iter().chain(errors(outcome)).chain([summary(outcome)]);
         sections.push(closing.collect_vec().join("\n"));
@@ -55,13 +61,12 @@ pub fn severity_style(severity: Severity) -> Style {
     }
 }
 
-fn findings(outcome: &Outcome, detail: Detail) -> Vec<String> {
-    let least_in_full = if outcome.upgrades.is_empty() { Severity::Warning } else { Severity::Error };
+fn findings(findings: Vec<&Finding>, detail: Detail) -> Vec<String> {
     let mut shown_per_rule = HashMap::new();
-    let (full, brief): (Vec<&Finding>, Vec<_>) = findings_besides_changes(outcome).into_iter().partition(|finding| {
+    let (full, brief): (Vec<&Finding>, Vec<_>) = findings.into_iter().partition(|finding| {
         let shown = shown_per_rule.entry((&finding.chart, &finding.rule)).or_insert(0);
         *shown += 1;
-        detail == Detail::Verbose || (finding.severity <= least_in_full && *shown <= IN_FULL_PER_RULE)
+        detail == Detail::Verbose || (finding.severity <= Severity::Warning && *shown <= IN_FULL_PER_RULE)
     });
     let mut told = HashSet::new();
     let mut sections = Vec::new();

@@ -1,10 +1,12 @@
 //! What an upgrade changes, a line or a few each.
 
+use std::collections::HashSet;
+
 use anstyle::Style;
 use itertools::Itertools;
 
-use super::{BOLD, DIM, GREEN, RED, YELLOW, coloured_diff, paint};
-use crate::model::{Class, Outcome, Severity, Upgrade};
+use super::{BOLD, DIM, GREEN, RED, YELLOW, coloured_diff, paint, severity_style};
+use crate::model::{Class, DEFAULT_CASE, Finding, Outcome, Severity, Upgrade};
 use crate::report::printable::one_line;
 use crate::report::upgrade::{JudgedChange, class_name, is_unchanged, judged_changes, noise, title};
 use crate::report::{Detail, wording};
@@ -13,19 +15,25 @@ use crate::report::{Detail, wording};
 const GOOD_NEWS: usize = 8;
 const LABEL_WIDTH: usize = 8;
 
-pub fn render(upgrade: &Upgrade, outcome: &Outcome, detail: Detail) -> String {
+/// `findings` are those that are new in any upgrade of the outcome.
+pub fn render(upgrade: &Upgrade, findings: &[&Finding], outcome: &Outcome, detail: Detail) -> String {
     let mut lines = vec![paint(BOLD, one_line(&title(upgrade)))];
+    let mut rows = Rows { detail, told: HashSet::new() };
+    let own = findings.iter().copied().filter(|finding| finding.chart == upgrade.chart);
+    let (errors, lesser): (Vec<_>, Vec<_>) = own.partition(|finding| finding.severity == Severity::Error);
+    lines.extend(errors.iter().map(|finding| rows.finding(finding)));
     let (safe, serious): (Vec<_>, Vec<_>) =
         judged_changes(upgrade, outcome).into_iter().partition(|judged| judged.change.class == Class::Safe);
-    lines.extend(serious.iter().map(|judged| change(judged, detail)));
-    lines.extend(shortened(safe.iter().map(|judged| change(judged, detail)), "safe", detail));
+    lines.extend(serious.iter().map(|judged| rows.change(judged)));
+    lines.extend(lesser.iter().map(|finding| rows.finding(finding)));
+    lines.extend(shortened(safe.iter().map(|judged| rows.change(judged)), "safe", detail));
     let fixed = upgrade.fixed.iter().map(|finding| {
         let rule = paint(DIM, format!("[{}]", one_line(&finding.rule)));
         format!("{} {rule}", row(GREEN, "fixed", &finding.message))
     });
     lines.extend(shortened(fixed, "fixed", detail));
     lines.extend(other_fields(upgrade, detail));
-    if is_unchanged(upgrade) {
+    if is_unchanged(upgrade) && errors.is_empty() && lesser.is_empty() {
         lines.push(row(GREEN, "same", "no change in what the chart renders"));
     }
     lines.extend(noise(upgrade).map(|noise| row(DIM, "noise", &noise)));
@@ -51,40 +59,60 @@ fn shortened(rows: impl ExactSizeIterator<Item = String>, label: &str, detail: D
     rows.take(detail.limit(GOOD_NEWS)).chain(rest).collect()
 }
 
-fn change(judged: &JudgedChange, detail: Detail) -> String {
-    let JudgedChange { change, finding, acknowledged } = judged;
-    let style = match change.class {
-        Class::Breaking => RED.bold(),
-        Class::Risky => YELLOW.bold(),
-        Class::Safe => GREEN,
-    };
-    let mut text = row(style, class_name(change.class), &wording::headline(change.object.as_deref(), &change.message));
-    let is_verbose = detail == Detail::Verbose;
-    if change.class == Class::Safe && !is_verbose {
-        return text;
+/// Remembers which explanations it has given, so that a row of like changes gets one.
+struct Rows<'a> {
+    detail: Detail,
+    told: HashSet<&'a str>,
+}
+
+impl<'a> Rows<'a> {
+    fn finding(&mut self, finding: &'a Finding) -> String {
+        let headline = wording::headline(finding.object.as_deref(), &finding.message);
+        let first = row(severity_style(finding.severity), finding.severity.name(), &headline);
+        format!("{first}\n{}", self.details(finding, None))
     }
-    let fails = acknowledged.is_none() && finding.is_some_and(|finding| finding.severity == Severity::Error);
-    let cases = wording::first_few(&change.cases, detail.limit(2));
-    let origin = [
-        if fails { format!("error[{}]", change.rule) } else { format!("[{}]", change.rule) },
-        finding.filter(|finding| finding.file.is_some()).map(wording::location).unwrap_or_default(),
-        if cases.is_empty() { cases } else { format!("cases: {cases}") },
-    ];
-    let mut details = vec![paint(DIM, one_line(&origin.iter().filter(|part| !part.is_empty()).join("  ")))];
-    let mut add = |label: &str, value: &str| {
-        if !value.is_empty() {
-            details.push(format!("{}: {}", paint(BOLD, label), one_line(value)));
+
+    fn change(&mut self, JudgedChange { change, finding, acknowledged }: &JudgedChange<'a>) -> String {
+        let style = match change.class {
+            Class::Breaking => RED.bold(),
+            Class::Risky => YELLOW.bold(),
+            Class::Safe => GREEN,
+        };
+        let first = row(style, class_name(change.class), &wording::headline(change.object.as_deref(), &change.message));
+        let is_everywhere = change.cases.is_empty() || change.cases.iter().any(|case| case == DEFAULT_CASE);
+        match finding {
+            Some(finding) => format!("{first}\n{}", self.details(finding, *acknowledged)),
+            None if is_everywhere => first,
+            None => format!("{first} {}", paint(DIM, one_line(&format!("({})", self.cases(&change.cases))))),
         }
-    };
-    add("acknowledged", acknowledged.unwrap_or_default());
-    if let Some(finding) = finding.filter(|_| fails || is_verbose) {
-        add("effect", &finding.consequence);
-        add("fix", &finding.fix);
-        add("reproduce", finding.reproduce.as_deref().filter(|_| is_verbose).unwrap_or_default());
-        details.extend(finding.diff.as_deref().map(|diff| coloured_diff(diff, detail.limit(6))));
     }
-    text.push('\n');
-    text + &indented(&details.join("\n"))
+
+    fn cases(&self, names: &[String]) -> String {
+        if names.is_empty() { String::new() } else { format!("cases: {}", wording::first_few(names, self.detail.limit(2))) }
+    }
+
+    fn details(&mut self, finding: &'a Finding, acknowledged: Option<&str>) -> String {
+        let is_verbose = self.detail == Detail::Verbose;
+        let fails = acknowledged.is_none() && finding.severity == Severity::Error;
+        let origin = [
+            format!("{}[{}]", if fails { "error" } else { "" }, finding.rule),
+            if finding.file.is_some() { wording::location(finding) } else { String::new() },
+            self.cases(&finding.cases),
+        ];
+        let mut details = vec![("acknowledged", acknowledged.unwrap_or_default())];
+        for (label, text) in [("effect", &finding.consequence), ("fix", &finding.fix)] {
+            if is_verbose || (fails && self.told.insert(text)) {
+                details.push((label, text));
+            }
+        }
+        details.extend(finding.reproduce.as_deref().filter(|_| is_verbose).map(|command| ("reproduce", command)));
+        let origin = paint(DIM, one_line(&origin.iter().filter(|part| !part.is_empty()).join("  ")));
+        let details = details.iter().filter(|(_, text)| !text.is_empty());
+        let details = details.map(|(label, text)| format!("{}: {}", paint(BOLD, label), one_line(text)));
+        let diff = finding.diff.as_deref().filter(|_| fails || is_verbose);
+        let diff = diff.map(|diff| coloured_diff(diff, self.detail.limit(6)));
+        indented(&[origin].into_iter().chain(details).chain(diff).join("\n"))
+    }
 }
 
 fn other_fields(upgrade: &Upgrade, detail: Detail) -> Vec<String> {

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use super::{Context, Subject, Target, each_chart};
 use crate::config::Suppression;
 use crate::error::{Error, InFile, Result};
-use crate::model::{Outcome, ValuesSource};
+use crate::model::{Finding, Outcome, ValuesSource};
 use crate::paths;
 use crate::source::Source;
 use crate::source::git::Repository;
@@ -46,7 +46,11 @@ impl Diff {
         let alone = target(&new)?;
         let configured = self.new.config.file.as_ref().and_then(|_| self.new.targets(&[]).ok()).unwrap_or_default();
         let target = configured.into_iter().find(|target| target.path == alone.path).unwrap_or(alone);
-        each_chart(&self.new, COMMAND, &[target], |_| None, |subject, outcome| self.compare(&old, subject, outcome))
+        let work = |subject: &Subject, outcome: &mut Outcome| self.compare(&old, subject, outcome);
+        let mut outcome = each_chart(&self.new, COMMAND, &[target], |_| None, work)?;
+        let suppressed = outcome.suppressed.iter_mut().map(|accepted| &mut accepted.finding);
+        make_reproducible(outcome.findings.iter_mut().chain(suppressed), &new);
+        Ok(outcome)
     }
 
     /// The old side is where the present branch left `git_ref`, so that later work on the ref does not show.
@@ -74,11 +78,18 @@ impl Diff {
         // Both sides go by the new chart's settings and key, wherever the old one lies and whatever it was called.
         let mut context = self.old.clone();
         context.config.settings = context.config.settings_of(&new.chart.name, &new.target.path_in(&context.config));
-        let old = Subject::open(&context, &Target { key: new.target.key.clone(), ..target(old)? })?;
+        let (source, old) = (old, Subject::open(&context, &Target { key: new.target.key.clone(), ..target(old)? })?);
         let result =
             from_chart::compare(&old, new, outcome).map_err(|error| Error::new(old.redact(&error.to_string())));
         old.account(outcome);
+        make_reproducible(outcome.upgrades.iter_mut().flat_map(|upgrade| &mut upgrade.fixed), source);
         result
+    }
+}
+
+fn make_reproducible<'f>(findings: impl Iterator<Item = &'f mut Finding>, source: &Source) {
+    for command in findings.filter_map(|finding| finding.reproduce.as_mut()) {
+        *command = source.lasting_command(command);
     }
 }
 
