@@ -8,6 +8,8 @@ mod cache;
 mod change;
 mod chart;
 mod cli;
+#[cfg(all(test, feature = "cluster-tests"))]
+mod cluster_tests;
 mod config;
 mod container;
 mod contract;

@@ -1,1 +1,16 @@
-//! Answers questions about the rendered RBAC.
+//! Answers to two questions about a render: who may do this, and why was that forbidden?
+
+mod can_i;
+mod least_rbac;
+mod log;
+mod reason;
+mod reply;
+mod text;
+mod why;
+
+pub use can_i::{actors, qualified};
+pub use least_rbac::least_rbac;
+pub use log::{Denial, denials};
+pub use reason::{Cause, Reason};
+pub use reply::{Answer, Reply};
+pub use why::{Fit, explain, fit, release_names};

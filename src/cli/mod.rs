@@ -1,5 +1,6 @@
 //! The command line: resolves the arguments once, runs a verb, and gives the exit code.
 
+mod ask;
 mod check;
 mod common;
 mod diff;
@@ -53,6 +54,10 @@ enum Verb {
     Lint(lint::Args),
     /// Report what an upgrade will do, and gate a release on its version bump
     Diff(diff::Args),
+    /// Which of a chart's workloads may make a request, and through which binding
+    CanI(ask::CanIArgs),
+    /// Explain the "forbidden" lines of a log on standard input
+    Why(ask::WhyArgs),
     /// Join the JSON reports of shards into one report and one exit code
     Merge(merge::Args),
     /// List the rules, or explain one
@@ -73,6 +78,8 @@ fn dispatch(verb: Verb) -> Result<u8> {
         Verb::Update(args) => update::run(&args),
         Verb::Diff(args) => diff::run(&args),
         Verb::Lint(args) => lint::run(&args),
+        Verb::CanI(args) => ask::can_i(&args),
+        Verb::Why(args) => ask::why(&args),
         Verb::Merge(args) => merge::run(&args),
         Verb::Rules(args) => manual::rules(&args),
         Verb::Schema => print(&crate::config::schema(), None).map(|()| 0),

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{CaseSettings, Config, Settings};
-use crate::model::{DEFAULT_CASE, FieldPath, Step};
+use crate::model::{DEFAULT_CASE, FieldPath, Need, Step, Value};
+use crate::rbac::{PolicyRule, Query};
 use crate::rules;
 
 /// The key at fault, and why.
@@ -131,15 +132,44 @@ fn complete_section(
         check_rule(&suppression.rule)?;
         if suppression.reason.trim().is_empty() { Err("a suppression needs a reason".to_owned()) } else { Ok(()) }
     })?;
-    each(path, "needs", &mut settings.needs, |need| {
-        let Some(file) = &need.role_file else { return Ok(()) };
-        let text =
-            config.resolve(file).and_then(|path| super::load::read_text(&path)).map_err(|cause| cause.to_string())?;
-        let documents = crate::yaml::parse_all(&text).map_err(|error| error.in_file(file).to_string())?;
-        need.roles =
-            documents.into_iter().map(|document| document.value).filter(|object| object["rules"].is_array()).collect();
-        if need.roles.is_empty() { Err(format!("{file} has no Role or ClusterRole with rules")) } else { Ok(()) }
+    settings.needs.iter_mut().enumerate().try_for_each(|(index, need)| {
+        let path = [below(path, &["needs"]), vec![Step::Index(index)]].concat();
+        need.line = line(&path);
+        complete_need(need, &path, config)
     })
+}
+
+fn complete_need(need: &mut Need, path: &[Step], config: &Config) -> Checked {
+    if !need.workload.contains(['/', '*']) {
+        let cause = format!("expected Kind/name, such as Deployment/*-controller, found {:?}", need.workload);
+        return Err((below(path, &["workload"]), cause));
+    }
+    each(path, "can", &need.can, |text| Query::parse(text))?;
+    each(path, "cannot", &need.cannot, |text| Query::parse(text))?;
+    let check_setting = |text: &String, is_flag: bool, form: &str| {
+        let name = text.split('=').next().unwrap_or("");
+        let is_word = !name.trim_start_matches('-').is_empty() && !name.contains(char::is_whitespace);
+        let is_valid = is_word && name.starts_with('-') == is_flag;
+        is_valid.then_some(()).ok_or_else(|| format!("expected {form} or {form}=value, found {name:?}"))
+    };
+    each(path, "env", &need.env, |text| check_setting(text, false, "NAME"))?;
+    each(path, "flags", &need.flags, |text| check_setting(text, true, "--name"))?;
+    match &need.role_file {
+        Some(file) => need.roles = roles_in(file, config).map_err(|cause| (below(path, &["roleFile"]), cause))?,
+        None if [&need.can, &need.cannot, &need.env, &need.flags].iter().all(|list| list.is_empty()) => {
+            return Err((path.to_vec(), "a need has to have `can`, `cannot`, `env`, `flags` or `roleFile`".to_owned()));
+        }
+        None => {}
+    }
+    Ok(())
+}
+
+fn roles_in(file: &str, config: &Config) -> Result<Vec<Value>, String> {
+    let text = config.resolve(file).and_then(|path| super::load::read_text(&path)).map_err(|cause| cause.to_string())?;
+    let documents = crate::yaml::parse_all(&text).map_err(|error| error.in_file(file).to_string())?;
+    let has_rules = |object: &Value| PolicyRule::all_in(object).any(|rule| rule.targets().next().is_some());
+    let roles: Vec<Value> = documents.into_iter().map(|document| document.value).filter(has_rules).collect();
+    if roles.is_empty() { Err(format!("{file} has no Role or ClusterRole with rules")) } else { Ok(roles) }
 }
 
 fn check_cases(cases: &BTreeMap<String, CaseSettings>, path: &[Step], config: &Config) -> Checked {

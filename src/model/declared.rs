@@ -33,4 +33,7 @@ pub struct Need {
     /// The objects in `role_file`, read with the config.
     #[serde(skip)]
     pub roles: Vec<super::Value>,
+    /// In the config.
+    #[serde(skip)]
+    pub line: Option<usize>,
 }

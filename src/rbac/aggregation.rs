@@ -15,7 +15,7 @@ impl<'a> Rbac<'a> {
             next += 1;
             let members = self.members_of(role);
             // The cluster overwrites the rules of a role as soon as it has others to put there.
-            if members.is_empty() {
+            if members.iter().all(|member| !member.is_aggregated() && member.rules().next().is_none()) {
                 rules.extend(own(role));
             }
             for member in members {
@@ -28,7 +28,7 @@ impl<'a> Rbac<'a> {
     }
 
     /// The ClusterRoles that the role's `aggregationRule` selects.
-    pub fn members_of(&self, role: Role<'a>) -> Vec<Role<'a>> {
+    fn members_of(&self, role: Role<'a>) -> Vec<Role<'a>> {
         if !role.is_aggregated() {
             return Vec::new();
         }

@@ -38,7 +38,7 @@ impl<'a> Query<'a> {
             ["in", namespace] | ["in", "namespace", namespace] => Place::Namespace(namespace),
             _ => return Err(malformed()),
         };
-        let build = |(verb, resource)| Ok(Self { name, place, ..Self::new(verb, resource)? });
+        let build = |(verb, resource)| Ok(Self::new(verb, resource)?.narrowed(name, place));
         itertools::iproduct!(verbs.split(','), resources.split(',')).map(build).collect()
     }
 
@@ -58,6 +58,10 @@ impl<'a> Query<'a> {
         let (word, group) = head.split_once('.').map_or((head, None), |(word, group)| (word, Some(group)));
         let fits = |known: &&Resource| known.is_called(word) && group.is_none_or(|group| group == known.group);
         match (Resource::all().iter().find(fits), group) {
+            // As in kubectl, `secrets/token` names an object.
+            (Some(known), _) if subresource.len() > 1 && !known.may_have_subresource(&subresource[1..]) => {
+                Ok(Self { name: &subresource[1..], ..query(known.group, known.plural.to_owned()) })
+            }
             (Some(known), _) => Ok(query(known.group, format!("{}{subresource}", known.plural))),
             (None, Some(group)) => match intended_group(group) {
                 Some(intended) => Err(format!("`{group}` is no API group; did you mean `{intended}`?")),
@@ -71,6 +75,11 @@ impl<'a> Query<'a> {
                 None => format!("`{word}` is no built-in resource; give its group too, as in `{word}.example.com`"),
             }),
         }
+    }
+
+    /// An empty name keeps the one that it has.
+    pub fn narrowed(self, name: &'a str, place: Place<'a>) -> Self {
+        Self { name: if name.is_empty() { self.name } else { name }, place, ..self }
     }
 
     /// The request that a pod in the namespace `own` would send.
@@ -100,6 +109,8 @@ mod tests {
             ("create lease named lock", "create leases.coordination.k8s.io in namespace own"),
             ("list nodes", "list nodes cluster-wide"),
             ("use widgets.example.com in namespace a", "use widgets.example.com in namespace a"),
+            ("get secret/token", "get secrets named token in namespace own"),
+            ("get nodes/metrics", "get nodes/metrics cluster-wide"),
             ("get /metrics", "get /metrics"),
         ] {
             assert_eq!(requests(text), Ok(vec![expected.to_owned()]));

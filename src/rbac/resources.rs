@@ -70,6 +70,13 @@ impl Resource {
         words(self.subresources)
     }
 
+    /// Discovery does not list `finalizers`, nor what the kubelet authorises as parts of its node.
+    pub fn may_have_subresource(&self, name: &str) -> bool {
+        const OF_KUBELET: &str = "checkpoint,configz,healthz,log,metrics,pods,spec,stats";
+        let unlisted = words(if self.plural == "nodes" { OF_KUBELET } else { "" }).chain(["finalizers"]);
+        self.subresources().chain(unlisted).any(|known| known == name)
+    }
+
     /// Kubernetes serves this group, so no CRD can add a resource to it.
     pub fn is_built_in_group(group: &str) -> bool {
         static GROUPS: LazyLock<Vec<&str>> = LazyLock::new(|| ALL.iter().map(|one| one.group).dedup().collect());

@@ -19,6 +19,7 @@ mod wording;
 
 pub use catalog::{CatalogFormat, explain_rule, list_rules};
 pub use wording::counted;
+pub use json::pretty as pretty_json;
 pub use printable::printable;
 
 use crate::error::Result;

@@ -14,7 +14,7 @@ const MOST_DERIVED_CASES: usize = 10;
 pub(super) struct Place {
     pub file: Option<String>,
     pub line: Option<usize>,
-    excerpt: Option<String>,
+    pub excerpt: Option<String>,
 }
 
 impl Subject<'_> {
@@ -22,14 +22,7 @@ impl Subject<'_> {
     pub fn finding(&self, rule: &Rule, fault: Fault, renders: &[&Render]) -> Finding {
         let (template, kind) = fault.site.template_and_kind();
         let fingerprint = Finding::fingerprint_of(&self.target.key, rule.id, &[template, kind, &fault.cause]);
-        let (object, place) = match &fault.site {
-            Site::Field { object, document, path, .. } => {
-                (Some(object.as_str()), self.printed_at(template, document, yaml::line_of(document, path)))
-            }
-            Site::Printed { document, line, .. } => (None, self.printed_at(template, document, Some(*line))),
-            Site::Source { line, .. } => (None, self.place(template, *line)),
-            Site::Chart => (None, Place::default()),
-        };
+        let (object, place) = self.object_and_place(&fault.site);
         let cases: Vec<&Case> = renders.iter().map(|render| &render.case).collect();
         let needs_exploration = !cases.is_empty() && cases.iter().all(|case| case.is_derived());
         let since = rule.since.max(if needs_exploration { matrix::EXPLORATION_SINCE } else { 0 });
@@ -50,6 +43,17 @@ impl Subject<'_> {
             excerpt: place.excerpt.map(|line| redactor.redact(&secrets::shown_line(&line))),
             diff: None,
             fingerprint,
+        }
+    }
+
+    pub(super) fn object_and_place<'s>(&self, site: &'s Site) -> (Option<&'s str>, Place) {
+        match site {
+            Site::Field { object, template, document, path, .. } => {
+                (Some(object.as_str()), self.printed_at(template, document, yaml::line_of(document, path)))
+            }
+            Site::Printed { template, document, line } => (None, self.printed_at(template, document, Some(*line))),
+            Site::Source { template, line } => (None, self.place(template, *line)),
+            Site::Chart => (None, Place::default()),
         }
     }
 

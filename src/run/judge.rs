@@ -76,7 +76,7 @@ impl Subject<'_> {
             let text = cause.fault.cause.clone();
             (self.finding(cause.rule, cause.fault, &[&cause.render].into_iter().chain(others).collect_vec()), text)
         });
-        Ok(merge_by_place(findings.collect()))
+        Ok([merge_by_place(findings.collect()), self.needs_without_workload(renders)].concat())
     }
 
     /// For each of `renders`. `all` is the whole matrix.

@@ -2,6 +2,7 @@
 
 mod accept;
 mod adopt;
+mod ask;
 mod charts;
 mod context;
 mod diff;
@@ -9,6 +10,7 @@ mod failures;
 mod findings;
 mod gate;
 mod judge;
+mod needs;
 mod selection;
 mod subject;
 mod survey;
@@ -16,6 +18,7 @@ mod targets;
 
 pub use accept::{Accepted, Choice, update};
 pub use adopt::{Adopted, init};
+pub use ask::{Question, can_i, why};
 pub use charts::each_chart;
 pub use context::{Context, Options};
 pub use gate::check;

@@ -8,7 +8,7 @@ use crate::model::{Value, ValueExt};
 use crate::rules::upgrade::IMMUTABLE_FIELD_CHANGED;
 
 /// Kind, field, and the JSON of the value that the server gives the field when it is absent.
-const IMMUTABLE: [(&str, &str, &str); 31] = [
+pub const IMMUTABLE: [(&str, &str, &str); 31] = [
     ("Deployment", "spec.selector", "null"),
     ("DaemonSet", "spec.selector", "null"),
     ("ReplicaSet", "spec.selector", "null"),

@@ -2,13 +2,13 @@
 
 mod classes;
 mod comparison;
-mod crds;
+pub mod crds;
 mod defaulting;
 mod fields;
 mod folded;
 mod grid;
 mod images;
-mod immutable;
+pub mod immutable;
 mod installed;
 mod lifecycle;
 mod new_name;

@@ -91,8 +91,7 @@ fn intended_resource(rule: &PolicyRule, written: &str) -> Option<(&'static str, 
 
 /// Programs authorise subresources that discovery does not list, so only a near miss is a mistake.
 fn intended_subresource(resource: &Resource, written: &str) -> Option<&'static str> {
-    let is_kubelets = resource.plural == "nodes" && written == "stats";
-    if is_kubelets || resource.subresources().any(|known| known == written) {
+    if resource.may_have_subresource(written) {
         return None;
     }
     let mut known = resource.subresources();

@@ -15,7 +15,7 @@ mod missing_service_account;
 mod refused_rbac;
 mod support;
 mod unbound_role;
-mod unmet_need;
+pub mod unmet_need;
 mod unused_bound_account;
 mod wrong_binding_subject;
 

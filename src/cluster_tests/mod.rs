@@ -1,0 +1,26 @@
+//! Checks what chartgate says about Kubernetes against a real API server.
+
+mod authorisation;
+mod damage;
+mod refusals;
+mod server;
+mod upgrades;
+mod world;
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::manifest::{Manifest, parse_stream};
+
+fn manifest(object: &Value) -> Arc<Manifest> {
+    parse_stream(&object.to_string()).unwrap().remove(0)
+}
+
+fn documents(text: &str) -> Vec<Value> {
+    crate::yaml::parse_all(text).unwrap().into_iter().map(|document| document.value).collect()
+}
+
+fn assert_none(what: &str, problems: &[String]) {
+    assert!(problems.is_empty(), "{} {what}:\n{}", problems.len(), problems.join("\n"));
+}
