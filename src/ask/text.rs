@@ -35,7 +35,7 @@ impl Answer {
             Some(1) => (self.account.clone(), String::new()),
             Some(count) => (self.account.clone(), format!(" ({count} times)")),
         };
-        let style = Style::from(colour).bold();
+        let style = colour.on_default().bold();
         let headline = printable(&format!("{who} {modal} {}{times}", self.request));
         let details = self.details().into_iter().filter(|(_, text)| !text.is_empty());
         let details = details.map(|(label, text)| format!("{BOLD}{label:>11}{BOLD:#}: {}", printable(&text)));
