@@ -15,8 +15,7 @@ pub struct Args {
     /// Charts, .tgz files, or folders with charts below them [default: the config's or ct.yaml's, else this folder]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Record today's findings in chartgate-baseline.yaml, so that only new ones fail. A new config excludes the
-    /// charts that cannot be checked
+    /// Record today's findings, and the charts that cannot be checked, so that only what is new fails
     #[arg(long)]
     baseline: bool,
     #[command(flatten)]
@@ -52,7 +51,7 @@ pub fn run(args: &Args) -> Result<u8> {
         "Nothing was written.".to_owned()
     } else if !outcome.errors.is_empty() {
         format!(
-            "{} could not be checked. Mend the cause or list the chart under `exclude`, and run `chartgate init` again.",
+            "{} could not be checked. Mend the cause and run `chartgate init` again, or go on without: `chartgate init --baseline`.",
             counted(outcome.errors.len(), "input")
         )
     } else if outcome.exit_code() == 1 {

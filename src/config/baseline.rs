@@ -17,6 +17,17 @@ const HEADER: &str = "# Findings that were there before the gate. They are count
 #[serde(default, deny_unknown_fields)]
 pub struct Baseline {
     pub findings: Vec<Entry>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unchecked: Vec<Unchecked>,
+}
+
+/// A chart that could not be checked. It is passed over, with a note, until it has a snapshot.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Unchecked {
+    /// From the config's folder.
+    pub path: String,
+    pub reason: String,
 }
 
 /// Matched by its fingerprint; the rest is for the reader.

@@ -7,7 +7,7 @@ mod settings;
 mod starter;
 mod validate;
 
-pub use baseline::{BASELINE_FILE, Baseline};
+pub use baseline::{BASELINE_FILE, Baseline, Unchecked};
 pub use load::{CONFIG_FILE, Config, matcher, read_values_file};
 pub use settings::*;
 pub use starter::{SCHEMA_FILE, schema, starter};

@@ -30,8 +30,8 @@ fn scalar(text: &str) -> String {
     if is_word { text.to_owned() } else { Value::from(text).to_string() }
 }
 
-/// Has the settings that `init` can be given. `excluded` are paths of charts, each with its reason.
-pub fn starter(settings: &Settings, excluded: &[(String, String)]) -> String {
+/// Has the settings that `init` can be given.
+pub fn starter(settings: &Settings) -> String {
     let mut text = format!("# yaml-language-server: $schema={SCHEMA_FILE}\nversion: {CONFIG_VERSION}\n");
     if let Some(rule_set) = settings.rule_set {
         text += &format!("# Rules and derived cases of a later chartgate only warn until you raise this.\nruleSet: {rule_set}\n");
@@ -54,13 +54,6 @@ pub fn starter(settings: &Settings, excluded: &[(String, String)]) -> String {
         ("budget", settings.budget.map(|budget| budget.to_string())),
     ];
     text.extend(singles.into_iter().filter_map(|(key, value)| Some(format!("{key}: {}\n", value?))));
-    if !excluded.is_empty() {
-        text += "\n# These could not be checked. Mend the cause, delete the entry, and run `chartgate init` again.\nexclude:\n";
-        for (path, reason) in excluded {
-            let reason = crate::report::printable(reason).split_whitespace().join(" ");
-            text += &format!("  # {reason}\n  - {}\n", scalar(path));
-        }
-    }
     text + HINTS
 }
 
@@ -72,9 +65,8 @@ mod tests {
     fn awkward_texts_read_back_as_they_were() {
         let texts = ["no", "y", "1.30", "a: b", "a #b", "x={1,2}", "null", "it's \"so\"", "*", "charts/a"].map(String::from);
         let settings = Settings { set: texts.to_vec(), kube_version: Some("1.30".to_owned()), ..Settings::default() };
-        let text = starter(&settings, &[("on".to_owned(), "two\nlines".to_owned())]);
+        let text = starter(&settings);
         let read: Settings = crate::yaml::from_str(&text).unwrap();
         assert_eq!((read.set, read.kube_version), (settings.set, settings.kube_version));
-        assert_eq!(read.exclude, ["on"]);
     }
 }

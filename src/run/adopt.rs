@@ -10,12 +10,13 @@ use itertools::Itertools;
 use super::accept::accept;
 use super::gate::snapshot_file;
 use super::{Choice, Context, Subject, Target, each_chart};
-use crate::config::{self, BASELINE_FILE, Baseline, SCHEMA_FILE};
-use crate::error::{InFile, Result};
+use crate::config::{self, BASELINE_FILE, Baseline, SCHEMA_FILE, Unchecked};
+use crate::error::{Error, InFile, Result};
 use crate::model::{Finding, Outcome, Severity, ValuesSource};
 use crate::report::counted;
 use crate::rules::RULE_SET;
 use crate::rules::source::unused_suppression;
+use crate::snapshot::{Snapshot, store};
 use crate::{paths, secrets};
 
 pub struct Adopted {
@@ -30,8 +31,6 @@ pub struct Adopted {
 struct Tally {
     created: usize,
     kept: usize,
-    /// The charts that have a snapshot.
-    gated: BTreeSet<PathBuf>,
     /// `--set` flags whose values reach a Secret.
     secret_flags: BTreeSet<String>,
 }
@@ -47,22 +46,25 @@ pub fn init(mut context: Context, paths: &[PathBuf], new_config: Option<&Path>, 
     let tally = Mutex::new(Tally::default());
     let mut outcome = each_chart(&context, "init", &targets, |_| None, |subject, outcome| adopt(subject, outcome, &tally))?;
     let tally = tally.into_inner().unwrap_or_else(PoisonError::into_inner);
-    if tally.gated.is_empty() {
+    if tally.created + tally.kept == 0 {
         return Ok(Adopted { files: Vec::new(), outcome });
     }
 
     let mut files = Vec::new();
     if let Some(file) = new_config {
-        let excluded = if with_baseline { exclude_unchecked(&context, &targets, &tally, &mut outcome) } else { Vec::new() };
-        files.extend(write_config(&context, file, &tally, &excluded, &mut notes)?);
+        files.extend(write_config(&context, file, &tally, &mut notes)?);
     } else {
         files.extend(context.config.file.iter().map(|file| format!("{file}: kept as it is")));
     }
     let folder = paths::shown(&context.config.snapshots_folder()?);
     let kept = if tally.kept > 0 { format!(", {} kept; `chartgate update` accepts changes", tally.kept) } else { String::new() };
     files.push(format!("{folder}/: {} created{kept}", counted(tally.created, "snapshot")));
-    if let Some(old) = old_baseline {
-        files.extend(write_baseline(&context, old, &mut outcome)?);
+    if let Some(mut baseline) = old_baseline {
+        let was_tried = |path: &String| paths.is_empty() || targets.iter().any(|target| target.path_in(&context.config) == *path);
+        baseline.unchecked.retain(|chart| !was_tried(&chart.path));
+        baseline.unchecked.extend(take_unchecked(&context, &targets, &mut outcome));
+        baseline.unchecked.sort_by(|a, b| a.path.cmp(&b.path));
+        files.extend(write_baseline(&context, baseline, &mut outcome)?);
     }
     notes.extend(remarks(&context, &targets)?);
     outcome.notes.extend(notes);
@@ -109,7 +111,7 @@ fn adopt(subject: &Subject, outcome: &mut Outcome, tally: &Mutex<Tally>) -> Resu
     survey.record(outcome);
     subject.conclude(subject.judge(&survey.renders)?, outcome);
     let file = snapshot_file(subject.context, &subject.target)?;
-    let was_there = crate::snapshot::store::read_bytes(&file)?.map(|bytes| crate::snapshot::Snapshot::parse(&bytes));
+    let was_there = store::read_bytes(&file)?.map(|bytes| Snapshot::parse(&bytes));
     let was_there = was_there.transpose().map_err(|unreadable| unreadable.in_file(&file))?.is_some();
     if !was_there {
         accept(subject, &survey.renders, &Choice::default())?;
@@ -119,25 +121,24 @@ fn adopt(subject: &Subject, outcome: &mut Outcome, tally: &Mutex<Tally>) -> Resu
     tally.secret_flags.extend(flags.filter(|flag| subject.redact(flag) != **flag).cloned());
     if !file.exists() {
         let cause = outcome.findings.first().map_or("", |finding| &finding.message);
-        return Err(crate::error::Error::in_file(&subject.target.shown, format!("no case renders, so it has no snapshot: {cause}")));
+        return Err(Error::in_file(&subject.target.shown, format!("no case renders, so it has no snapshot: {cause}")));
     }
     *(if was_there { &mut tally.kept } else { &mut tally.created }) += 1;
-    tally.gated.insert(subject.target.path.clone());
     Ok(())
 }
 
-/// Turns the errors of charts that have no snapshot into entries for `exclude`, each with its reason.
-fn exclude_unchecked(context: &Context, targets: &[Target], tally: &Tally, outcome: &mut Outcome) -> Vec<(String, String)> {
-    let mut excluded = Vec::new();
-    for target in targets.iter().filter(|target| !tally.gated.contains(&target.path)) {
+/// Takes the charts that got no snapshot out of the outcome, each with its first error.
+fn take_unchecked(context: &Context, targets: &[Target], outcome: &mut Outcome) -> Vec<Unchecked> {
+    let mut unchecked = Vec::new();
+    for target in targets.iter().filter(|target| !context.has_snapshot(target)) {
         let is_inside = |place: &str| place.strip_prefix(&target.shown).is_some_and(|rest| rest.starts_with(['/', ':']));
         let errors = outcome.errors.extract_if(.., |error| is_inside(error)).collect_vec();
         let Some(reason) = errors.first().and_then(|error| error.lines().next()) else { continue };
         outcome.findings.retain(|finding| !finding.file.as_deref().is_some_and(is_inside));
         outcome.charts.retain(|chart| chart.path != target.shown);
-        excluded.push((target.path_in(&context.config), reason.to_owned()));
+        unchecked.push(Unchecked { path: target.path_in(&context.config), reason: reason.to_owned() });
     }
-    excluded
+    unchecked
 }
 
 fn holds_credential(flag: &str) -> bool {
@@ -148,7 +149,6 @@ fn write_config(
     context: &Context,
     file: &Path,
     tally: &Tally,
-    excluded: &[(String, String)],
     notes: &mut Vec<String>,
 ) -> Result<Vec<String>> {
     let mut settings = context.config.settings.clone();
@@ -167,9 +167,8 @@ fn write_config(
         written.in_file(paths::shown(file))
     };
     let schema = context.config.root.join(SCHEMA_FILE);
-    create(file, config::starter(&settings, excluded))?;
+    create(file, config::starter(&settings))?;
     let mut lines = vec![format!("{}: created", paths::shown(file))];
-    lines.extend(excluded.iter().map(|(path, reason)| format!("  excludes {path}, which could not be checked: {reason}")));
     if schema.symlink_metadata().is_err() {
         create(&schema, config::schema())?;
         lines.push(format!("{}: created, for your editor", paths::shown(&schema)));
@@ -188,13 +187,14 @@ fn write_baseline(context: &Context, mut baseline: Baseline, outcome: &mut Outco
     baseline.findings.retain(|entry| !is_judged(&entry.chart));
     baseline.add(&recorded);
     let file = context.config.root.join(BASELINE_FILE);
-    if baseline.findings.is_empty() && !file.exists() {
+    if baseline.findings.is_empty() && baseline.unchecked.is_empty() && !file.exists() {
         return Ok(None);
     }
-    crate::snapshot::store::write(&file, &baseline.text()?)?;
+    store::write(&file, &baseline.text()?)?;
     let rules = baseline.findings.iter().map(|entry| &entry.rule).sorted().dedup_with_count();
     let rules = rules.map(|(count, rule)| format!("\n  {count} {rule}")).join("");
-    Ok(Some(format!("{}: {} recorded{rules}", paths::shown(&file), counted(baseline.findings.len(), "finding"))))
+    let unchecked = baseline.unchecked.iter().map(|chart| format!("\n  {} is not checked: {}", chart.path, chart.reason)).join("");
+    Ok(Some(format!("{}: {} recorded{rules}{unchecked}", paths::shown(&file), counted(baseline.findings.len(), "finding"))))
 }
 
 fn remarks(context: &Context, targets: &[Target]) -> Result<Vec<String>> {

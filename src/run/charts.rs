@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::sync::{Mutex, PoisonError};
 
 use super::{Context, Subject, Target, selection};
+use crate::config::BASELINE_FILE;
 use crate::error::Result;
 use crate::model::{ChartSummary, Outcome, Shard, digest};
 use crate::policy;
@@ -26,6 +27,11 @@ pub fn each_chart(
             chosen.len(),
             targets.len()
         ));
+    }
+    // A chart that is asked for alone is always tried.
+    for target in chosen.extract_if(.., |target| targets.len() > 1 && context.is_left_unchecked(target)) {
+        let chart = &target.shown;
+        outcome.notes.push(format!("{chart}: not checked, as {BASELINE_FILE} records; `chartgate init {chart}` takes it up"));
     }
     if let Some((index, count)) = context.shard {
         let run = digest(

@@ -37,6 +37,16 @@ impl Context {
         Ok(targets.iter().filter(|target| affects_all || has_changed(self.inputs_of(target))).cloned().collect())
     }
 
+    pub(super) fn has_snapshot(&self, target: &Target) -> bool {
+        self.config.snapshots_folder().is_ok_and(|folder| store::file_of(&folder, &target.key).exists())
+    }
+
+    /// Whether the baseline records that the chart could not be checked, and nobody has taken it up since.
+    pub(super) fn is_left_unchecked(&self, target: &Target) -> bool {
+        let path = target.path_in(&self.config);
+        self.config.baseline.unchecked.iter().any(|chart| chart.path == path) && !self.has_snapshot(target)
+    }
+
     /// The files that have a say in every chart's result.
     pub fn shared_inputs(&self) -> Vec<PathBuf> {
         let config = &self.config;

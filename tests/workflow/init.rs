@@ -69,17 +69,20 @@ fn a_baseline_makes_the_gate_green_and_only_new_findings_fail() {
 }
 
 #[test]
-fn a_chart_that_cannot_be_checked_is_an_error_or_a_visible_exclusion() {
-    let [plain, with_baseline] = [(); 2].map(|()| {
-        let project = Project::with_chart("", DEPLOYMENT);
-        project.chart("asks", "asks", "", &probe("{{ required `set the region` .Values.region }}"));
-        project.chart("crashes", "crashes", "", &probe("{{ .Values.a.b }}"));
-        project
-    });
-    plain.run(&format!("init {QUICK}")).exits(2).says("set the region").says("1 snapshot created");
-    with_baseline.run(&format!("init --baseline {QUICK}")).exits(0).says("excludes asks").says("excludes crashes");
-    assert!(with_baseline.read("chartgate.yaml").contains("set the region\n  - asks\n"));
-    with_baseline.run("check --fail-on warning").exits(0);
+fn a_chart_that_cannot_be_checked_is_an_error_until_the_baseline_records_it() {
+    let project = Project::with_chart("", DEPLOYMENT);
+    project.chart("asks", "asks", "", &probe("{{ required `set the region` .Values.region }}"));
+    project.chart("crashes", "crashes", "", &probe("{{ .Values.a.b }}"));
+    project.run(&format!("init {QUICK}")).exits(2).says("set the region").says("1 snapshot created");
+    project.run("check").exits(2);
+    project.run("init --baseline").exits(0).says("asks is not checked").says("crashes is not checked");
+    assert!(project.read("chartgate-baseline.yaml").contains("set the region"));
+    project.run("check --fail-on warning").exits(0).says("asks: not checked");
+    project.run("check asks").exits(2);
+
+    project.write("asks/ci/north-values.yaml", "region: north");
+    project.run("init asks").exits(0);
+    assert_eq!(each(&project.json("check")["charts"], "name"), ["asks", "app"]);
 }
 
 #[test]

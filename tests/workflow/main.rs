@@ -7,6 +7,7 @@ mod dependencies;
 mod init;
 mod matrix;
 mod monorepo;
+mod pages;
 mod policy;
 mod terminal;
 

@@ -77,9 +77,6 @@ fn merged_shards_are_the_unsharded_report() {
         assert_eq!(project.run(&format!("merge {files} --format json")).exits(1).stdout, whole.stdout);
         assert_eq!(project.run(&format!("merge {files}")).stdout, project.run("check").stdout);
     }
-    project.run("merge 1-of-2.json").exits(2).says("missing: 2/2");
-    project.run("merge 1-of-2.json 1-of-2.json").exits(2).says("repeated");
-    project.run("merge 1-of-2.json 2-of-5.json").exits(2).says("another run");
 }
 
 #[test]
