@@ -49,6 +49,9 @@ fn the_readmes_finding_is_what_the_program_prints() {
 #[test]
 fn the_config_pages_examples_work() {
     let project = widget();
+    let guard = "{{ if and (gt (int .Values.replicaCount) 1) (not .Values.leaderElection.enabled) }}\
+        {{ fail `more replicas need leaderElection` }}{{ end }}";
+    project.write("charts/widget/templates/guard.yaml", guard);
     for config in blocks("docs/config.md", "yaml") {
         project.write("chartgate.yaml", config);
         project.run("lint --no-explore -n default --release rel --fail-on warning").exits(0);
