@@ -142,11 +142,11 @@ impl Walker<'_> {
                 Symbol::Yaml(Rc::new(last.clone()))
             }
             "fromYaml" | "fromJson" | "fromYamlArray" | "fromJsonArray" => {
-                self.consume(last, Use::Text);
+                self.note_lines(last);
                 serialised(last).map_or(Symbol::Unknown, |inner| Symbol::Copy(Rc::new(inner)))
             }
             "indent" | "nindent" => {
-                self.consume(last, Use::Text);
+                self.note_lines(last);
                 always(last.clone())
             }
             "int" | "int64" | "float64" | "atoi" => {
@@ -177,6 +177,13 @@ impl Walker<'_> {
         };
         others.iter().for_each(|other| self.read(other));
         Some(result)
+    }
+
+    fn note_lines(&mut self, text: &Symbol) {
+        self.consume(text, Use::Lines);
+        if let Symbol::Text(pieces) = text && let [(_, only)] = &pieces[..] {
+            self.note_lines(only);
+        }
     }
 
     fn key(&mut self, key: &Symbol) -> String {
@@ -290,7 +297,7 @@ impl Walker<'_> {
 
     /// Runs each template among the default values and files that `text` may come from.
     fn tpl(&mut self, text: &Symbol, dot: &Symbol) -> Symbol {
-        self.consume(text, Use::Text);
+        self.consume(text, Use::Template);
         self.footprint.runs_values = true;
         let (root, scope) = (self.scopes[0].chart, self.scopes[self.library.files[self.entry].scope].chart);
         let mut texts: Vec<String> = Vec::new();

@@ -4,9 +4,12 @@
 //! Conditions and uses only steer exploration, and may be rough.
 
 mod condition;
+mod comments;
+mod documented;
 mod functions;
 mod outline;
 mod predicates;
+mod sources;
 mod symbol;
 mod walk;
 
@@ -17,6 +20,8 @@ use crate::chart::Chart;
 use crate::model::Value;
 use crate::template::Library;
 pub use condition::{Condition, Test};
+pub use documented::{Documented, descend};
+pub use sources::Sources;
 
 /// Keys from the root of the values.
 pub type Path = Arc<[String]>;
@@ -59,10 +64,29 @@ pub struct Footprint {
     pub writes: BTreeSet<Path>,
     /// It puts keys of its own into the context that the templates of a chart share.
     pub changes_context: bool,
+    pub reads_added_context: bool,
     pub reads_release: bool,
     pub reads_capabilities: bool,
     /// It runs values as templates, so a value with `{{` in it can make it read anything.
     pub runs_values: bool,
+}
+
+impl Footprint {
+    pub fn read_everything(&mut self) {
+        self.whole.insert(Path::default());
+        (self.reads_release, self.reads_capabilities, self.reads_added_context) = (true, true, true);
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        self.whole.extend(other.whole);
+        self.shallow.extend(other.shallow);
+        self.writes.extend(other.writes);
+        self.changes_context |= other.changes_context;
+        self.reads_added_context |= other.reads_added_context;
+        self.reads_release |= other.reads_release;
+        self.reads_capabilities |= other.reads_capabilities;
+        self.runs_values |= other.runs_values;
+    }
 }
 
 #[derive(Debug, Clone, Default)]
@@ -79,8 +103,10 @@ pub enum Use {
     Printed,
     /// Printed as YAML or JSON. `keys` are those above it in the output, innermost first.
     Serialised { keys: Vec<String>, is_direct: bool },
-    /// Printed as lines of YAML without `toYaml`, or run by `tpl`.
-    Text,
+    /// Printed as lines of YAML without `toYaml`, or parsed.
+    Lines,
+    /// Run by `tpl`.
+    Template,
     Ranged { with_keys: bool },
     Tested(Test),
     /// It has a fallback, so it may be left out.
@@ -102,6 +128,16 @@ pub struct Refusal {
 impl Analysis {
     pub fn of(chart: &Chart, library: &Library) -> Self {
         walk::analyse(chart, library)
+    }
+
+    pub fn uses(&self, path: &[String]) -> &[Use] {
+        self.values.get(path).map_or(&[], |usage| &usage.uses)
+    }
+
+    /// The keys below `path` that templates name, and `ITEM`.
+    pub fn children(&self, path: &[String]) -> Vec<&str> {
+        let below = self.values.range(Path::from(path)..).map(|(read, _)| read).take_while(|read| read.starts_with(path));
+        itertools::Itertools::dedup(below.filter_map(|read| Some(read.get(path.len())?.as_str()))).collect()
     }
 
     /// Whether some template may read the value at `path`, or one below it.

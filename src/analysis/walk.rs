@@ -102,8 +102,7 @@ impl<'a> Walker<'a> {
     }
 
     pub fn give_up(&mut self) {
-        self.footprint.whole.insert(Path::default());
-        (self.footprint.reads_release, self.footprint.reads_capabilities) = (true, true);
+        self.footprint.read_everything();
     }
 
     /// Gives what the nodes print.
@@ -197,7 +196,9 @@ impl<'a> Walker<'a> {
         let position = self.position;
         let condition = self.decide(&subject, &Test::Truthy);
         if block.kind == BlockKind::Range {
-            self.note(&subject, Use::Ranged { with_keys: block.pipeline.variables.len() > 1 });
+            let is_counter = |name: &str| ["$i", "$j", "$_", "$n", "$idx"].contains(&name) || name.to_lowercase().contains("index");
+            let with_keys = matches!(&block.pipeline.variables[..], [key, _] if !is_counter(key));
+            self.note(&subject, Use::Ranged { with_keys });
             for (key, item) in self.items(&subject) {
                 self.bind(&block.pipeline, vec![item.clone(), key]);
                 self.frame.dot = item;
@@ -324,6 +325,7 @@ impl<'a> Walker<'a> {
     fn built_in(&mut self, scope: usize, parent: &[String], key: &str) -> Symbol {
         let chart = self.scopes[scope].chart;
         match (parent.iter().map(String::as_str).collect::<Vec<_>>().as_slice(), key) {
+            ([], _) if !["Release", "Capabilities", "Chart", "Template", "Files", "Subcharts"].contains(&key) => self.footprint.reads_added_context = true,
             ([], "Release") => self.footprint.reads_release = true,
             ([], "Capabilities") => self.footprint.reads_capabilities = true,
             (["Release"], _) => drop(self.analysis.release_fields.entry(key.to_owned()).or_insert(self.position)),

@@ -3,6 +3,7 @@
 mod ask;
 mod check;
 mod common;
+mod coverage;
 mod diff;
 mod init;
 mod lint;
@@ -58,6 +59,8 @@ enum Verb {
     CanI(ask::CanIArgs),
     /// Explain the "forbidden" lines of a log on standard input
     Why(ask::WhyArgs),
+    /// Show which template branches the cases reach, and which values do nothing
+    Coverage(coverage::Args),
     /// Join the JSON reports of shards into one report and one exit code
     Merge(merge::Args),
     /// List the rules, or explain one
@@ -80,6 +83,7 @@ fn dispatch(verb: Verb) -> Result<u8> {
         Verb::Lint(args) => lint::run(&args),
         Verb::CanI(args) => ask::can_i(&args),
         Verb::Why(args) => ask::why(&args),
+        Verb::Coverage(args) => coverage::run(&args),
         Verb::Merge(args) => merge::run(&args),
         Verb::Rules(args) => manual::rules(&args),
         Verb::Schema => print(&crate::config::schema(), None).map(|()| 0),

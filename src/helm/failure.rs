@@ -57,8 +57,13 @@ pub fn classify(error: &str) -> Failure {
         };
         return new(FailureKind::Crash, &message, Some(frame[1].trim()), frame[2].parse().ok());
     }
+    if error.starts_with("values don't meet the specifications") {
+        // Helm lists the faults in a random order.
+        let (faults, heads): (Vec<&str>, Vec<&str>) = error.lines().partition(|line| line.trim_start().starts_with("- "));
+        let lines: Vec<&str> = heads.into_iter().chain(itertools::sorted(faults)).collect();
+        return new(FailureKind::Schema, &lines.join("\n"), None, None);
+    }
     let kind = match error {
-        _ if error.starts_with("values don't meet the specifications") => FailureKind::Schema,
         _ if error.starts_with("chart requires kubeVersion") || error.starts_with("type mismatch on") => {
             FailureKind::Refused
         }

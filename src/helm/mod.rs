@@ -1,6 +1,7 @@
 //! Turns cases into objects or failures. Helm is the only renderer; batching sits behind `Renderer`.
 
 mod arguments;
+mod batch;
 mod documents;
 mod download;
 mod failure;
@@ -8,6 +9,7 @@ mod plain;
 mod post_render;
 mod program;
 mod renderer;
+mod spot_check;
 mod stabilise;
 mod subcharts;
 mod supplied;

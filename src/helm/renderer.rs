@@ -1,14 +1,17 @@
 //! Renders the cases of one chart.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use tempfile::TempDir;
 
+use super::batch::{Answer, Batch};
 use super::documents::{self, Documents};
-use super::{Helm, failure, plain, post_render, stabilise, subcharts, supplied};
+use super::{Helm, failure, plain, post_render, spot_check, stabilise, subcharts, supplied};
+use crate::analysis::Sources;
 use crate::chart::{Chart, Files, Scope};
 use crate::error::Result;
 use crate::manifest::Objects;
@@ -18,58 +21,126 @@ use crate::template::Library;
 
 type Rendered = Result<Objects, Failure>;
 
+/// Up to this many declared cases are cheaper to render one by one.
+const FEW_CASES: usize = 6;
+
 pub struct Renderer {
     helm: Helm,
-    chart: Arc<Chart>,
-    library: Arc<Library>,
+    sources: Sources,
     post_renderer: Vec<String>,
     documents: Documents,
     /// The chart as it is, and with its random functions pinned. They are the same folder if it has none.
     untouched: PathBuf,
     pinned: PathBuf,
-    _copies: TempDir,
+    copies: TempDir,
+    /// Made at its first use, and None then if the chart cannot be batched.
+    batch: Mutex<Option<Option<Batch>>>,
+    /// The objects that the batch gives are used. Its branches are used in any case.
+    trusts_batch: AtomicBool,
     /// The objects of each scope's `crds/`.
     crds: OnceLock<Vec<Rendered>>,
     plain_renders: Mutex<FxHashMap<(PathBuf, Case), Rendered>>,
 }
 
 impl Renderer {
-    pub fn new(helm: &Helm, chart: Arc<Chart>, library: Arc<Library>, post_renderer: Vec<String>) -> Result<Self> {
+    pub fn new(helm: &Helm, sources: &Sources, post_renderer: Vec<String>, may_batch: bool) -> Result<Self> {
+        let Sources { chart, library, .. } = sources;
         let copies = crate::process::temp_dir()?;
         let untouched = chart.location.clone().unwrap_or_else(|| copies.path().join("untouched"));
         if chart.location.is_none() {
             chart.write_to(&untouched, &|chart| chart.files.clone())?;
         }
-        let pinned =
-            write_pinned(&chart, &library, &copies.path().join("pinned"))?.unwrap_or_else(|| untouched.clone());
-        let (documents, crds, plain_renders) = Default::default();
+        let pinned = write_pinned(chart, library, &copies.path().join("pinned"))?.unwrap_or_else(|| untouched.clone());
         Ok(Self {
             helm: helm.clone(),
-            chart,
-            library,
+            sources: sources.clone(),
             post_renderer,
-            documents,
+            documents: Documents::default(),
             untouched,
             pinned,
-            _copies: copies,
-            crds,
-            plain_renders,
+            copies,
+            batch: Mutex::default(),
+            trusts_batch: AtomicBool::new(may_batch),
+            crds: OnceLock::new(),
+            plain_renders: Mutex::default(),
         })
     }
 
     /// The same cases always give the same renders.
-    pub fn render(&self, cases: &[Case]) -> Vec<Render> {
-        let scopes = self.chart.scopes();
-        cases
-            .par_iter()
-            .with_max_len(1)
-            .map(|case| self.complete(&scopes, case, self.plain(&self.pinned, case)))
-            .collect()
+    pub fn render(&self, cases: &[Case]) -> Result<Vec<Render>> {
+        let pays = cases.len() > FEW_CASES || (!cases.is_empty() && self.batch().is_some());
+        let answers = if pays && self.trusts_batch() { self.ask_batch(cases)? } else { vec![None; cases.len()] };
+        Ok(self.settle(cases, answers))
+    }
+
+    /// Also gives the branches that each case reaches, but for those that `stop_watching` was given.
+    pub fn trace(&self, cases: &[Case]) -> Result<Vec<(Render, Vec<usize>)>> {
+        let mut answers = self.ask_batch(cases)?;
+        let reached = answers.iter_mut().map(|answer| answer.as_mut().map(|answer| std::mem::take(&mut answer.reached)).unwrap_or_default());
+        let reached: Vec<_> = reached.collect();
+        Ok(self.settle(cases, answers).into_iter().zip(reached).collect())
+    }
+
+    pub fn stop_watching(&self, branches: impl IntoIterator<Item = usize>) {
+        if let Some(Some(batch)) = &mut *self.batch() {
+            batch.stop_watching(branches);
+        }
+    }
+
+    /// Undoes `stop_watching`.
+    pub fn watch_all(&self) {
+        *self.batch() = None;
+    }
+
+    /// It ends for good when a plain render differs from the batch's, which puts earlier renders in doubt.
+    pub fn trusts_batch(&self) -> bool {
+        self.trusts_batch.load(Ordering::Relaxed)
+    }
+
+    fn batch(&self) -> MutexGuard<'_, Option<Option<Batch>>> {
+        self.batch.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn ask_batch(&self, cases: &[Case]) -> Result<Vec<Option<Answer>>> {
+        let mut batch = self.batch();
+        if batch.is_none() {
+            *batch = Some(Batch::new(&self.helm, &self.sources, self.copies.path())?);
+        }
+        match &mut *batch {
+            Some(Some(batch)) => batch.answer(cases, &self.documents),
+            _ => Ok(vec![None; cases.len()]),
+        }
+    }
+
+    /// Takes the batch's answers where they can stand, and renders the other cases one by one.
+    fn settle(&self, cases: &[Case], answers: Vec<Option<Answer>>) -> Vec<Render> {
+        // The user is told why a declared case fails in helm's own words.
+        let stands = |case: &Case, answer: &Answer| self.trusts_batch() && answer.is_exact && (case.is_derived() || answer.result.is_ok());
+        let results = cases.iter().zip(answers).map(|(case, answer)| answer.filter(|answer| stands(case, answer)).map(|answer| answer.result));
+        let results: Vec<Option<Rendered>> = results.collect();
+        let checked = spot_check::sample(cases, &results);
+        let plain = (0..cases.len()).filter(|position| results[*position].is_none()).chain(checked.iter().copied());
+        plain.collect::<Vec<_>>().into_par_iter().with_max_len(1).for_each(|position| drop(self.plain(&self.pinned, &cases[position])));
+        for position in checked {
+            let plain = self.plain(&self.pinned, &cases[position]);
+            if let Some(difference) = results[position].as_ref().and_then(|batched| spot_check::difference(batched, &plain)) {
+                self.trusts_batch.store(false, Ordering::Relaxed);
+                if self.helm.verbose {
+                    crate::log::line(&format!("{}: not batching, as {difference}", self.sources.chart.shown));
+                }
+            }
+        }
+        let scopes = self.sources.chart.scopes();
+        let finish = |(case, result): (&Case, Option<Rendered>)| {
+            let result = result.filter(|_| self.trusts_batch()).unwrap_or_else(|| self.plain(&self.pinned, case));
+            self.complete(&scopes, case, result)
+        };
+        cases.par_iter().zip(results).with_max_len(1).map(finish).collect()
     }
 
     /// Renders the chart as it is, with the command that `reproduce` prints.
     pub fn render_untouched(&self, case: &Case) -> Render {
-        self.complete(&self.chart.scopes(), case, self.plain(&self.untouched, case))
+        self.complete(&self.sources.chart.scopes(), case, self.plain(&self.untouched, case))
     }
 
     /// The text that helm could not parse, and the line in it.

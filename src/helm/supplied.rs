@@ -27,6 +27,27 @@ pub fn supplied(case: &Case) -> Value {
     values
 }
 
+/// Where `--set` makes integers, which a file would make floats. None if one is inside a list.
+pub(super) fn integer_paths(case: &Case) -> Option<Vec<Vec<String>>> {
+    let mut paths = Vec::new();
+    for source in case.values.iter() {
+        let ValuesSource::Set(text) = source else { continue };
+        for (path, value) in assignments(text, source).ok()? {
+            let key = |step: Step| if let Step::Key(key) = step { Some(key) } else { None };
+            let keys: Option<Vec<String>> = path.into_iter().map(key).collect();
+            match (&value, keys) {
+                (Value::Number(_), Some(keys)) => paths.push(keys),
+                (Value::Array(items), _) if items.iter().any(Value::is_number) => return None,
+                (Value::Number(_), None) => return None,
+                _ => {}
+            }
+        }
+    }
+    let tweaked = case.tweaks.iter().filter(|tweak| matches!(tweak, Tweak::Integer(..)));
+    paths.extend(tweaked.filter_map(|tweak| Some(tweak.path()?.to_vec())));
+    Some(paths)
+}
+
 /// Why helm would refuse the flag. The reason quotes no value.
 pub fn check_flag(source: &ValuesSource) -> Result<(), String> {
     apply(&mut Value::Object(Map::new()), source)

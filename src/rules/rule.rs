@@ -1,6 +1,7 @@
 //! What a rule is.
 
 use super::Fault;
+use crate::analysis::Sources;
 use crate::manifest::Manifest;
 use crate::model::Severity;
 use crate::release::Release;
@@ -29,6 +30,8 @@ pub enum Check {
     Object(fn(&Manifest, &mut Vec<Fault>)),
     /// Runs on every case that renders.
     Release(fn(&Release, &mut Vec<Fault>)),
+    /// Reads the templates and values, and no render.
+    Source(fn(&Sources, &mut Vec<Fault>)),
     /// A later stage raises it, from a failed render, a comparison or the config.
     Raised,
 }

@@ -76,7 +76,20 @@ impl Subject<'_> {
             let text = cause.fault.cause.clone();
             (self.finding(cause.rule, cause.fault, &[&cause.render].into_iter().chain(others).collect_vec()), text)
         });
-        Ok([merge_by_place(findings.collect()), self.needs_without_workload(renders)].concat())
+        Ok([merge_by_place(findings.collect()), self.needs_without_workload(renders), self.judge_source()].concat())
+    }
+
+    /// The findings of the rules that need no render.
+    pub(super) fn judge_source(&self) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for rule in rules::all() {
+            if let Check::Source(check) = rule.check {
+                let mut faults = Vec::new();
+                check(self.sources(), &mut faults);
+                findings.extend(faults.into_iter().map(|fault| self.finding(rule, fault, &[])));
+            }
+        }
+        findings.into_iter().unique_by(|finding| finding.fingerprint.clone()).collect()
     }
 
     /// For each of `renders`. `all` is the whole matrix.

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use rustc_hash::FxHashSet;
 
 use super::{Context, Target};
-use crate::analysis::Analysis;
+use crate::analysis::Sources;
 use crate::chart::{Chart, Loader};
 use crate::config::{self, Settings};
 use crate::error::{Error, InFile, Result};
@@ -16,7 +16,6 @@ use crate::model::{Case, Declared, FailureKind, Finding, Outcome, ValuesSource, 
 use crate::policy::Policy;
 use crate::release::{Release, Render};
 use crate::secrets::Redactor;
-use crate::template::Library;
 
 pub struct Subject<'a> {
     pub context: &'a Context,
@@ -26,8 +25,7 @@ pub struct Subject<'a> {
     pub(super) settings: Settings,
     pub(super) versions: Vec<String>,
     cases: Vec<Case>,
-    library: OnceLock<Arc<Library>>,
-    analysis: OnceLock<Analysis>,
+    sources: OnceLock<Sources>,
     renderer: OnceLock<Result<Renderer>>,
     seen: Mutex<Seen>,
 }
@@ -72,8 +70,7 @@ impl<'a> Subject<'a> {
             versions: chart.versions(),
             chart: Arc::new(chart),
             settings,
-            library: OnceLock::new(),
-            analysis: OnceLock::new(),
+            sources: OnceLock::new(),
             renderer: OnceLock::new(),
             seen: Mutex::new(seen),
         })
@@ -85,7 +82,7 @@ impl<'a> Subject<'a> {
     }
 
     pub fn render(&self, cases: &[Case]) -> Result<Vec<Render>> {
-        let renders = self.renderer()?.render(cases);
+        let renders = self.renderer()?.render(cases)?;
         self.observe(&renders);
         Ok(renders)
     }
@@ -102,7 +99,7 @@ impl<'a> Subject<'a> {
 
     /// Whether some template may read the value at this path.
     pub fn reads(&self, path: &[String]) -> bool {
-        self.analysis.get_or_init(|| Analysis::of(&self.chart, self.library())).reads(path)
+        self.sources().analysis().reads(path)
     }
 
     /// Adds the findings to the outcome, with the config's severities, suppressions and baseline.
@@ -135,8 +132,8 @@ impl<'a> Subject<'a> {
         !self.seen().had_aborted_case
     }
 
-    pub(super) fn library(&self) -> &Arc<Library> {
-        self.library.get_or_init(|| Arc::new(Library::of(&self.chart)))
+    pub(super) fn sources(&self) -> &Sources {
+        self.sources.get_or_init(|| Sources::of(self.chart.clone()))
     }
 
     pub(super) fn renderer(&self) -> Result<&Renderer> {
@@ -148,7 +145,7 @@ impl<'a> Subject<'a> {
                     *word = path.to_string_lossy().into_owned();
                 }
             }
-            Renderer::new(&self.context.helm, self.chart.clone(), self.library().clone(), post_renderer)
+            Renderer::new(&self.context.helm, self.sources(), post_renderer, self.context.options.batch)
         };
         self.renderer.get_or_init(start).as_ref().map_err(Error::clone)
     }
@@ -157,7 +154,7 @@ impl<'a> Subject<'a> {
         self.seen.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn observe(&self, renders: &[Render]) {
+    pub(super) fn observe(&self, renders: &[Render]) {
         let seen = &mut *self.seen();
         for render in renders {
             if !render.case.is_derived() {

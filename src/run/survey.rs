@@ -1,18 +1,24 @@
 //! Renders a chart's whole matrix.
 
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
 
 use super::Subject;
 use crate::error::{Error, Result};
-use crate::model::{Origin, Outcome};
+use crate::matrix;
+use crate::model::{Case, OTHER_NAMESPACE, Origin, Outcome};
 use crate::release::Render;
 
+#[derive(Default)]
 pub struct Survey {
     /// The declared cases, then the derived ones.
     pub renders: Vec<Render>,
     /// How many pairs of values and namespace were rendered.
     pub cases: usize,
     pub notes: Vec<String>,
+    /// For each branch that was reached, the first of `renders` to do so. Empty unless they were traced.
+    pub reached_by: BTreeMap<usize, usize>,
 }
 
 impl Survey {
@@ -25,9 +31,49 @@ impl Survey {
 impl Subject<'_> {
     /// An error if there is nothing to judge, because the chart needs values that nobody gave.
     pub fn survey(&self) -> Result<Survey> {
-        let renders = self.render(&self.declared_cases()?)?;
-        let cases = renders.iter().unique_by(|render| (&render.case.name, &render.case.placement.namespace)).count();
-        let mut survey = Survey { renders, cases, notes: Vec::new() };
+        if self.settings.explore != Some(false) {
+            return self.traced_survey();
+        }
+        self.finish(Survey { renders: self.render(&self.declared_cases()?)?, ..Survey::default() })
+    }
+
+    /// Also sees which branches the cases reach.
+    pub fn traced_survey(&self) -> Result<Survey> {
+        let renderer = self.renderer()?;
+        let (declared, trusted_batch) = (self.declared_cases()?, renderer.trusts_batch());
+        let (mut survey, mut traced) = (Survey::default(), 0);
+        let mut trace = |cases: &[Case]| {
+            let results = renderer.trace(cases)?;
+            for (position, (render, reached)) in (traced..).zip(&results) {
+                self.observe(std::slice::from_ref(render));
+                reached.iter().for_each(|branch| drop(survey.reached_by.entry(*branch).or_insert(position)));
+            }
+            traced += cases.len();
+            renderer.stop_watching(survey.reached_by.keys().copied());
+            Ok(results)
+        };
+        let (mut renders, reached): (Vec<Render>, Vec<Vec<usize>>) = trace(&declared)?.into_iter().unzip();
+        // Away from `default`, a namespace that does not follow the release stands out.
+        let defaults = renders.iter().filter(|render| render.case.origin == Origin::Defaults);
+        let start = defaults.min_by_key(|render| (render.case.placement.namespace != OTHER_NAMESPACE, render.case.placement.namespace == "default"));
+        if let Some(start) = start.filter(|_| self.settings.explore != Some(false)) {
+            let budget = self.settings.budget.unwrap_or(matrix::DEFAULT_BUDGET);
+            let exploration = matrix::explore(self.sources(), start, reached.into_iter().flatten().collect(), budget, &mut trace)?;
+            if exploration.left_out > 0 {
+                let (chart, count) = (&self.chart.shown, exploration.left_out);
+                survey.notes.push(format!("{chart}: {count} derived cases, the combinations of most values, were left out; raise `budget` or --budget from {budget} to try them"));
+            }
+            renders.extend(exploration.renders);
+        }
+        if trusted_batch && !renderer.trusts_batch() {
+            renderer.watch_all();
+            return self.traced_survey();
+        }
+        self.finish(Survey { renders, ..survey })
+    }
+
+    fn finish(&self, mut survey: Survey) -> Result<Survey> {
+        survey.cases = survey.renders.iter().unique_by(|render| (&render.case.name, &render.case.placement.namespace)).count();
         self.explain_skipped_defaults(&mut survey)?;
         Ok(survey)
     }

@@ -1,9 +1,12 @@
 //! Rules about the chart's source, failed renders and the config.
 
 pub mod expected_failure;
+mod misspelt_value;
 pub mod render_failure;
 pub mod unused_suppression;
+pub mod unused_value;
+mod values;
 
 use super::Rule;
 
-pub const RULES: &[&Rule] = &[&render_failure::RULE, &expected_failure::RULE, &unused_suppression::RULE];
+pub const RULES: &[&Rule] = &[&render_failure::RULE, &expected_failure::RULE, &misspelt_value::RULE, &unused_value::RULE, &unused_suppression::RULE];

@@ -1,0 +1,35 @@
+//! `chartgate coverage`.
+
+use std::path::PathBuf;
+
+use super::{Common, emit};
+use crate::error::Result;
+use crate::run;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  chartgate coverage charts/app --fail-under 90\n  chartgate coverage --format html --output coverage.html")]
+pub struct Args {
+    /// Charts, .tgz files, or folders with charts below them [default: the config's, else this folder]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Exit with 1 if the cases reach less than this share of all branches
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    fail_under: Option<f64>,
+    #[command(flatten)]
+    common: Common,
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|percent| (0.0..=100.0).contains(percent)).ok_or("expected a number from 0 to 100")
+}
+
+pub fn run(args: &Args) -> Result<u8> {
+    let context = args.common.context()?;
+    // The cache keeps no template text, which the reports show.
+    let outcome = run::each_chart(&context, "coverage", &context.targets(&args.paths)?, |_| None, run::coverage)?;
+    let code = emit(&args.common, &outcome)?;
+    let reached = outcome.branches.unwrap_or_default().percent();
+    let Some(wanted) = args.fail_under.filter(|wanted| reached < *wanted) else { return Ok(code) };
+    crate::log::error(&format!("the cases reach {reached:.1}% of the branches, less than the {wanted}% of --fail-under"));
+    Ok(code.max(1))
+}
