@@ -80,13 +80,13 @@ pub fn of(effects: &[&Effect]) -> impl Iterator<Item = (usize, usize)> {
     for (position, effect) in effects.iter().enumerate().filter(|(_, effect)| !effect.is_wide) {
         effect.added_fields.iter().for_each(|field| by_field.entry(field).or_default().push(position));
     }
-    let same_field = by_field.into_values().flat_map(|group| group.into_iter().take(MOST_FOR_A_FIELD).tuple_combinations());
+    let same_field = by_field.into_values().flat_map(|group| group.into_iter().take(MOST_FOR_A_FIELD).array_combinations());
     let movers = effects.iter().positions(|effect| effect.is_wide || !effect.lost_names.is_empty());
     let references = movers.cartesian_product(0..effects.len()).filter(|(mover, other)| {
         let (mover, other) = (effects[*mover], effects[*other]);
         (mover.is_wide && other.adds_objects) || (!other.is_wide && !mover.lost_names.is_disjoint(&other.mentions))
     });
-    let switches = effects.iter().positions(|effect| effect.is_switch).collect_vec().into_iter().tuple_combinations();
-    let same_object = switches.filter(|(a, b): &(usize, usize)| !effects[*a].touched.is_disjoint(&effects[*b].touched));
-    references.chain(same_field).chain(same_object).filter(|(a, b)| a != b).unique_by(|(a, b)| (*a.min(b), *a.max(b)))
+    let switches = effects.iter().positions(|effect| effect.is_switch).collect_vec().into_iter().array_combinations();
+    let same_object = switches.filter(|[a, b]: &[usize; 2]| !effects[*a].touched.is_disjoint(&effects[*b].touched));
+    references.chain(same_field.chain(same_object).map(|[a, b]| (a, b))).filter(|(a, b)| a != b).unique_by(|(a, b)| (*a.min(b), *a.max(b)))
 }

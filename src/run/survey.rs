@@ -46,7 +46,9 @@ impl Subject<'_> {
             let results = renderer.trace(cases)?;
             for (position, (render, reached)) in (traced..).zip(&results) {
                 self.observe(std::slice::from_ref(render));
-                reached.iter().for_each(|branch| drop(survey.reached_by.entry(*branch).or_insert(position)));
+                for branch in reached {
+                    survey.reached_by.entry(*branch).or_insert(position);
+                }
             }
             traced += cases.len();
             renderer.stop_watching(survey.reached_by.keys().copied());
