@@ -8,7 +8,7 @@ use super::classes::{self, Circumstances};
 use super::folded::{Folded, Noise};
 use super::pairing::{self, Pair, template_in_chart};
 use super::{Impact, Observation, crds, grid, images, immutable, lifecycle, secret_keys};
-use crate::change::{self, Change, latest};
+use crate::change::{self, Change, Kind, latest};
 use crate::contract::Contract;
 use crate::model::{Case, PermissionGrid};
 use crate::release::Release;
@@ -103,6 +103,10 @@ impl Comparison {
             Circumstances { old: round.old, new: round.new, has_new_app_version: self.has_new_app_version };
         let mut holders = FxHashSet::default();
         for (change, cause) in changes.iter().zip(causes(&changes)) {
+            // The upgrade does not add it, as the manifests' comparison says.
+            if change.kind == Kind::Added && latest(&change.entry).manifest.as_ref().is_some_and(|it| it.is_in_crds_folder()) {
+                continue;
+            }
             let (impact, consequence) = classes::judge(change, &circumstances);
             let (rule, case) = (rule_of(change), round.release.case);
             let is_new = self.merge((rule.id, cause), impact.max(round.worst), Some((round.number, case)), || {

@@ -22,7 +22,7 @@ fn versions(crd: &Manifest) -> Vec<CrdVersion<'_>> {
 }
 
 pub fn compare(old: &Manifest, new: &Manifest, found: &mut Vec<Observation>) {
-    if new.is_in_crds_folder() && old.body["spec"] != new.body["spec"] {
+    if new.is_in_crds_folder() && !same_but_for_descriptions(&old.body["spec"], &new.body["spec"]) {
         found.push(not_upgraded(new, "changes in crds/, which Helm never upgrades"));
     }
     if new.kind != "CustomResourceDefinition" {
@@ -46,6 +46,23 @@ pub fn compare(old: &Manifest, new: &Manifest, found: &mut Vec<Observation>) {
         };
         let field = &new.body["spec"]["versions"];
         found.push(Observation::at(&CRD_VERSION_DROPPED, impact, new, field, name, message).because(consequence));
+    }
+}
+
+/// A stale description in the cluster harms nobody. A property that is itself called `description` is a map.
+fn same_but_for_descriptions(old: &Value, new: &Value) -> bool {
+    fn binding(map: &Value) -> impl Iterator<Item = (&String, &Value)> {
+        map.entries().filter(|(key, value)| *key != "description" || !value.is_string())
+    }
+    match (old, new) {
+        (Value::Object(_), Value::Object(_)) => {
+            binding(old).count() == binding(new).count()
+                && binding(old).all(|(key, value)| same_but_for_descriptions(value, &new[key]))
+        }
+        (Value::Array(old), Value::Array(new)) => {
+            old.len() == new.len() && old.iter().zip(new).all(|(old, new)| same_but_for_descriptions(old, new))
+        }
+        _ => old == new,
     }
 }
 

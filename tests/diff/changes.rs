@@ -84,7 +84,12 @@ fn what_deletes_data_or_an_address_is_breaking() {
 fn crds_are_judged_by_where_they_lie() {
     let (alpha, stable) = ("{name: v1alpha1, served: true, storage: false}", "{name: v1, served: true, storage: true}");
     let project = versions(&[]);
-    project.write("old/crds/carts.yaml", crd(stable));
+    project.write("new/crds/carts.yaml", crd(stable));
+    assert_changes(&report(&project, "", 0), &[("risky crd-not-upgraded", "is new in crds/")]);
+
+    project.write("old/crds/carts.yaml", crd(&stable.replace('}', ", description: reworded}")));
+    assert_changes(&report(&project, "", 0), &[]);
+
     project.write("new/crds/carts.yaml", crd(&format!("{alpha}, {stable}")));
     assert_changes(&report(&project, "", 0), &[("risky crd-not-upgraded", "carts.shop.example")]);
 

@@ -13,6 +13,8 @@ use crate::report::{Detail, wording};
 
 /// Safe changes and fixed findings beyond this many are only counted.
 const GOOD_NEWS: usize = 8;
+/// Likewise for the changes of one rule and class that do not fail the gate.
+const ALIKE: usize = 4;
 const LABEL_WIDTH: usize = 8;
 
 /// `findings` are those that are new in any upgrade of the outcome.
@@ -24,7 +26,7 @@ pub fn render(upgrade: &Upgrade, findings: &[&Finding], outcome: &Outcome, detai
     lines.extend(errors.iter().map(|finding| rows.finding(finding)));
     let (safe, serious): (Vec<_>, Vec<_>) =
         judged_changes(upgrade, outcome).into_iter().partition(|judged| judged.change.class == Class::Safe);
-    lines.extend(serious.iter().map(|judged| rows.change(judged)));
+    lines.extend(rows.serious_changes(&serious));
     lines.extend(lesser.iter().map(|finding| rows.finding(finding)));
     lines.extend(shortened(safe.iter().map(|judged| rows.change(judged)), "safe", detail));
     let fixed = upgrade.fixed.iter().map(|finding| {
@@ -47,6 +49,15 @@ pub fn render(upgrade: &Upgrade, findings: &[&Finding], outcome: &Outcome, detai
 
 fn row(style: Style, label: &str, text: &str) -> String {
     format!("  {}  {}", paint(style, format!("{label:LABEL_WIDTH$}")), one_line(text))
+}
+
+fn class_row(class: Class, text: &str) -> String {
+    let style = match class {
+        Class::Breaking => RED.bold(),
+        Class::Risky => YELLOW.bold(),
+        Class::Safe => GREEN,
+    };
+    row(style, class_name(class), text)
 }
 
 fn indented(text: &str) -> String {
@@ -72,13 +83,21 @@ impl<'a> Rows<'a> {
         format!("{first}\n{}", self.details(finding, None))
     }
 
+    fn serious_changes(&mut self, changes: &[JudgedChange<'a>]) -> Vec<String> {
+        let mut lines = Vec::new();
+        for alike in changes.chunk_by(|a, b| (a.change.class, &a.change.rule) == (b.change.class, &b.change.rule)) {
+            let fails = alike.iter().any(|judged| judged.finding.is_some_and(|it| it.severity == Severity::Error));
+            let shown = if fails || alike.len() <= ALIKE + 1 { usize::MAX } else { self.detail.limit(ALIKE) };
+            lines.extend(alike.iter().take(shown).map(|judged| self.change(judged)));
+            lines.extend(alike.get(shown).map(|JudgedChange { change, .. }| {
+                class_row(change.class, &format!("… and {} more of {} (-v lists them)", alike.len() - shown, change.rule))
+            }));
+        }
+        lines
+    }
+
     fn change(&mut self, JudgedChange { change, finding, acknowledged }: &JudgedChange<'a>) -> String {
-        let style = match change.class {
-            Class::Breaking => RED.bold(),
-            Class::Risky => YELLOW.bold(),
-            Class::Safe => GREEN,
-        };
-        let first = row(style, class_name(change.class), &wording::headline(change.object.as_deref(), &change.message));
+        let first = class_row(change.class, &wording::headline(change.object.as_deref(), &change.message));
         let is_everywhere = change.cases.is_empty() || change.cases.iter().any(|case| case == DEFAULT_CASE);
         match finding {
             Some(finding) => format!("{first}\n{}", self.details(finding, *acknowledged)),

@@ -6,6 +6,7 @@ use crate::contract::{Contract, Contracts};
 use crate::model::{Finding, ObjectDiff, Outcome, Severity, Upgrade, UpgradeChange};
 use crate::release::Render;
 use crate::rules::Fault;
+use crate::rules::upgrade::IMAGE_CHANGED;
 use crate::run::Subject;
 use crate::upgrade::{Bump, Comparison, Impact, Merged, Noise, Observation, Round};
 
@@ -45,7 +46,11 @@ impl Evidence<'_> {
             (impact, redacted(new.finding(rule, Fault { severity, ..fault }, &renders), redact_old))
         };
         let mut changes = comparison.changes.iter().map(judge).collect_vec();
-        changes.sort_by_key(|(impact, _)| *impact);
+        // Changes of one rule stay together. Of the safe ones, a new image is what most readers look for.
+        let rules = changes.iter().map(|(_, finding)| finding.rule.clone()).unique().collect_vec();
+        changes.sort_by_key(|(impact, finding)| {
+            (*impact, finding.rule != IMAGE_CHANGED.id, rules.iter().position(|rule| *rule == finding.rule))
+        });
 
         let introduced = absent_from(&self.old_findings, &self.new_findings, |old, new| old <= new);
         let fixed = absent_from(&self.new_findings, &self.old_findings, |_, _| true);
