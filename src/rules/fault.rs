@@ -41,6 +41,8 @@ pub struct Fault {
     pub fix: String,
     /// The keys and scalars that are wrong, if they may have come from the values.
     pub made_of: Vec<Value>,
+    /// Scalars that are right only together with some other value, so that whoever sets one has to set both.
+    pub chosen: Vec<Value>,
 }
 
 impl Site {
@@ -75,6 +77,7 @@ impl Fault {
             consequence: String::new(),
             fix: String::new(),
             made_of: Vec::new(),
+            chosen: Vec::new(),
         }
     }
 
@@ -91,19 +94,30 @@ impl Fault {
         self
     }
 
+    pub fn chosen(mut self, part: &Value) -> Self {
+        self.chosen.push(part.clone());
+        self
+    }
+
     /// What is wrong is a value that exploration chose, not what the chart did with it.
     pub fn is_explorations_own(&self, case: &Case) -> bool {
         fn holds(value: &Value, part: &Value) -> bool {
             value == part
+                || value.is_number() && value.as_f64() == part.as_f64()
                 || value.items().iter().any(|item| holds(item, part))
                 || value.entries().any(|(key, child)| part == key || holds(child, part))
         }
-        // Flipping a switch or raising a number is fair, whatever comes of it.
-        let is_chosen = |part: &Value| {
-            !(part.is_boolean() || part.is_number())
-                && case.tweaks.iter().any(|tweak| matches!(tweak, Tweak::Value(_, value) if holds(value, part)))
+        let is_set = |part: &Value| {
+            case.tweaks.iter().any(|tweak| match tweak {
+                Tweak::Value(_, value) => holds(value, part),
+                Tweak::Integer(_, number) => part == number,
+                _ => false,
+            })
         };
-        case.is_derived()
-            && self.made_of.iter().any(|part| part.text().to_lowercase().contains(MADE_UP) || is_chosen(part))
+        // Flipping a switch or raising a number is fair, whatever comes of it.
+        let is_made_up = |part: &Value| {
+            part.text().to_lowercase().contains(MADE_UP) || !(part.is_boolean() || part.is_number()) && is_set(part)
+        };
+        case.is_derived() && (self.made_of.iter().any(is_made_up) || self.chosen.iter().any(is_set))
     }
 }

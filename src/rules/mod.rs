@@ -1,7 +1,9 @@
 //! The rules: pure functions from renders to faults, a file each.
 
 mod fault;
+mod references;
 mod rule;
+mod switches;
 
 pub mod access;
 pub mod changes;

@@ -1,9 +1,10 @@
-use super::support::requirements::requirements;
+use super::support::accounts::is_run;
 use super::support::values::{has_word, is_fixed_namespace, source_of};
 use crate::container::CommandLine;
 use crate::manifest::{Manifest, Workload};
 use crate::model::{Severity, Value, ValueExt};
 use crate::release::Release;
+use crate::rules::references::requirements;
 use crate::rules::{Check, Fault, Rule, Site};
 
 pub const RULE: Rule = Rule {
@@ -12,7 +13,8 @@ pub const RULE: Rule = Rule {
     since: 1,
     summary: "An object, flag or variable stays in a hard-coded namespace while the release moves",
     breaks: "The chart works in that one namespace. Anywhere else the object is parted from the pods that use it, or the \
-             program looks where it has no rights. Namespaces that come from the values are left alone, as are roles, \
+             program looks where it has no rights. A RoleBinding that ignores a namespace override is \
+             reported too. Namespaces that come from the values are left alone, as are roles, \
              bindings and Services that reach into kube-system.",
     example: "kind: ConfigMap\nmetadata:\n  name: app\n  namespace: kube-system",
     fix: "Write `{{ .Release.Namespace }}`, or make the namespace a value.",
@@ -25,6 +27,7 @@ const WELL_KNOWN: [&str; 2] = ["kube-system", "default"];
 
 fn check(release: &Release, faults: &mut Vec<Fault>) {
     check_objects(release, faults);
+    check_bindings(release, faults);
     for workload in &release.workloads {
         check_settings(release, workload, faults);
     }
@@ -65,6 +68,31 @@ fn check_objects(release: &Release, faults: &mut Vec<Fault>) {
         let fault =
             Fault::new(severity, Site::field(object, &object.body["metadata"]["namespace"]), namespace, message);
         faults.push(fault.consequence(consequence).fix(FIX));
+    }
+}
+
+/// A value moves the pods out of the release's namespace, and their rights stay behind.
+fn check_bindings(release: &Release, faults: &mut Vec<Fault>) {
+    let rbac = release.rbac();
+    for (subject, binding) in rbac.subjects().iter().filter(|(_, binding)| binding.namespace == release.namespace()) {
+        let (Some(account), Some(object)) = (subject.account(), binding.object) else { continue };
+        let has_moved = account.namespace != binding.namespace && release.is_supplied(account.namespace);
+        let is_granted_there = || {
+            rbac.bindings_of(account).any(|other| other.namespace == account.namespace && other.role_name == binding.role_name)
+        };
+        if has_moved && is_run(release, account) && !is_granted_there() && !release.is_supplied(binding.namespace) {
+            let message = format!(
+                "{} stays in namespace {} when the values move its pods to {}",
+                binding.id(),
+                binding.namespace,
+                account.namespace
+            );
+            let metadata = &object.body["metadata"];
+            let site = Site::field(object, metadata.get("namespace").unwrap_or(metadata));
+            let consequence = format!("the pods lack the rights of {} in their own namespace", binding.role_id());
+            let fault = Fault::new(Severity::Warning, site, "left behind", message).consequence(consequence);
+            faults.push(fault.fix("take the namespace from the same helper as the pods do"));
+        }
     }
 }
 

@@ -1,10 +1,10 @@
 use super::support::accounts::account_site;
-use super::support::requirements::{Requirement, requirements};
 use super::support::timeline::{Absence, absence, is_deleted_on_success};
 use crate::manifest::{Manifest, Workload};
 use crate::model::{Severity, Tweak, ValueExt};
 use crate::rbac::Binding;
 use crate::release::Release;
+use crate::rules::references::{Requirement, requirements};
 use crate::rules::{Check, Fault, Rule, Site};
 
 pub const RULE: Rule = Rule {

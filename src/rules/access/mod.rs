@@ -18,6 +18,7 @@ mod unbound_role;
 pub mod unmet_need;
 mod unused_bound_account;
 mod wrong_binding_subject;
+mod wrong_resource_name;
 
 use super::Rule;
 
@@ -31,6 +32,7 @@ pub const RULES: &[&Rule] = &[
     &ineffective_rbac_rule::RULE,
     &cluster_resource_in_role::RULE,
     &create_with_resource_names::RULE,
+    &wrong_resource_name::RULE,
     &leader_election_denied::RULE,
     &aggregated_api_access::RULE,
     &controller_accounts_unbound::RULE,

@@ -16,6 +16,8 @@ pub const RULE: Rule = Rule {
     check: Check::Object(check),
 };
 
+const FIX: &str = "complete or correct that field, and check the indent and the `{{-` round it";
+
 type Refuse<'r> = dyn FnMut(&Value, &str) + 'r;
 
 fn check(object: &Manifest, faults: &mut Vec<Fault>) {
@@ -25,7 +27,7 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
     let mut refuse = |field: &Value, problem: &str| {
         let message = format!("{} {problem}", object.id());
         let fault = Fault::new(RULE.severity, Site::field(object, field), problem, message);
-        faults.push(fault.consequence("the API server refuses the object, so the install fails"));
+        faults.push(fault.consequence("the API server refuses the object, so the install fails").fix(FIX).made_of(field.clone()));
     };
     let is_cluster_wide = object.kind.starts_with("Cluster");
     match object.kind.as_str() {

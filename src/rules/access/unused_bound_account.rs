@@ -1,8 +1,9 @@
 use super::support::accounts::{account_site, spare_accounts};
-use super::support::values::{Naming, Topic, brings_own, naming, turns_something_off};
+use super::support::values::{Naming, Topic, brings_own, naming};
 use crate::manifest::Workload;
 use crate::model::Severity;
 use crate::release::Release;
+use crate::rules::switches::switches_a_part_off;
 use crate::rules::{Check, Fault, Rule, Site};
 
 pub const RULE: Rule = Rule {
@@ -35,7 +36,7 @@ fn check<'a>(release: &Release<'a>, faults: &mut Vec<Fault>) {
     for workload in lasting().filter(lacks_rights) {
         let own = release.account_of(workload);
         let is_missing = own.name != "default" && release.find("ServiceAccount", own.namespace, own.name).is_none();
-        if is_missing || brings_own(release) || turns_something_off(release) || release.is_supplied(own.name) {
+        if is_missing || brings_own(release) || switches_a_part_off(release) || release.is_supplied(own.name) {
             continue;
         }
         let spares = spare_accounts(release, own.namespace);

@@ -1,9 +1,10 @@
 use super::support::accounts::{is_mentioned, is_rendered, is_run};
-use super::support::values::{Naming, Topic, brings_own, may_bring_own, naming, turns_something_off};
+use super::support::values::{Naming, Topic, brings_own, may_bring_own, naming};
 use crate::manifest::Workload;
 use crate::model::Severity;
 use crate::rbac::{self, Account, Binding};
 use crate::release::Release;
+use crate::rules::switches::switches_a_part_off;
 use crate::rules::{Check, Fault, Rule, Site};
 
 pub const RULE: Rule = Rule {
@@ -72,7 +73,7 @@ fn wrong_namespace<'a>(release: &Release<'a>, binding: &Binding, named: Account<
 }
 
 fn wrong_name<'a>(release: &Release<'a>, binding: &Binding, named: Account<'a>) -> Option<(Severity, String)> {
-    if is_rendered(release, named) || brings_own(release) || turns_something_off(release) {
+    if is_rendered(release, named) || brings_own(release) || switches_a_part_off(release) {
         return None;
     }
     let rbac = release.rbac();

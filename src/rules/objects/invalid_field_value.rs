@@ -6,7 +6,7 @@ use super::support::schema::{Node, Shape, walk};
 use super::support::words::{REFUSED, listed};
 use crate::manifest::Manifest;
 use crate::model::{Severity, Value, ValueExt};
-use crate::rules::{Check, Fault, Rule};
+use crate::rules::{Check, Fault, Rule, Site};
 
 pub const RULE: Rule = Rule {
     id: "invalid-field-value",
@@ -14,8 +14,9 @@ pub const RULE: Rule = Rule {
     since: 1,
     summary: "A field has a value that Kubernetes does not allow, or excludes another field",
     breaks: "The API server refuses a word outside a field's fixed set, a malformed quantity, an env var with both \
-             `value` and `valueFrom`, a volume with two sources, a probe without exactly one action, a `nodePort` in a \
-             ClusterIP Service, and a `restartPolicy` that does not suit the workload.",
+             `value` and `valueFrom`, a volume with two sources, a probe without exactly one action, a Service with \
+             fields of another type, `rollingUpdate` beside `Recreate`, a disruption budget with both of its limits, \
+             `minReplicas` above `maxReplicas`, a `hostPort` that differs on the host's network, and a `restartPolicy` that does not suit the workload.",
     example: "kind: Job\nspec:\n  template:\n    spec:\n      restartPolicy: Always",
     fix: "Use one of the allowed values, and only one of the fields that exclude each other.",
     check: Check::Object(check),
@@ -23,9 +24,20 @@ pub const RULE: Rule = Rule {
 
 fn check(object: &Manifest, faults: &mut Vec<Fault>) {
     walk(object, &mut |node| {
+        if let Some((key, other, problem)) = conflict(node) {
+            let site = Site::field(object, &node.value[key]);
+            let message = format!("{} {problem}", node.shown());
+            let fault = Fault::new(Severity::Error, site, format!("{}.{key}", node.keys()), message);
+            let fault = fault.consequence(REFUSED).fix(format!("render {key} only where it agrees with {other}"));
+            // A user who sets it has to set the other too, while one who changes the type may expect the chart to follow.
+            let fault = fault.chosen(&node.value[key]).made_of(node.value[key].clone());
+            let fault = node.value[key].items().iter().fold(fault, Fault::chosen);
+            faults.push(if other == "type" { fault } else { fault.chosen(&node.value[other]) });
+        }
         if let Some((problem, fix)) = bad_word(node).or_else(|| bad_combination(object, node)) {
             let fault = node.fault(object, Severity::Error, format!("{} {problem}", node.shown()));
             let fault = fault.consequence(REFUSED).fix(fix).made_of(node.value.clone());
+            let fault = ["nodePort", "hostPort"].iter().filter_map(|key| node.value.get(key)).fold(fault, Fault::chosen);
             let parts = node.value.entries().flat_map(|(key, value)| [key.as_str().into(), value.clone()]);
             // In a pod spec it is the restart policy that is wrong, whatever else was made up.
             faults.push(if node.type_name() == "PodSpec" { fault } else { parts.fold(fault, Fault::made_of) });
@@ -75,7 +87,43 @@ fn bad_combination(object: &Manifest, node: &Node) -> Option<(String, String)> {
             let fix = "render nodePort only for the types NodePort and LoadBalancer";
             is_cluster_ip.then(|| ("has a nodePort, but the Service is of type ClusterIP".to_owned(), fix.to_owned()))
         }
+        "ContainerPort" if value["hostPort"].is_truthy() && value["hostPort"] != value["containerPort"] => {
+            let is_on_host = node.ancestors().any(|outer| outer.type_name() == "PodSpec" && outer.value["hostNetwork"] == true);
+            let problem = "has a hostPort other than its containerPort, but the pod is on the host's network";
+            is_on_host.then(|| (problem.to_owned(), "leave hostPort out when hostNetwork is on".to_owned()))
+        }
         "PodSpec" => bad_restart_policy(&object.kind, &value["restartPolicy"]),
+        _ => None,
+    }
+}
+
+/// A field, the field beside it that rules it out, and what is wrong.
+fn conflict(node: &Node) -> Option<(&'static str, &'static str, String)> {
+    let value = node.value;
+    let kind = value["type"].as_str().filter(|kind| !kind.is_empty());
+    let for_type = |key: &'static str, kind: &str| Some((key, "type", format!("has {key}, which type {kind} does not allow")));
+    match node.type_name() {
+        "ServiceSpec" => match kind.unwrap_or("ClusterIP") {
+            kind @ ("NodePort" | "LoadBalancer") if value["clusterIP"] == "None" => {
+                Some(("clusterIP", "type", format!("has clusterIP None, which type {kind} does not allow")))
+            }
+            "LoadBalancer" => None,
+            kind if value["loadBalancerSourceRanges"].is_truthy() => for_type("loadBalancerSourceRanges", kind),
+            kind if value["loadBalancerClass"].is_truthy() => for_type("loadBalancerClass", kind),
+            "ClusterIP" if value["externalTrafficPolicy"].is_truthy() && !value["externalIPs"].is_truthy() => {
+                for_type("externalTrafficPolicy", "ClusterIP")
+            }
+            _ => None,
+        },
+        "DeploymentStrategy" | "StatefulSetUpdateStrategy" if value["rollingUpdate"].is_object() => {
+            for_type("rollingUpdate", kind.filter(|kind| matches!(*kind, "Recreate" | "OnDelete"))?)
+        }
+        "PodDisruptionBudgetSpec" if !value["minAvailable"].is_null() && !value["maxUnavailable"].is_null() => {
+            Some(("maxUnavailable", "minAvailable", "has both minAvailable and maxUnavailable".to_owned()))
+        }
+        "HorizontalPodAutoscalerSpec" if value["minReplicas"].as_i64()? > value["maxReplicas"].as_i64()? => {
+            Some(("minReplicas", "maxReplicas", "has minReplicas above maxReplicas".to_owned()))
+        }
         _ => None,
     }
 }

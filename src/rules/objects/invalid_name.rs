@@ -27,6 +27,8 @@ struct Format {
 
 const DNS_LABEL: Format = Format { longest: 63, has_capitals: false, inner: "-" };
 const DNS_NAME: Format = Format { longest: 253, has_capitals: false, inner: "-." };
+/// Its pods get a label of the name and a hash of up to ten characters.
+const STATEFUL_SET_NAME: Format = Format { longest: 52, ..DNS_LABEL };
 const CRON_JOB_NAME: Format = Format { longest: 52, ..DNS_NAME };
 const JOB_NAME: Format = Format { longest: 63, ..DNS_NAME };
 const PORT_NAME: Format = Format { longest: 15, ..DNS_LABEL };
@@ -51,7 +53,9 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
     walk(object, &mut |node| {
         let mut report = |what: &str, text: &str, problem: String| {
             let fault = node.fault(object, Severity::Error, format!("{what} is \"{text}\", which {problem}"));
-            faults.push(fault.consequence(REFUSED).fix(FIX).made_of(text));
+            let is_set_name = object.kind == "StatefulSet" && object.name == text;
+            let consequence = if is_set_name { "the API server refuses the StatefulSet or its pods" } else { REFUSED };
+            faults.push(fault.consequence(consequence).fix(FIX).made_of(text));
         };
         let text = node.value.text();
         if let Some(problem) = value_problem(object, node).filter(|_| !text.is_empty()) {
@@ -97,7 +101,8 @@ fn object_name_format(object: &Manifest) -> Option<&'static Format> {
         ("rbac.authorization.k8s.io" | "apiregistration.k8s.io" | "certificates.k8s.io", _)
         | (_, "PodDisruptionBudget" | "CSIDriver") => None,
         (group, _) if group.ends_with(".openshift.io") => None,
-        ("", "Service" | "Namespace") | ("apps", "StatefulSet") => Some(&DNS_LABEL),
+        ("", "Service" | "Namespace") => Some(&DNS_LABEL),
+        ("apps", "StatefulSet") => Some(&STATEFUL_SET_NAME),
         ("batch", "CronJob") => Some(&CRON_JOB_NAME),
         ("batch", "Job") => Some(&JOB_NAME),
         _ => Some(&DNS_NAME),

@@ -1,9 +1,10 @@
-use super::support::outside::{is_named_by_user, may_have_unseen_pods, switches_a_part_off};
+use super::support::outside::{is_named_by_user, may_have_unseen_pods};
 use super::support::words::{near_name, only};
 use crate::container::scalar_text;
 use crate::manifest::Manifest;
 use crate::model::{Severity, Value, ValueExt};
 use crate::release::Release;
+use crate::rules::switches::switches_a_part_off;
 use crate::rules::{Check, Fault, Rule, Site};
 
 pub const RULE: Rule = Rule {

@@ -1,9 +1,10 @@
-use super::support::outside::{is_announced, is_named_by_user, some_pod_may, switches_a_part_off};
-use super::support::references::{Reference, for_each_reference};
+use super::support::outside::{is_announced, is_named_by_user, some_pod_may};
 use super::support::words::typo_distance;
 use crate::manifest::{Manifest, Workload};
 use crate::model::{Severity, ValueExt};
 use crate::release::Release;
+use crate::rules::references::{Reference, for_each_reference};
+use crate::rules::switches::switches_a_part_off;
 use crate::rules::{Check, Fault, Rule, Site};
 
 pub const RULE: Rule = Rule {

@@ -1,8 +1,9 @@
-use super::support::outside::{is_named_by_user, may_have_unseen_pods, switches_a_part_off};
+use super::support::outside::{is_named_by_user, may_have_unseen_pods};
 use super::support::words::listed;
 use crate::manifest::Manifest;
 use crate::model::Severity;
 use crate::release::Release;
+use crate::rules::switches::switches_a_part_off;
 use crate::rules::{Check, Fault, Rule, Site};
 
 pub const RULE: Rule = Rule {

@@ -7,19 +7,24 @@ mod duplicate_key;
 mod duplicate_object;
 mod falsy_value_lost;
 mod fused_arguments;
+mod invalid_embedded_config;
 mod invalid_field_value;
 mod invalid_name;
 mod invalid_secret_data;
 mod literal_quotes;
+mod mismatched_port;
 mod missing_backend;
 mod missing_config_key;
 mod missing_config_object;
 mod missing_field;
+mod missing_mounted_file;
 mod missing_scale_target;
+mod missing_service_address;
 mod mount_without_volume;
 mod non_string_value;
 mod selector_matches_nothing;
 mod selector_misses_own_pods;
+mod stray_reference;
 mod support;
 mod template_residue;
 mod undefined_env_reference;
@@ -38,19 +43,24 @@ pub const RULES: &[&Rule] = &[
     &duplicate_object::RULE,
     &falsy_value_lost::RULE,
     &fused_arguments::RULE,
+    &invalid_embedded_config::RULE,
     &invalid_field_value::RULE,
     &invalid_name::RULE,
     &invalid_secret_data::RULE,
     &literal_quotes::RULE,
+    &mismatched_port::RULE,
     &missing_backend::RULE,
     &missing_config_key::RULE,
     &missing_config_object::RULE,
     &missing_field::RULE,
+    &missing_mounted_file::RULE,
     &missing_scale_target::RULE,
+    &missing_service_address::RULE,
     &mount_without_volume::RULE,
     &non_string_value::RULE,
     &selector_matches_nothing::RULE,
     &selector_misses_own_pods::RULE,
+    &stray_reference::RULE,
     &template_residue::RULE,
     &undefined_env_reference::RULE,
     &unknown_field::RULE,

@@ -1,10 +1,11 @@
-use super::support::outside::{may_have_unseen_pods, some_pod_may, switches_a_part_off};
+use super::support::outside::{may_have_unseen_pods, some_pod_may};
 use super::support::selector::{Labelled, Selector, monitors, reaches};
 use super::support::words::listed;
 use crate::container::scalar_text;
 use crate::manifest::Manifest;
 use crate::model::{Severity, Value, ValueExt};
 use crate::release::Release;
+use crate::rules::switches::switches_a_part_off;
 use crate::rules::{Check, Fault, Rule, Site};
 
 pub const RULE: Rule = Rule {

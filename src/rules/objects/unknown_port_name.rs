@@ -9,9 +9,9 @@ pub const RULE: Rule = Rule {
     id: "unknown-port-name",
     severity: Severity::Error,
     since: 1,
-    summary: "A probe, Service or monitor names a port that its target does not have",
-    breaks: "The probe never gets an answer, the Service port has no endpoints, or the monitor scrapes nothing. It is \
-             a warning when other ports of the Service or monitor work, since the port may be switched off on purpose.",
+    summary: "A probe, Service, monitor or network policy names a port that its target does not have",
+    breaks: "The probe never gets an answer, the Service port has no endpoints, the monitor scrapes nothing, or the \
+             policy blocks the traffic. It is a warning when the object's other ports work, since the port may be switched off on purpose.",
     example: "kind: Service\nspec:\n  ports:\n    - port: 80\n      targetPort: web  # the container calls it http",
     fix: "Use the name that the container or Service gives the port.",
     check: Check::Release(check),
@@ -27,6 +27,15 @@ fn check<'a>(release: &Release<'a>, faults: &mut Vec<Fault>) {
             let targets = Targets::of_pods(pods_of(release, service));
             targets.check(service, fields, "targetPort", "that port of the Service has no endpoints", faults);
         }
+    }
+    for policy in release.of_kind("NetworkPolicy") {
+        let selector = Selector::of(&policy.body["spec"]["podSelector"]);
+        let is_selected = |pods: &&Workload<'a>| {
+            !selector.is_empty() && selector.selects(&Labelled::pod(pods)) && reaches(release, policy, pods.object)
+        };
+        let ports = policy.body["spec"]["ingress"].items().iter().flat_map(|rule| rule["ports"].items());
+        let (targets, fields) = (Targets::of_pods(release.workloads.iter().filter(is_selected)), ports.map(|port| &port["port"]));
+        targets.check(policy, fields, "port", "the rule lets no traffic in", faults);
     }
     for (kind, list) in [("PodMonitor", "podMetricsEndpoints"), ("ServiceMonitor", "endpoints")] {
         for monitor in monitors(release, kind) {

@@ -2,6 +2,5 @@
 
 pub mod accounts;
 pub mod election;
-pub mod requirements;
 pub mod timeline;
 pub mod values;

@@ -146,15 +146,6 @@ pub fn may_bring_own(release: &Release) -> bool {
     found
 }
 
-/// The case turns off something that is on by default, which may leave harmless bindings behind.
-pub fn turns_something_off(release: &Release) -> bool {
-    let mut found = false;
-    release.supplied.for_each_scalar(&mut |keys, value| {
-        found |= *value == false && release.defaults.at(keys).is_none_or(ValueExt::is_truthy);
-    });
-    found
-}
-
 /// The templates hard-code it: it comes neither from the release nor from the values.
 pub fn is_fixed_namespace(release: &Release, namespace: &str) -> bool {
     !namespace.is_empty()

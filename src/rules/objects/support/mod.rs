@@ -1,7 +1,6 @@
 //! What several of these rules share.
 
 pub mod outside;
-pub mod references;
 pub mod schema;
 pub mod selector;
 pub mod words;

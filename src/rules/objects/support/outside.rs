@@ -1,7 +1,7 @@
 //! Tells what is missing from what is only not in the render: the user's own objects, and those made in the cluster.
 
 use crate::manifest::Manifest;
-use crate::model::{Tweak, Value, ValueExt};
+use crate::model::{Value, ValueExt};
 use crate::rbac::{Account, Request};
 use crate::release::Release;
 
@@ -30,15 +30,6 @@ fn is_in_values(values: &Value, name: &str, is_supplied: bool) -> bool {
         found = is_match && !keys.last().is_some_and(|key| key.ends_with("Override"));
     });
     found
-}
-
-/// The case turns off a part of the chart that is on by default, which says that the user has their own.
-pub fn switches_a_part_off(release: &Release) -> bool {
-    let mut found = false;
-    release.supplied.for_each_scalar(&mut |keys, value| {
-        found |= *value == false && release.defaults.at(keys).is_none_or(Value::is_truthy);
-    });
-    found || release.case.tweaks.iter().any(|tweak| matches!(tweak, Tweak::Value(_, Value::Null)))
 }
 
 fn is_custom_resource(object: &Manifest) -> bool {

@@ -1,6 +1,6 @@
 //! The Secrets, ConfigMaps and claims that a pod needs.
 
-use crate::manifest::Workload;
+use crate::manifest::{Manifest, Workload};
 use crate::model::{Value, ValueExt};
 
 pub struct Reference<'a> {
@@ -68,4 +68,29 @@ pub fn for_each_reference<'a>(workload: &Workload<'a>, mut visit: impl FnMut(Ref
             volume["projected"]["sources"].items().iter().for_each(|source| look("volume", volume, source));
         }
     }
+}
+
+/// An object without which a pod cannot start.
+#[derive(Debug, Clone, Copy)]
+pub struct Requirement<'a> {
+    pub kind: &'static str,
+    /// The field with the object's name.
+    pub field: &'a Value,
+}
+
+impl Requirement<'_> {
+    pub fn is(&self, object: &Manifest) -> bool {
+        object.kind == self.kind && object.name == self.field.text()
+    }
+}
+
+/// The references without `optional`.
+pub fn requirements<'a>(workload: &Workload<'a>) -> impl Iterator<Item = Requirement<'a>> + use<'a> {
+    let mut found = Vec::new();
+    for_each_reference(workload, |reference| {
+        if reference.name.is_string() && !reference.is_optional() {
+            found.push(Requirement { kind: reference.kind, field: reference.name });
+        }
+    });
+    found.into_iter()
 }

@@ -1,0 +1,123 @@
+use super::support::selector::pods_of;
+use super::support::words::raw_words;
+use crate::container::CommandLine;
+use crate::manifest::{Container, Manifest, Workload};
+use crate::model::{Severity, Value, ValueExt};
+use crate::release::Release;
+use crate::rules::references::for_each_reference;
+use crate::rules::{Check, Fault, Rule, Site};
+
+pub const RULE: Rule = Rule {
+    id: "mismatched-port",
+    severity: Severity::Warning,
+    since: 1,
+    summary: "A Service, a container port and the program's listen flag disagree about a port's number",
+    breaks: "Connections go to a port where nothing listens. It happens when one of the places follows a value and \
+             another has the number written out. A number that the pod's flags, variables, probes or config files \
+             mention is taken to be served.",
+    example: "kind: Service\nspec:\n  ports:\n    - name: http\n      port: {{ .Values.service.port }}  # no targetPort; the container's http is 8080",
+    fix: "Take the number from one value everywhere, and let the Service name the port in `targetPort`.",
+    check: Check::Release(check),
+};
+
+const CONSEQUENCE: &str = "connections go to a port where nothing listens";
+
+/// The flags that set a program's main port, as opposed to one for metrics or health.
+const LISTEN_FLAGS: [&str; 7] =
+    ["listen", "listen-addr", "listen-address", "listen-port", "port", "secure-port", "web.listen-address"];
+
+fn check(release: &Release, faults: &mut Vec<Fault>) {
+    for service in release.of_kind("Service") {
+        let ports = service.body["spec"]["ports"].items().iter();
+        faults.extend(ports.filter_map(|port| judge_target(release, service, port)));
+    }
+    for workload in release.workloads.iter().filter(|workload| workload.is_built_in()) {
+        faults.extend(workload.containers().filter_map(|container| judge_flag(release, workload, &container)));
+    }
+}
+
+fn declared_ports<'a>(workload: &Workload<'a>) -> impl Iterator<Item = &'a Value> + use<'a> {
+    workload.containers().flat_map(|container| container.body["ports"].items())
+}
+
+fn judge_target<'a>(release: &Release<'a>, service: &'a Manifest, port: &'a Value) -> Option<Fault> {
+    let field = port.get("targetPort").filter(|target| target.is_truthy()).unwrap_or(&port["port"]);
+    // Clients of a headless Service connect to the pods themselves.
+    let number = field.as_i64().filter(|_| service.body["spec"]["clusterIP"] != "None")?;
+    let pods: Vec<&Workload> = pods_of(release, service).filter(|pod| !pod.object.is_test()).collect();
+    let declared: Vec<&Value> = pods.iter().flat_map(|pod| declared_ports(pod)).collect();
+    if declared.iter().any(|own| own["containerPort"] == number) || pods.iter().any(|pod| !pod.is_built_in()) {
+        return None;
+    }
+    let is_only_pair = declared.len() == 1 && service.body["spec"]["ports"].items().len() == 1;
+    let meant = declared.iter().find(|own| is_only_pair || own["name"].is_string() && own["name"] == port["name"])?;
+    if pods.iter().any(|pod| mentions(release, pod, number)) {
+        return None;
+    }
+    let message =
+        format!("the Service sends to port {number}, but {} declares {}", pods[0].object.id(), meant["containerPort"]);
+    let fault = Fault::new(RULE.severity, Site::field(service, field), port["name"].text(), message)
+        .consequence(CONSEQUENCE)
+        .fix("name the container's port in targetPort, or take both numbers from one value");
+    // A user who sets targetPort itself knows where the program listens.
+    let fault = if port["port"] == number { fault } else { fault.chosen(field) };
+    Some(unless_both_are_values(release, fault, number, &meant["containerPort"]))
+}
+
+/// Where each end has a value of its own, the user has to set both.
+fn unless_both_are_values(release: &Release, fault: Fault, number: i64, declared: &Value) -> Fault {
+    let mut is_value = false;
+    release.defaults.for_each_scalar(&mut |_, scalar| is_value |= holds_number(scalar, number));
+    if is_value { fault.chosen(declared) } else { fault }
+}
+
+fn judge_flag<'a>(release: &Release<'a>, workload: &Workload<'a>, container: &Container<'a>) -> Option<Fault> {
+    let [port] = container.body["ports"].items() else { return None };
+    let declared = port["containerPort"].as_i64()?;
+    if !raw_words(container).any(|word| word.text().contains("listen") || word.text().contains("port")) {
+        return None;
+    }
+    let line = CommandLine::of(release, workload, container);
+    let flag = line.flags.iter().rfind(|flag| LISTEN_FLAGS.contains(&flag.name()))?;
+    let address = flag.exact_value()?;
+    let number: i64 = address.rsplit(':').next()?.parse().ok()?;
+    // A proxy in the same pod stands before a program that listens on loopback.
+    let is_local = address.starts_with("127.") || address.starts_with("localhost");
+    let is_configured = || {
+        line.words.iter().any(|word| has_number(&word.text, declared))
+            || container.body["env"].items().iter().any(|item| holds_number(&item["value"], declared))
+    };
+    if number == 0 || is_local || declared_ports(workload).any(|own| own["containerPort"] == number) || is_configured() {
+        return None;
+    }
+    let message = format!(
+        "{} makes the program listen on {number}, but container \"{}\" declares the port {declared}",
+        flag.spelling,
+        container.name()
+    );
+    let fault = Fault::new(RULE.severity, Site::field(workload.object, flag.field), flag.name(), message);
+    let fault = fault.consequence(CONSEQUENCE).fix("take both numbers from one value");
+    Some(unless_both_are_values(release, fault.chosen(&number.into()).made_of(address), number, &port["containerPort"]))
+}
+
+fn mentions<'a>(release: &Release<'a>, workload: &Workload<'a>, number: i64) -> bool {
+    let mut found = false;
+    let mut search = |value: &Value| {
+        value.for_each_scalar(&mut |_, scalar| found = found || holds_number(scalar, number));
+    };
+    workload.containers().for_each(|container| search(container.body));
+    for_each_reference(workload, |reference| {
+        for object in release.named(reference.kind, reference.name.text()) {
+            ["data", "stringData"].iter().for_each(|field| search(&object.body[field]));
+        }
+    });
+    found
+}
+
+fn holds_number(scalar: &Value, number: i64) -> bool {
+    scalar.as_f64() == Some(number as f64) || has_number(scalar.text(), number)
+}
+
+fn has_number(text: &str, number: i64) -> bool {
+    text.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.parse() == Ok(number))
+}

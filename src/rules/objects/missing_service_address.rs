@@ -1,0 +1,94 @@
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::support::outside::{is_named_by_user, may_have_unseen_pods};
+use super::support::words::{near_name, only, program_words};
+use crate::manifest::Manifest;
+use crate::model::{Severity, Value, ValueExt};
+use crate::release::Release;
+use crate::rules::switches::switches_a_part_off;
+use crate::rules::{Check, Fault, Rule, Site};
+
+pub const RULE: Rule = Rule {
+    id: "missing-service-address",
+    severity: Severity::Warning,
+    since: 1,
+    summary: "An address in a flag or variable misses the name or the port of the chart's Service",
+    breaks: "The name does not resolve, or the connection times out. Checked are the ports of addresses that name one \
+             of the chart's Services, and names that resemble one. Addresses that the values give are left alone.",
+    example: "env:\n  - name: CACHE\n    value: {{ .Release.Name }}-cache:6379  # the Service has the full name",
+    fix: "Take the name and the port from the same helper and value as the Service does.",
+    check: Check::Release(check),
+};
+
+const FIX: &str = "take the name and the port from the same helper and value as the Service does";
+
+/// A Service's name, perhaps its namespace, and a port.
+static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?:^|[=,@]|://)([a-z][a-z0-9-]*)(?:\.([a-z0-9-]+)\.svc[a-z.]*)?:([0-9]{2,5})(?:$|[/,?])")
+        .expect("a valid pattern")
+});
+
+fn check(release: &Release, faults: &mut Vec<Fault>) {
+    if release.of_kind("Service").is_empty() {
+        return;
+    }
+    for workload in &release.workloads {
+        for container in workload.containers() {
+            let variables = container.body["env"].items().iter().map(|item| &item["value"]);
+            for field in program_words(&container).into_iter().chain(variables).filter(|field| field.text().contains(':')) {
+                for found in ADDRESS.captures_iter(field.text()) {
+                    let part = |index| found.get(index).map(|part| part.as_str());
+                    let namespace = part(2).unwrap_or(release.namespace_of(workload.object));
+                    let address = Address { name: part(1).unwrap_or(""), namespace, port: part(3).unwrap_or("") };
+                    faults.extend(judge(release, workload.object, field, &address));
+                }
+            }
+        }
+    }
+}
+
+struct Address<'a> {
+    name: &'a str,
+    namespace: &'a str,
+    port: &'a str,
+}
+
+fn judge<'a>(release: &Release<'a>, object: &Manifest, field: &Value, address: &Address<'a>) -> Option<Fault> {
+    let Address { name, namespace, port } = *address;
+    let ports = |service: &'a Manifest| service.body["spec"]["ports"].items().iter().map(|own| own["port"].to_string());
+    let problem = match release.find("Service", namespace, name) {
+        Some(service) => {
+            let spec = &service.body["spec"];
+            // These two only give the name an address, and pass any port.
+            if spec["clusterIP"] == "None" || spec["type"] == "ExternalName" || ports(service).any(|own| own == port) {
+                return None;
+            }
+            format!("but {} has {}", service.id(), only(ports(service)))
+        }
+        // Another rule reports the wrong namespace.
+        None if !release.named("Service", name).is_empty() => return None,
+        None => {
+            let serving = release.of_kind("Service").iter().copied().filter(|service| {
+                release.namespace_of(service) == namespace && ports(service).any(|own| own == port)
+            });
+            let names: Vec<&str> = serving.map(|service| service.name.as_str()).collect();
+            let last_word = |name: &'a str| name.rsplit('-').next();
+            let is_charts_name = name.starts_with(&format!("{}-", release.case.placement.release));
+            let twin = names.iter().copied().find(|other| is_charts_name && last_word(other) == last_word(name));
+            let meant = twin.or_else(|| near_name(name, names.iter().copied()))?;
+            if is_named_by_user(release, "Service", name) || may_have_unseen_pods(release) || switches_a_part_off(release) {
+                return None;
+            }
+            format!("but the chart renders Service/{meant}")
+        }
+    };
+    let shown = format!("{name}:{port}");
+    let mut is_given = false;
+    for values in [release.supplied, release.defaults] {
+        values.for_each_scalar(&mut |_, value| is_given |= value.text().contains(name) && value.text().contains(port));
+    }
+    let fault = Fault::new(RULE.severity, Site::field(object, field), port, format!("the address is {shown}, {problem}"));
+    (!is_given).then(|| fault.consequence("connections to that address fail").fix(FIX).chosen(&port.parse().unwrap_or(0).into()))
+}
