@@ -51,7 +51,7 @@ pub fn run(args: &Args) -> Result<u8> {
         "Nothing was written.".to_owned()
     } else if !outcome.errors.is_empty() {
         format!(
-            "{} could not be checked. Mend the cause and run `chartgate init` again, or go on without: `chartgate init --baseline`.",
+            "{} could not be checked. Mend the cause and run `chartgate init` again, or record it with `chartgate init --baseline`.",
             counted(outcome.errors.len(), "input")
         )
     } else if outcome.exit_code() == 1 {

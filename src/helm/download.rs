@@ -1,5 +1,6 @@
 //! Fetches remote dependencies through helm, which has the user's repositories and logins.
 
+use itertools::Itertools;
 use serde_json::json;
 
 use super::{Helm, failure};
@@ -18,9 +19,14 @@ impl Helm {
         let output = self.run(vec!["dependency".into(), "update".into(), folder.path().into()])?;
         if !output.status.success() {
             let names: Vec<&str> = dependencies.iter().map(|dependency| dependency.name.as_str()).collect();
-            let cause = failure::parse(&String::from_utf8_lossy(&output.stderr)).message;
+            let mut cause = failure::parse(&String::from_utf8_lossy(&output.stderr)).message;
+            // Helm blames its own cache, by a path of this machine, for an index that it could not get.
+            if cause.contains("no cached repository for helm-manager-") {
+                let mut repositories = dependencies.iter().map(|dependency| &dependency.repository).unique();
+                cause = format!("helm got no index from {}", repositories.join(" or "));
+            }
             return Err(Error::new(crate::secrets::Redactor::default().redact(&format!(
-                "{} is not in charts/ and could not be fetched ({cause}); run `helm dependency build` where the repository can be reached",
+                "charts/ lacks {}, which could not be fetched ({cause}); run `helm dependency build` where the repository can be reached",
                 names.join(", ")
             ))));
         }

@@ -193,7 +193,7 @@ fn write_baseline(context: &Context, mut baseline: Baseline, outcome: &mut Outco
     store::write(&file, &baseline.text()?)?;
     let rules = baseline.findings.iter().map(|entry| &entry.rule).sorted().dedup_with_count();
     let rules = rules.map(|(count, rule)| format!("\n  {count} {rule}")).join("");
-    let unchecked = baseline.unchecked.iter().map(|chart| format!("\n  {} is not checked: {}", chart.path, chart.reason)).join("");
+    let unchecked = baseline.unchecked.iter().map(|chart| format!("\n  not checked: {}", chart.reason)).join("");
     Ok(Some(format!("{}: {} recorded{rules}{unchecked}", paths::shown(&file), counted(baseline.findings.len(), "finding"))))
 }
 

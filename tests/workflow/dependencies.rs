@@ -1,6 +1,8 @@
 //! Subcharts, in each of the ways that they reach a chart.
 
-use crate::support::{Project, rules};
+use tiny_http::Response;
+
+use crate::support::{Project, Run, rules};
 use crate::{DEPLOYMENT, ENV_RULE, broken, configure, each, probe, seen};
 
 fn parent_of(dependencies: &str, values: &str) -> Project {
@@ -59,4 +61,14 @@ fn file_dependencies_are_built_elsewhere_and_a_library_is_passed_over() {
 fn a_dependency_that_is_nowhere_is_named() {
     let project = parent_of("{name: db, version: 1.0.0, repository: 'file://../db'}", "");
     project.run("lint").exits(2).says("chart/Chart.yaml: the dependency db is not at ../db");
+}
+
+#[test]
+fn a_repository_without_an_index_is_named() {
+    let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
+    let url = format!("http://{}/charts", server.server_addr());
+    std::thread::spawn(move || server.incoming_requests().try_for_each(|request| request.respond(Response::empty(404))));
+    let project = parent_of(&format!("{{name: db, version: 1.0.0, repository: '{url}'}}"), "");
+    let run = Run::of(project.command(&["lint"]).env("HELM_CONFIG_HOME", project.cache()).env("NO_PROXY", "127.0.0.1"));
+    run.exits(2).says(&format!("charts/ lacks db, which could not be fetched (helm got no index from {url})"));
 }

@@ -75,7 +75,7 @@ fn a_chart_that_cannot_be_checked_is_an_error_until_the_baseline_records_it() {
     project.chart("crashes", "crashes", "", &probe("{{ .Values.a.b }}"));
     project.run(&format!("init {QUICK}")).exits(2).says("set the region").says("1 snapshot created");
     project.run("check").exits(2);
-    project.run("init --baseline").exits(0).says("asks is not checked").says("crashes is not checked");
+    project.run("init --baseline").exits(0).says("not checked: asks/").says("not checked: crashes");
     assert!(project.read("chartgate-baseline.yaml").contains("set the region"));
     project.run("check --fail-on warning").exits(0).says("asks: not checked");
     project.run("check asks").exits(2);
