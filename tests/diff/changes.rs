@@ -140,3 +140,22 @@ fn a_change_is_told_once_with_all_its_cases() {
     assert_changes(&report, &[("risky flag-changed", "--cache")]);
     assert_eq!(report["upgrades"][0]["changes"][0]["cases"], json!(["default", "ci/busy"]));
 }
+
+#[test]
+fn a_permission_lost_behind_a_switch_is_seen() {
+    let project = versions(&[(ACCESS, "[create, delete]", "[create]")]);
+    assert_changes(&report(&project, "", 0), &[]);
+    let explored = project.run("diff old new --format json").exits(1).json();
+    assert_changes(&explored, &[("breaking permission-lost", "delete jobs")]);
+    assert_eq!(explored["upgrades"][0]["changes"][0]["cases"], json!(["backup=true"]));
+}
+
+#[test]
+fn a_new_switch_takes_nothing_from_a_release_that_exists() {
+    let project = versions(&[
+        ("new/values.yaml", "backup:", "reader: true\nbackup:"),
+        (ACCESS, "  - {apiGroups: [\"\"]", "{{- if .Values.reader }}\n  - {apiGroups: [\"\"]"),
+        (ACCESS, "{{- if .Values.backup", "{{- end }}\n{{- if .Values.backup"),
+    ]);
+    assert_changes(&project.run("diff old new --format json").exits(0).json(), &[]);
+}

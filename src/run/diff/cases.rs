@@ -32,7 +32,10 @@ pub fn render_both(old: &Subject, new: &Subject, of_old: Vec<Render>, of_new: Ve
     let mut all: Vec<Both> = Vec::new();
     for (new, partner) in of_new.into_iter().zip(partners) {
         let is_olds = partner.is_some();
-        all.extend(partner.or_else(|| guests.next()).map(|old| Both { old, new, is_olds, is_news: true }));
+        let Some(mut old) = partner.or_else(|| guests.next()) else { continue };
+        // A case that the rules passed over on one side alone would make old findings look new, or fixed.
+        old.case.origin = new.case.origin;
+        all.push(Both { old, new, is_olds, is_news: true });
     }
 
     let mut only_old: Vec<(usize, Render)> = only_old.into_values().collect();
