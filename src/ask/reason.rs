@@ -231,8 +231,9 @@ impl<'a> Asked<'_, 'a> {
 
     fn no_rule(&self) -> Reason {
         let (release, account) = (self.release, self.account);
-        let mut grants = release.rbac().grants(account).filter(|grant| grant.binding.reaches(self.request));
-        if let Some((role, object)) = grants.find_map(|grant| Some((grant.role, grant.role.object?))) {
+        let grants = release.rbac().grants(account).filter(|grant| grant.binding.reaches(self.request));
+        let narrowest = grants.filter(|grant| grant.role.object.is_some()).min_by_key(|g| g.binding.is_cluster_wide());
+        if let Some((role, object)) = narrowest.and_then(|grant| Some((grant.role, grant.role.object?))) {
             let message = format!("no role of ServiceAccount {account} has a rule for {}", self.request.target_text());
             let site = Site::field(object, &object.body["rules"]);
             return Reason::new(Cause::Rule, site, message, format!("add the rule to {}", role.id()));

@@ -61,7 +61,7 @@ fn borrowed_account(release: &Release, account: Account) -> Option<Reason> {
         let flags = line.filter_map(|line| line.flag("use-service-account-credentials").cloned());
         let flag = flags.into_iter().find(|flag| flag.is_on() == Some(true))?;
         let message =
-            format!("{} makes {} act as {account}, but the chart binds {own}", flag.spelling, workload.object.id());
+            format!("{} makes {} act as {account}, not as its own {own}", flag.spelling, workload.object.id());
         let cause = if own.name == account.name { Cause::Namespace } else { Cause::Account };
         let fix = format!("pass `{}=false`, or bind {account} too", flag.spelling);
         Some(Reason::new(cause, Site::field(workload.object, flag.field), message, fix))

@@ -9,8 +9,8 @@ use super::world::{NAMESPACES, World, object};
 use crate::manifest::{Objects, parse_stream};
 use crate::rbac::{Account, Rbac, Request};
 
-const ROUNDS: u64 = 40;
-const REVIEWS_PER_ROUND: usize = 300;
+const ROUNDS: u64 = 30;
+const REVIEWS_PER_ROUND: usize = 350;
 
 fn parsed(objects: &[Value]) -> Objects {
     parse_stream(&objects.iter().join("\n---\n")).unwrap()

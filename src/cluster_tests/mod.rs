@@ -13,8 +13,9 @@ use serde_json::Value;
 
 use crate::manifest::{Manifest, parse_stream};
 
-fn manifest(object: &Value) -> Arc<Manifest> {
-    parse_stream(&object.to_string()).unwrap().remove(0)
+/// None if helm itself would not print it.
+fn manifest(object: &Value) -> Option<Arc<Manifest>> {
+    parse_stream(&object.to_string()).ok()?.pop()
 }
 
 fn documents(text: &str) -> Vec<Value> {

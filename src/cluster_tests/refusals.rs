@@ -33,7 +33,7 @@ fn is_about_apply(fault: &Fault) -> bool {
 }
 
 fn claims(object: &Value) -> Vec<(&'static str, Fault)> {
-    let (object, mut all) = (manifest(object), Vec::new());
+    let (object, mut all) = (manifest(object).unwrap(), Vec::new());
     for rule in rules::all() {
         let (Check::Object(check), mut faults) = (rule.check, Vec::new()) else { continue };
         check(&object, &mut faults);
@@ -94,7 +94,8 @@ fn the_cluster_refuses_whatever_a_rule_says_it_does() {
     refused.iter().for_each(|object| assert!(!claims(object).is_empty(), "no rule objects to {object}"));
 
     let written = refused.into_iter().map(|object| (object.to_string(), object));
-    let variants = valid.iter().flat_map(damage::variants).chain(written).collect_vec();
+    let variants = valid.iter().flat_map(damage::variants).chain(written);
+    let variants = variants.filter(|(_, object)| manifest(object).is_some()).collect_vec();
     let judged: Vec<_> = variants.par_iter().map(|(shown, object)| (shown, object, claims(object))).collect();
     let disagreements = judged.par_iter().filter_map(|(shown, object, claims)| {
         let mut distinct = claims.iter().unique_by(|(_, fault)| &fault.consequence);

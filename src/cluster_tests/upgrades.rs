@@ -37,8 +37,10 @@ fn install(server: &Server, object: &Value, is_bound: bool) {
 #[test]
 fn the_cluster_refuses_the_upgrades_that_diff_says_it_does() {
     let server = Server::start();
-    let mut growing = json!({"apiVersion": "storage.k8s.io/v1", "kind": "StorageClass", "metadata": {"name": "grows"}});
-    growing = patched(&growing, &json!({"provisioner": "example.com/disk", "allowVolumeExpansion": true}));
+    let growing = json!({
+        "apiVersion": "storage.k8s.io/v1", "kind": "StorageClass", "metadata": {"name": "grows"},
+        "provisioner": "example.com/disk", "allowVolumeExpansion": true,
+    });
     install(&server, &growing, false);
 
     let (mut disagreements, mut confirmed, mut count) = (Vec::new(), Vec::new(), 0);
@@ -60,9 +62,9 @@ fn the_cluster_refuses_the_upgrades_that_diff_says_it_does() {
             install(&server, &old, change["bound"] == true);
             let (status, answer) = server.apply(&new, "");
 
-            let mut found = Vec::new();
-            immutable::compare(&manifest(&old), &manifest(&new), &mut found);
-            crds::compare(&manifest(&old), &manifest(&new), &mut found);
+            let (old, new, mut found) = (manifest(&old).unwrap(), manifest(&new).unwrap(), Vec::new());
+            immutable::compare(&old, &new, &mut found);
+            crds::compare(&old, &new, &mut found);
             let worst = found.iter().map(|observation| observation.impact).min();
             let agrees = match worst {
                 Some(Impact::Risky) => change["passesHere"] == (status == 200),

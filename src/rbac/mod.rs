@@ -15,7 +15,6 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::manifest::Manifest;
-use crate::model::{Value, ValueExt};
 pub use binding::{Account, Binding, Subject};
 pub use permission::{Permission, Scope, Target};
 pub use query::{Place, Query};
@@ -52,15 +51,6 @@ pub enum Verdict<'a> {
     Denied,
 }
 
-/// One permission of an account, and where it comes from.
-#[derive(Debug, Clone)]
-pub struct Granted<'a> {
-    pub permission: Permission<'a>,
-    pub grant: Grant<'a>,
-    /// The item of the rule's `verbs`, inside the body of `grant.role.object` if the chart renders that role.
-    pub field: &'a Value,
-}
-
 impl Grant<'_> {
     pub fn allows(&self, request: &Request) -> bool {
         self.binding.reaches(request) && self.rule.allows(request)
@@ -68,6 +58,7 @@ impl Grant<'_> {
 }
 
 impl Verdict<'_> {
+    #[cfg(test)]
     pub fn is_allowed(&self) -> bool {
         matches!(self, Self::Allowed(_))
     }
@@ -187,25 +178,6 @@ impl<'a> Rbac<'a> {
                 .find(|binding| binding.reaches(request))
                 .map_or(Verdict::Denied, Verdict::Unknown),
         }
-    }
-
-    /// What the chart's bindings let the account do, in order and each once, without what no request can use.
-    /// One permission may cover another.
-    pub fn permissions(&self, account: Account) -> Vec<Granted<'a>> {
-        let mut all = Vec::new();
-        for grant in self.grants(account) {
-            let scope = Scope::of(grant.binding.namespace);
-            for target in grant.rule.targets().filter(|target| target.exists_in(&scope)) {
-                all.extend(grant.rule.verbs().iter().map(|field| Granted {
-                    permission: Permission { scope: scope.clone(), target: target.clone(), verb: field.text().into() },
-                    grant,
-                    field,
-                }));
-            }
-        }
-        all.sort_by(|a, b| a.permission.cmp(&b.permission));
-        all.dedup_by(|a, b| a.permission == b.permission);
-        all
     }
 }
 

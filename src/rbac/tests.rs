@@ -32,9 +32,6 @@ fn a_role_grants_only_what_a_real_request_can_use() {
     assert!(!may("get", "pods/log", "p", "other") && !may("get", "pods", "p", "ns"));
     assert!(!may("get", "nodes", "n", "ns") && !may("get", "namespaces", "other", "ns"));
     assert!(!may("create", "secrets", "s", "ns"));
-    let permissions: Vec<_> = rbac.permissions(APP).iter().map(|granted| granted.permission.to_string()).collect();
-    let expected = ["get */log", "get namespaces", "create secrets named s"];
-    assert_eq!(permissions, expected.map(|text| format!("{text} in namespace ns")));
 }
 
 #[test]

@@ -58,7 +58,7 @@ pub fn can_i(subject: &Subject, case: Option<&str>, question: &Question) -> Resu
 }
 
 pub fn why(subject: &Subject, case: Option<&str>, denials: &[Denial]) -> Result<Reply> {
-    let (declared, notes) = subject.asked_renders(case)?;
+    let (declared, mut notes) = subject.asked_renders(case)?;
     let guessed = subject.render(&subject.cases_of_accounts(&declared[0].case, denials))?;
     let releases = guessed.iter().chain(&declared).filter_map(|render| subject.release(render)).collect_vec();
     let (mut answers, mut to_allow) = (Vec::new(), Vec::new());
@@ -78,6 +78,9 @@ pub fn why(subject: &Subject, case: Option<&str>, denials: &[Denial]) -> Result<
         let answer = subject.answer(release, account, denial.to_string(), reason);
         let account = account.map_or_else(|| denial.user.clone(), |account| account.to_string());
         answers.push(Answer { account, count: Some(denial.count), ..answer });
+    }
+    if subject.context.options.namespaces.is_empty() || subject.context.options.release.is_none() {
+        notes.push("where --namespace or --release is not given, it is a guess from the log".to_owned());
     }
     let least_rbac = (!to_allow.is_empty()).then(|| ask::least_rbac(to_allow.into_iter()));
     let (allowed, chart) = (answers.iter().all(|answer| answer.allowed), subject.chart.name.clone());

@@ -45,7 +45,10 @@ pub fn normalized(key: &str, value: &Value) -> Value {
                 .filter(|(name, child)| {
                     *name != "imagePullPolicy" || child.text() != pull_policy(value["image"].text())
                 })
-                .map(|(name, child)| (name.clone(), normalized(name, child)))
+                .map(|(name, child)| match normalized(name, child) {
+                    Value::Null if child.is_object() && counts_when_empty(name, value) => (name.clone(), Map::new().into()),
+                    child => (name.clone(), child),
+                })
                 .filter(|(_, child)| !child.is_null())
                 .collect(),
         ),
@@ -56,6 +59,11 @@ pub fn normalized(key: &str, value: &Value) -> Value {
         _ if is_default() => Value::Null,
         scalar => scalar.clone(),
     }
+}
+
+/// The server tells these from absent ones. It gives every pod a `securityContext`, but not every container.
+fn counts_when_empty(key: &str, parent: &Value) -> bool {
+    key == "affinity" || (key == "securityContext" && parent.get("image").is_some())
 }
 
 fn pull_policy(image: &str) -> &'static str {

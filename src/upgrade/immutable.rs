@@ -1,5 +1,9 @@
 //! Fields that the API server does not let an upgrade change.
 
+use std::collections::BTreeMap;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
 use super::defaulting::{normalized, quantity};
 use super::fields::{self, FieldChange};
 use super::{Impact, Observation};
@@ -8,7 +12,7 @@ use crate::model::{Value, ValueExt};
 use crate::rules::upgrade::IMMUTABLE_FIELD_CHANGED;
 
 /// Kind, field, and the JSON of the value that the server gives the field when it is absent.
-pub const IMMUTABLE: [(&str, &str, &str); 31] = [
+pub const IMMUTABLE: [(&str, &str, &str); 34] = [
     ("Deployment", "spec.selector", "null"),
     ("DaemonSet", "spec.selector", "null"),
     ("ReplicaSet", "spec.selector", "null"),
@@ -19,6 +23,7 @@ pub const IMMUTABLE: [(&str, &str, &str); 31] = [
     ("Job", "spec.template", "null"),
     ("Job", "spec.completions", "1"),
     ("Job", "spec.completionMode", r#""NonIndexed""#),
+    ("Job", "spec.podFailurePolicy", "null"),
     ("RoleBinding", "roleRef.kind", "null"),
     ("RoleBinding", "roleRef.name", "null"),
     ("ClusterRoleBinding", "roleRef.name", "null"),
@@ -27,6 +32,8 @@ pub const IMMUTABLE: [(&str, &str, &str); 31] = [
     ("PersistentVolumeClaim", "spec.storageClassName", "null"),
     ("PersistentVolumeClaim", "spec.accessModes", "null"),
     ("PersistentVolumeClaim", "spec.volumeMode", "null"),
+    ("PersistentVolumeClaim", "spec.volumeName", "null"),
+    ("PersistentVolumeClaim", "spec.selector", "null"),
     ("PersistentVolumeClaim", "spec.resources.requests.storage", "null"),
     ("Secret", "type", r#""Opaque""#),
     ("StorageClass", "provisioner", "null"),
@@ -86,6 +93,13 @@ fn written<'a>(object: &'a Manifest, path: &[&str]) -> &'a Value {
     object.body.at(path).unwrap_or(&Value::Null)
 }
 
+/// The server stores `stringData` encoded, over `data`.
+fn secret_data(secret: &Manifest) -> BTreeMap<&String, String> {
+    let encoded = secret.body["data"].entries().map(|(key, value)| (key, value.text().to_owned()));
+    let plain = secret.body["stringData"].entries().map(|(key, value)| (key, BASE64_STANDARD.encode(value.text())));
+    encoded.chain(plain).collect()
+}
+
 /// None where the server allows the change after all.
 fn outcome(
     field: &str,
@@ -98,9 +112,19 @@ fn outcome(
     let either_type_is = |name: &str| old_spec["type"] == name || new_spec["type"] == name;
     let risky = |consequence| Some((Impact::Risky, consequence));
     match (new.kind.as_str(), field) {
+        ("PersistentVolumeClaim", "spec.selector") => Some((Impact::Fails, REFUSED)),
+        (_, "spec.volumeName") if before.is_null() => {
+            risky("`helm upgrade` fails if the claim is already bound to another volume")
+        }
+        ("Secret", "data" | "stringData") if secret_data(old) == secret_data(new) => None,
         // The API versions before apps/v1 filled in the selector, and let it change.
         (_, "spec.selector") if before.is_null() || new.api_version != "apps/v1" => None,
-        ("Job", "spec.completions") if new_spec["completionMode"] == "Indexed" => None,
+        ("Job", "spec.completions") if new_spec["completionMode"] == "Indexed" && new_spec["parallelism"] == *after => {
+            None
+        }
+        ("Job", "spec.template") if old_spec["suspend"] == true => {
+            risky("`helm upgrade` fails unless the Job never started, and only its pods' scheduling or metadata change")
+        }
         ("Job", _) if old_spec["ttlSecondsAfterFinished"].is_number() => {
             risky("`helm upgrade` fails if the old Job has not yet been removed by its ttlSecondsAfterFinished")
         }
