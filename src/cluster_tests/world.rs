@@ -73,7 +73,7 @@ impl World {
         let tier = [0, 0, 0, 0, 1, 2][index];
         let mut role = object("ClusterRole", None, &self.role_name(index));
         let labels = &mut role["metadata"]["labels"];
-        labels["tier"] = json!(tier.to_string());
+        labels["tier"] = json!(self.role_name(tier));
         if !self.one_in(3) {
             labels["colour"] = json!(self.pick(&["red", "blue"]));
         }
@@ -85,7 +85,7 @@ impl World {
             let operator = self.pick(&["In", "NotIn", "Exists", "DoesNotExist"]);
             let values = if operator.ends_with("In") { vec!["red"] } else { Vec::new() };
             role["aggregationRule"] = json!({"clusterRoleSelectors": [{
-                "matchLabels": {"tier": (tier - 1).to_string()},
+                "matchLabels": {"tier": self.role_name(tier - 1)},
                 "matchExpressions": [{"key": "colour", "operator": operator, "values": values}],
             }]});
         }

@@ -10,21 +10,24 @@ impl<'a> Rbac<'a> {
         if !role.is_aggregated() {
             return own(role).collect();
         }
-        let (mut rules, mut reached, mut next) = (Vec::new(), vec![role], 0);
+        // The cluster overwrites the rules of an aggregated role as soon as it has others to put there.
+        let has_rules = |role: &Role| role.rules().next().is_some();
+        let keeps_own = |role: &Role<'a>| has_rules(role) && !self.with_members(*role)[1..].iter().any(has_rules);
+        self.with_members(role).into_iter().filter(keeps_own).flat_map(own).collect()
+    }
+
+    /// The role, then all that it aggregates at any depth.
+    fn with_members(&self, role: Role<'a>) -> Vec<Role<'a>> {
+        let (mut reached, mut next) = (vec![role], 0);
         while let Some(&role) = reached.get(next) {
             next += 1;
-            let members = self.members_of(role);
-            // The cluster overwrites the rules of a role as soon as it has others to put there.
-            if members.iter().all(|member| !member.is_aggregated() && member.rules().next().is_none()) {
-                rules.extend(own(role));
-            }
-            for member in members {
+            for member in self.members_of(role) {
                 if reached.iter().all(|known| known.name != member.name) {
                     reached.push(member);
                 }
             }
         }
-        rules
+        reached
     }
 
     /// The ClusterRoles that the role's `aggregationRule` selects.
