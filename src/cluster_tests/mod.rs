@@ -18,8 +18,9 @@ fn manifest(object: &Value) -> Option<Arc<Manifest>> {
     parse_stream(&object.to_string()).ok()?.pop()
 }
 
-fn documents(text: &str) -> Vec<Value> {
-    crate::yaml::parse_all(text).unwrap().into_iter().map(|document| document.value).collect()
+fn fixture(name: &str) -> Vec<Value> {
+    let text = std::fs::read_to_string(format!("{}/tests/fixtures/cluster/{name}", env!("CARGO_MANIFEST_DIR")));
+    crate::yaml::parse_all(&text.unwrap()).unwrap().into_iter().map(|document| document.value).collect()
 }
 
 fn assert_none(what: &str, problems: &[String]) {

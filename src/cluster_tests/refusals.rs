@@ -7,12 +7,9 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::server::{Server, collection};
-use super::{assert_none, damage, documents, manifest};
+use super::{assert_none, damage, fixture, manifest};
 use crate::model::ValueExt;
 use crate::rules::{self, Check, Fault};
-
-const VALID: &str = include_str!("../../tests/fixtures/cluster/valid.yaml");
-const REFUSED: &str = include_str!("../../tests/fixtures/cluster/refused.yaml");
 
 const RULES_THAT_CLAIM_REFUSAL: [&str; 11] = [
     "duplicate-entry",
@@ -75,7 +72,9 @@ fn pod_of(set: &Value) -> Value {
     let claims = set["spec"]["volumeClaimTemplates"].items().iter();
     let volumes = claims.map(|claim| json!({"name": claim["metadata"]["name"], "emptyDir": {}}));
     spec["volumes"] = spec["volumes"].items().iter().cloned().chain(volumes).collect();
-    json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "set-0"}, "spec": spec})
+    let name = set["metadata"]["name"].text();
+    let metadata = json!({"name": format!("{name}-0"), "labels": {"controller-revision-hash": format!("{name}-5d4f7c9b86")}});
+    json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec})
 }
 
 fn account(name: &str) -> Value {
@@ -86,7 +85,7 @@ fn account(name: &str) -> Value {
 fn the_cluster_refuses_whatever_a_rule_says_it_does() {
     let server = Server::start();
     server.create(&collection(&account("default")), &account("default"));
-    let (valid, refused) = (documents(VALID), documents(REFUSED));
+    let (valid, refused) = (fixture("valid.yaml"), fixture("refused.yaml"));
     for object in &valid {
         assert_eq!((server.refuses_to_create(object), server.refuses_to_apply(object)), (None, None), "{object}");
         assert!(claims(object).is_empty(), "{:?}", claims(object));

@@ -2,12 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::server::{Server, collection};
-use super::{assert_none, documents, manifest};
+use super::server::{Server, collection, eventually};
+use super::{assert_none, fixture, manifest};
 use crate::model::ValueExt;
 use crate::upgrade::{Impact, crds, immutable};
-
-const UPGRADES: &str = include_str!("../../tests/fixtures/cluster/upgrades.yaml");
 
 /// A JSON merge patch.
 fn patched(object: &Value, patch: &Value) -> Value {
@@ -27,6 +25,10 @@ fn install(server: &Server, object: &Value, is_bound: bool) {
     let (status, mut stored) = server.apply(object, "");
     assert_eq!(status, 201, "{object}: {stored}");
     let path = format!("{}/{}", collection(object), object["metadata"]["name"].text());
+    if object["kind"] == "CustomResourceDefinition" {
+        let conditions = || server.send("GET", &path, &[], &Value::Null).1["status"]["conditions"].clone();
+        assert!(eventually(|| conditions().items().iter().any(|c| c["type"] == "Established" && c["status"] == "True")));
+    }
     if is_bound {
         let capacity = &object["spec"]["resources"]["requests"];
         stored["status"] = json!({"phase": "Bound", "capacity": capacity});
@@ -44,7 +46,7 @@ fn the_cluster_refuses_the_upgrades_that_diff_says_it_does() {
     install(&server, &growing, false);
 
     let (mut disagreements, mut confirmed, mut count) = (Vec::new(), Vec::new(), 0);
-    for subject in documents(UPGRADES) {
+    for subject in fixture("upgrades.yaml") {
         for change in subject["changes"].items() {
             count += 1;
             let kind = subject["object"]["kind"].text();

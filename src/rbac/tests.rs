@@ -50,6 +50,22 @@ fn aggregation_reaches_through_built_in_roles() {
 }
 
 #[test]
+fn an_aggregated_role_keeps_its_own_rules_until_a_member_has_some() {
+    let selecting = |label| format!("aggregationRule: {{clusterRoleSelectors: [{{matchLabels: {{{label}: a}}}}]}}");
+    let rules = |resource| format!("rules: [{{apiGroups: [''], resources: [{resource}], verbs: [get]}}]");
+    let top = format!("kind: ClusterRole, metadata: {{name: top}}, {}, {}", selecting("middle"), rules("pods"));
+    let middle = format!("kind: ClusterRole, metadata: {{name: m, labels: {{middle: a}}}}, {}", selecting("low"));
+    let low = format!("kind: ClusterRole, metadata: {{name: l, labels: {{low: a}}}}, {}", rules("secrets"));
+    let bound = binding("ClusterRoleBinding", "ClusterRole", "top");
+    let may_get = |texts: &[&str]| {
+        let objects = objects(texts);
+        ["pods", "secrets"].map(|what| Rbac::new(&objects, "ns").decide(APP, &request("get", what, "", "x")).is_allowed())
+    };
+    assert_eq!(may_get(&[&bound, &top, &middle]), [true, false]);
+    assert_eq!(may_get(&[&bound, &top, &middle, &low]), [false, true]);
+}
+
+#[test]
 fn a_role_from_outside_is_unknown_within_the_scope_of_its_binding() {
     let objects = objects(&[&binding("RoleBinding", "ClusterRole", "theirs")]);
     let rbac = Rbac::new(&objects, "ns");

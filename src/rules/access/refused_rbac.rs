@@ -30,6 +30,10 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
         faults.push(fault.consequence("the API server refuses the object, so the install fails").fix(FIX).made_of(field.clone()));
     };
     let is_cluster_wide = object.kind.starts_with("Cluster");
+    let metadata = field_or_parent(&object.body, "metadata");
+    if !is_path_segment(&object.name) && !metadata["generateName"].is_truthy() {
+        refuse(field_or_parent(metadata, "name"), "has an empty or invalid name");
+    }
     match object.kind.as_str() {
         "Role" | "ClusterRole" => check_role(&object.body, is_cluster_wide, &mut refuse),
         "RoleBinding" | "ClusterRoleBinding" => check_binding(&object.body, is_cluster_wide, &mut refuse),
@@ -84,7 +88,7 @@ fn check_binding(body: &Value, is_cluster_wide: bool, refuse: &mut Refuse) {
         refuse(field_or_parent(role, "kind"), "has a `roleRef.kind` that is neither Role nor ClusterRole");
     } else if !matches!(role["apiGroup"].text(), "" | GROUP) {
         refuse(&role["apiGroup"], &format!("has a `roleRef.apiGroup` other than {GROUP}"));
-    } else if matches!(name, "" | "." | "..") || name.contains(['/', '%']) {
+    } else if !is_path_segment(name) {
         refuse(field_or_parent(role, "name"), "has an empty or invalid `roleRef.name`");
     }
     if !is_list_of(&body["subjects"], Value::is_object) {
@@ -111,6 +115,10 @@ fn subject_problem(subject: &Value, is_cluster_wide: bool) -> Option<(&'static s
             .then_some(("apiGroup", "has a User or Group subject whose `apiGroup` is not that of RBAC")),
         _ => Some(("kind", "has a subject whose kind is not ServiceAccount, User or Group")),
     }
+}
+
+fn is_path_segment(name: &str) -> bool {
+    !matches!(name, "" | "." | "..") && !name.contains(['/', '%'])
 }
 
 fn is_dns_subdomain(name: &str) -> bool {
