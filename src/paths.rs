@@ -32,6 +32,11 @@ pub fn shown(path: &Path) -> String {
     slashed(relative.as_deref().unwrap_or(path))
 }
 
+/// Both are canonical. A `.git` folder counts as outside, since CI keeps its token there.
+pub fn is_inside(path: &Path, boundary: &Path) -> bool {
+    path.strip_prefix(boundary).is_ok_and(|rest| rest.iter().all(|part| !part.eq_ignore_ascii_case(".git")))
+}
+
 /// The root of the git repository that holds an absolute path.
 pub fn repository_of(path: &Path) -> Option<PathBuf> {
     path.ancestors().find(|folder| folder.join(".git").exists()).map(Path::to_owned)

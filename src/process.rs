@@ -49,6 +49,7 @@ pub fn run(command: duct::Expression, timeout: Duration) -> Result<Output> {
         let handle = command.start().map_err(failed)?;
         let pids = handle.pids();
         leftovers.children.extend(&pids);
+        pids.iter().for_each(|pid| confine(*pid, timeout));
         (handle, pids)
     };
     let kill = || {
@@ -126,6 +127,27 @@ pub fn clean_up_on_signals() {
         });
     }
 }
+
+/// A template can ask for any amount of memory. The limit on CPU time ends a loop even after we were killed ourselves.
+#[cfg(target_os = "linux")]
+fn confine(pid: u32, timeout: Duration) {
+    const MAX_MEMORY_BYTES: u64 = 4 << 30;
+    let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get() as u64);
+    for (resource, most) in [(libc::RLIMIT_DATA, MAX_MEMORY_BYTES), (libc::RLIMIT_CPU, (timeout.as_secs() + 1) * cores)] {
+        let most = libc::rlim_t::try_from(most).unwrap_or(libc::RLIM_INFINITY);
+        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+        // SAFETY: `limit` outlives both calls, and the process is a child that nobody has waited for yet.
+        unsafe {
+            if libc::prlimit(pid as libc::pid_t, resource, std::ptr::null(), &mut limit) == 0 && limit.rlim_cur > most {
+                limit = libc::rlimit { rlim_cur: most, rlim_max: most };
+                libc::prlimit(pid as libc::pid_t, resource, &limit, std::ptr::null_mut());
+            }
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn confine(_pid: u32, _timeout: Duration) {}
 
 #[cfg(unix)]
 fn own_group(command: duct::Expression) -> duct::Expression {

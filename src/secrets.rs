@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use itertools::Itertools;
 use regex::Regex;
 
 use crate::manifest::Manifest;
@@ -16,42 +17,36 @@ const SHORTEST_SEARCHED: usize = 6;
 
 /// Whether an env var, flag or values key of this name holds a credential, not the name or path of one.
 pub fn is_credential_name(name: &str) -> bool {
-    const CREDENTIALS: [&str; 14] = [
-        "password",
-        "passwd",
-        "passphrase",
-        "secret",
-        "token",
-        "apikey",
-        "accesskey",
-        "privatekey",
-        "secretkey",
-        "licensekey",
-        "encryptionkey",
-        "credential",
-        "credentials",
-        "authorization",
-    ];
-    const SHORT_WORDS: [&str; 4] = ["pass", "pwd", "dsn", "requirepass"];
+    const CREDENTIALS: &str = "password passwd passphrase secret token credential authorization connectionstring \
+        apikey accesskey privatekey secretkey licensekey encryptionkey signingkey masterkey authkey accountkey \
+        sharedkey clientkey adminkey routingkey integrationkey";
+    const SHORT_WORDS: [&str; 6] = ["pass", "pwd", "pw", "dsn", "requirepass", "masterauth"];
+    const FORMS: [&str; 5] = ["value", "hash", "base", "b", "s"];
     let lower = name.to_lowercase();
     let joined: String = lower.chars().filter(char::is_ascii_alphabetic).collect();
     let last_word = lower.rsplit(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or("");
-    let stem = joined.strip_suffix("value").or(joined.strip_suffix("s")).unwrap_or(&joined);
+    let stem = FORMS.iter().find_map(|form| joined.strip_suffix(form)).unwrap_or(&joined);
     let names_an_object = joined.contains("existing") || joined.contains("pullsecret") || stem.ends_with("tlssecret");
-    !names_an_object
-        && (SHORT_WORDS.contains(&last_word)
-            || CREDENTIALS.iter().any(|word| stem.ends_with(word) || joined.ends_with(word)))
+    !names_an_object && (SHORT_WORDS.contains(&last_word) || CREDENTIALS.split(' ').any(|word| stem.ends_with(word)))
 }
 
-/// Switches, numbers and references to variables reveal nothing.
+/// Switches, paths of files and references to variables reveal nothing.
 fn may_be_secret(value: &str) -> bool {
     let is_reference = value.starts_with("$(") && value.find(')') == Some(value.len() - 1);
-    !(value.is_empty() || is_reference || matches!(value, "true" | "false"))
+    let is_path_byte = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"/._-".contains(&byte);
+    let is_path = value.strip_prefix('/').is_some_and(|rest| rest.contains('/') && rest.bytes().all(is_path_byte));
+    !(value.is_empty() || is_reference || is_path || matches!(value, "true" | "false"))
 }
 
 /// The value of the env var, flag or key `name`, as it may be shown.
 pub fn shown_value(name: &str, value: &str) -> String {
-    if is_credential_name(name) && may_be_secret(value) { REDACTED.to_owned() } else { hide_embedded(value) }
+    // In a message these forms would be prose.
+    static SPACED: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?m)^[ -]*([A-Za-z][0-9A-Za-z_.-]*)(?::| =) +|--([a-z][0-9A-Za-z_.-]*) +"));
+    if is_credential_name(name) && may_be_secret(value) {
+        return REDACTED.to_owned();
+    }
+    hide_embedded(&hide_named(value, &SPACED))
 }
 
 /// A line of a template or values file, without a credential that is written out in it.
@@ -66,27 +61,48 @@ pub fn shown_line(line: &str) -> String {
     }
 }
 
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("a valid pattern")
+}
+
 /// Hides credentials inside a longer text: `user:password@` in a URL, `password=…`, bearer tokens and private keys.
 fn hide_embedded(text: &str) -> String {
-    static EMBEDDED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(concat!(
-            r#"(?i)(://[^/\s:@]*:)[^/\s@$]+(@)"#,
-            r#"|((?:password|passwd|[_?&-]token|api[_-]?key|client[_-]?secret)=["']?)[^\s"'&;$<{`]+()"#,
-            r#"|(\bBearer )[\w.~+/=-]{8,}()"#,
-            r#"|(-----BEGIN [A-Z ]*PRIVATE KEY-----)[^-]+()"#,
+    static ASSIGNED: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"([A-Za-z][0-9A-Za-z_.-]*)=|"([A-Za-z][0-9A-Za-z_.-]*)": ?"#));
+    static SHAPED: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            r"(://[^/\s:@]*:)[^/\s@$][^/\s@]*(@)",
+            r"|((?-u:\b)[Bb]earer )[0-9A-Za-z_.~+/=-]{8,}()",
+            r"|(: Basic )[0-9A-Za-z+/=]{8,}()",
+            r"|(-----BEGIN [A-Z ]*PRIVATE KEY-----)[^-]+()",
         ))
-        .expect("a valid pattern")
     });
-    let hidden = EMBEDDED.replace_all(text, |found: &regex::Captures| {
+    let hidden = SHAPED.replace_all(text, |found: &regex::Captures| {
         let mut kept = found.iter().skip(1).flatten().map(|part| part.as_str());
-        let is_switch = found[0].ends_with("=true") || found[0].ends_with("=false");
-        if is_switch {
-            found[0].to_owned()
-        } else {
-            format!("{}{REDACTED}{}", kept.next().unwrap_or(""), kept.next().unwrap_or(""))
-        }
+        format!("{}{REDACTED}{}", kept.next().unwrap_or(""), kept.next().unwrap_or(""))
     });
-    hidden.into_owned()
+    hide_named(&hidden, &ASSIGNED)
+}
+
+/// Hides the word or quoted text after each match of `names` that captures the name of a credential.
+fn hide_named(text: &str, names: &Regex) -> String {
+    let (mut hidden, mut done) = (String::new(), 0);
+    for found in names.captures_iter(text) {
+        let Some((whole, name)) = found.get(0).zip(found.iter().skip(1).flatten().next()) else { continue };
+        if whole.end() < done || !is_credential_name(name.as_str()) {
+            continue;
+        }
+        let quote = text[whole.end()..].chars().next().filter(|c| "\"'".contains(*c));
+        let start = whole.end() + usize::from(quote.is_some());
+        let ends = |c: char| quote.map_or(c.is_whitespace() || "\"'`&;".contains(c), |quote| c == quote || c == '\n');
+        let value = text[start..].split(ends).next().unwrap_or("");
+        let is_literal = !value.starts_with(['$', '<', '{', '[', '-', '|', '\\']) && !value.starts_with(MADE_UP);
+        if is_literal && may_be_secret(value) {
+            hidden.extend([&text[done..start], REDACTED]);
+            done = start + value.len();
+        }
+    }
+    hidden + &text[done..]
 }
 
 /// Knows the secrets of a chart's renders, and removes them from any text.
@@ -101,7 +117,15 @@ impl Redactor {
     fn learn(&mut self, secret: &str) {
         let secret = secret.trim();
         if secret.len() >= SHORTEST_SEARCHED && may_be_secret(secret) && !secret.starts_with(MADE_UP) {
-            self.secrets.insert(secret.to_owned());
+            // As it is, in `--set-json`, in `--set`, in a message of helm's, and encoded.
+            let in_json = Value::from(secret).to_string();
+            self.secrets.extend([
+                secret.to_owned(),
+                in_json[1..in_json.len() - 1].to_owned(),
+                secret.replace(',', "\\,"),
+                secret.split_whitespace().join(" "),
+                BASE64_STANDARD.encode(secret),
+            ]);
         }
     }
 
@@ -187,6 +211,26 @@ mod tests {
             shown_value("OPTS", "-v --password=hunter2 --use-token=true"),
             "-v --password=<redacted> --use-token=true"
         );
-        assert_eq!(shown_value("TOKEN", "$(FROM_SECRET)"), "$(FROM_SECRET)");
+        for text in [
+            "TOKEN=hunter2 run",
+            "run --password hunter2 --verbose",
+            "export DB_PASSWORD='hunter2'",
+            r#"{"user": "me", "apiKey": "hunter2"}"#,
+            "db:\n  password: hunter2\n  port: 1",
+            "-Dopts=secret=hunter2",
+        ] {
+            assert_eq!(shown_value("TEXT", text), text.replace("hunter2", REDACTED));
+        }
+    }
+
+    #[test]
+    fn a_reference_or_a_path_stays() {
+        for (name, value) in [
+            ("TOKEN", "$(FROM_SECRET)"),
+            ("GOOGLE_APPLICATION_CREDENTIALS", "/etc/keys/key.json"),
+            ("TEXT", r#"login --password "$PASSWORD" --token --verbose"#),
+        ] {
+            assert_eq!(shown_value(name, value), value);
+        }
     }
 }

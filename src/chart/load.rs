@@ -9,6 +9,7 @@ use crate::model::{Map, Value, ValueExt, scalar_text};
 use crate::yaml;
 
 const MAX_NESTING: usize = 16;
+const MAX_SUBCHARTS: usize = 2000;
 
 pub struct Loader<'a> {
     /// Symlinks and schema references may not lead out of this folder. None allows everything.
@@ -24,12 +25,12 @@ pub struct Loader<'a> {
 /// Chart.yaml of a folder or archive, with the dependencies of requirements.yaml.
 pub fn metadata_at(path: &Path, shown: &str) -> Result<Value> {
     if path.is_file() {
-        return metadata(&archive::read(&std::fs::read(path).in_file(shown)?, shown, &mut { MAX_CHART_BYTES })?, shown);
+        return metadata(&archive::read_file(path, shown, &mut { MAX_CHART_BYTES })?, shown);
     }
     let mut files = Files::new();
     for name in ["Chart.yaml", "requirements.yaml"] {
         if path.join(name).is_file() {
-            files.insert(name.to_owned(), std::fs::read(path.join(name)).in_file(format!("{shown}/{name}"))?.into());
+            files.insert(name.to_owned(), folder::read_file(&path.join(name), &format!("{shown}/{name}"))?.into());
         }
     }
     metadata(&files, shown)
@@ -61,15 +62,15 @@ impl Loader<'_> {
 
     fn load_path(&self, path: &Path, shown: &str, depth: usize, budget: &mut u64) -> Result<Chart> {
         let is_packed = path.is_file();
-        let files = if is_packed {
-            archive::read(&std::fs::read(path).in_file(shown)?, shown, budget)?
+        let (files, is_whole) = if is_packed {
+            (archive::read_file(path, shown, budget)?, true)
         } else {
             folder::read(path, shown, self.boundary, budget)?
         };
         let mut chart = self.build(files, shown, is_packed, depth, budget)?;
         let is_complete = !self.supply_dependencies(&mut chart, path, depth, budget)?;
-        chart.location = (is_complete && chart.notes.is_empty()).then(|| path.to_owned());
-        chart.defaults = chart.merged_defaults();
+        chart.location = (is_whole && is_complete && chart.notes.is_empty()).then(|| path.to_owned());
+        chart.settle()?;
         Ok(chart)
     }
 
@@ -109,7 +110,7 @@ impl Loader<'_> {
         }
         chart.files = files;
         self.read_schema(&mut chart)?;
-        chart.defaults = chart.merged_defaults();
+        chart.settle()?;
         Ok(chart)
     }
 
@@ -154,7 +155,7 @@ impl Loader<'_> {
                 continue;
             };
             let folder = dunce::canonicalize(path.join(local)).map_err(|_| unusable(&format!("is not at {local}")))?;
-            if self.repository.is_some_and(|repository| !folder.starts_with(repository)) {
+            if self.repository.is_some_and(|repository| !crate::paths::is_inside(&folder, repository)) {
                 return Err(unusable("is outside the repository; pass --allow-outside to read it"));
             }
             let boundary = self.boundary.map(|boundary| if folder.starts_with(boundary) { boundary } else { &folder });
@@ -194,6 +195,20 @@ fn pin_to_lock(dependencies: &mut [Dependency], chart: &Chart) -> Result<()> {
 }
 
 impl Chart {
+    /// Aliases of aliases multiply, so they are counted before their values are copied.
+    fn settle(&mut self) -> Result<()> {
+        if self.subcharts_under_aliases() > MAX_SUBCHARTS {
+            let cause = format!("has more subcharts, counting each alias, than the limit of {MAX_SUBCHARTS}");
+            return Err(Error::in_file(&self.shown, cause));
+        }
+        self.defaults = self.merged_defaults();
+        Ok(())
+    }
+
+    fn subcharts_under_aliases(&self) -> usize {
+        self.children().iter().map(|(_, chart, _)| 1 + chart.subcharts_under_aliases()).sum()
+    }
+
     fn adopt(&mut self, mut subchart: Chart) {
         self.notes.append(&mut subchart.notes);
         self.subcharts.push(subchart);

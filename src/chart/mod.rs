@@ -41,7 +41,7 @@ pub struct Chart {
     /// Its own files: those of `charts/` are in `subcharts`.
     pub files: Files,
     pub subcharts: Vec<Chart>,
-    /// Where helm finds exactly this chart. None if we added a dependency or removed a schema's remote reference.
+    /// Where helm finds exactly this chart. None if we added a dependency, or left out `.git` or a remote reference.
     pub location: Option<PathBuf>,
     pub notes: Vec<String>,
 }

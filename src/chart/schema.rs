@@ -21,7 +21,7 @@ pub fn remove_outside_references(schema: &mut Value) -> bool {
 }
 
 fn is_built_in_dialect(url: &str) -> bool {
-    let path = url.trim_end_matches('#').trim_start_matches("http://").trim_start_matches("https://");
+    let path = url.strip_prefix("http://").or(url.strip_prefix("https://")).unwrap_or("").trim_end_matches('#');
     let drafts = ["", "draft-04/", "draft-06/", "draft-07/", "draft/2019-09/", "draft/2020-12/"];
     path.strip_prefix("json-schema.org/")
         .and_then(|path| path.strip_suffix("schema"))

@@ -124,7 +124,7 @@ impl Config {
     /// A file or folder that the config names. It has to exist.
     pub fn resolve(&self, name: &str) -> Result<PathBuf> {
         let path = dunce::canonicalize(self.root.join(name)).in_file(name)?;
-        if self.boundary.as_ref().is_some_and(|boundary| !path.starts_with(boundary)) {
+        if self.boundary.as_ref().is_some_and(|boundary| !paths::is_inside(&path, boundary)) {
             return Err(Error::in_file(name, "is outside the repository; pass --allow-outside to use it"));
         }
         Ok(path)

@@ -27,6 +27,9 @@ pub fn aborted(message: impl AsRef<str>) -> Failure {
 
 /// `stderr` is that of a failed `helm template`.
 pub fn parse(stderr: &str) -> Failure {
+    if stderr.lines().any(|line| line.starts_with("fatal error: ") && line.contains(" memory")) {
+        return aborted("helm ran out of memory; on Linux one render may take 4 GiB");
+    }
     let start = if stderr.starts_with("Error: ") { Some(0) } else { stderr.find("\nError: ").map(|at| at + 1) };
     let Some(start) = start else { return aborted(format!("helm failed without an error message: {}", stderr.trim())) };
     let error = &stderr[start + "Error: ".len()..];

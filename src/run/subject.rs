@@ -205,7 +205,7 @@ fn ci_values(
             )
         } else {
             let path = dunce::canonicalize(target.path.join(&file)).in_file(&shown)?;
-            if !context.options.allow_outside && !path.starts_with(&target.boundary) {
+            if !context.options.allow_outside && !crate::paths::is_inside(&path, &target.boundary) {
                 return Err(Error::in_file(
                     shown,
                     "this symlink leads out of the repository; pass --allow-outside to follow it",

@@ -8,8 +8,11 @@ use super::events::{Events, MAX_DEPTH, line};
 use super::{YamlError, scalar};
 use crate::model::{FieldPath, Map, Step, Value};
 
-/// How much text aliases may add to one document, counting each node as 16 bytes more.
-const MAX_ALIASED_BYTES: usize = 32 << 20;
+/// How much memory the copies that anchors and aliases make may take in one text.
+const MAX_COPIED_BYTES: usize = 128 << 20;
+/// About what a node and a map take in memory, besides their text.
+const NODE_BYTES: usize = 48;
+const MAP_BYTES: usize = 600;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Document {
@@ -34,11 +37,16 @@ struct Builder<'a> {
     path: FieldPath,
     duplicate_keys: Vec<(FieldPath, Value)>,
     size: usize,
-    aliased: usize,
+    copied: usize,
 }
 
 fn refuse(event: &Event, message: impl Into<String>) -> YamlError {
     YamlError { line: Some(line(event)), message: message.into() }
+}
+
+fn copied(bytes: usize, line: usize) -> Result<usize, YamlError> {
+    let message = || format!("aliases expand past the limit of {} MiB", MAX_COPIED_BYTES >> 20);
+    if bytes > MAX_COPIED_BYTES { Err(YamlError { line: Some(line), message: message() }) } else { Ok(bytes) }
 }
 
 fn depth_of(value: &Value) -> usize {
@@ -52,7 +60,7 @@ fn depth_of(value: &Value) -> usize {
 impl<'a> Builder<'a> {
     fn new(text: &'a str) -> Self {
         let events = Events::new(text);
-        Self { events, anchors: HashMap::new(), path: Vec::new(), duplicate_keys: Vec::new(), size: 0, aliased: 0 }
+        Self { events, anchors: HashMap::new(), path: Vec::new(), duplicate_keys: Vec::new(), size: 0, copied: 0 }
     }
 
     fn document(&mut self) -> Result<Option<Document>, YamlError> {
@@ -75,7 +83,8 @@ impl<'a> Builder<'a> {
             return Err(refuse(&event, too_deep()));
         }
         let size_before = self.size;
-        self.size += 16;
+        self.size += NODE_BYTES;
+        let line = line(&event);
         let (anchor, value) = match event.data {
             EventData::Scalar { anchor, tag, value, style, .. } => {
                 self.size += value.len();
@@ -91,13 +100,7 @@ impl<'a> Builder<'a> {
                 let unknown = || refuse(&event, format!("invalid YAML: unknown anchor `{anchor}`"));
                 let (value, size) = self.anchors.get(anchor).ok_or_else(unknown)?;
                 self.size += size;
-                self.aliased += size;
-                if self.aliased > MAX_ALIASED_BYTES {
-                    return Err(refuse(
-                        &event,
-                        format!("aliases expand past the limit of {} MiB", MAX_ALIASED_BYTES >> 20),
-                    ));
-                }
+                self.copied = copied(self.copied + size, line)?;
                 if self.path.len() + depth_of(value) > MAX_DEPTH {
                     return Err(refuse(&event, too_deep()));
                 }
@@ -106,7 +109,9 @@ impl<'a> Builder<'a> {
             _ => (None, Value::Null),
         };
         if let Some(anchor) = anchor {
-            self.anchors.insert(anchor, (value.clone(), self.size - size_before));
+            let size = self.size - size_before;
+            self.copied = copied(self.copied + size, line)?;
+            self.anchors.insert(anchor, (value.clone(), size));
         }
         Ok(value)
     }
@@ -130,6 +135,7 @@ impl<'a> Builder<'a> {
     }
 
     fn mapping(&mut self) -> Result<Value, YamlError> {
+        self.size += MAP_BYTES;
         let mut map = Map::new();
         let mut merged = HashSet::new();
         loop {

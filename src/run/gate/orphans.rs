@@ -1,5 +1,6 @@
 //! Snapshots whose chart has gone.
 
+use crate::chart::metadata_at;
 use crate::error::Result;
 use crate::model::Finding;
 use crate::paths;
@@ -10,7 +11,10 @@ use crate::snapshot::store::{self, Stored};
 /// Unless `targets` are all the charts there are, another chart's snapshot is an orphan only if that chart has gone.
 pub fn orphans(context: &Context, targets: &[Target], are_all: bool) -> Result<Vec<Stored>> {
     let (config, folder) = (&context.config, context.config.snapshots_folder()?);
-    let known: Vec<_> = targets.iter().map(|target| store::file_of(&folder, &target.key)).collect();
+    // Nothing is compared with the snapshot of a chart that has become a library.
+    let is_library = |target: &&Target| metadata_at(&target.path, "").is_ok_and(|chart| chart["type"] == "library");
+    let checked = targets.iter().filter(|target| !is_library(target));
+    let known: Vec<_> = checked.map(|target| store::file_of(&folder, &target.key)).collect();
     let has_gone = |path: &String| {
         let chart = config.root.join(path);
         // A chart of this run that has another snapshot has been renamed.
@@ -29,7 +33,7 @@ pub fn orphan_finding(orphan: &Stored) -> Finding {
         chart: orphan.chart.clone(),
         message: format!("the snapshot {name} belongs to no chart"),
         file: Some(paths::shown(&orphan.file)),
-        consequence: "its chart was deleted, renamed or excluded, and is no longer checked".to_owned(),
+        consequence: "its chart was deleted, renamed, excluded or made a library, and is no longer checked".to_owned(),
         fix: "bring the chart back, or run `chartgate update`, which deletes the snapshot".to_owned(),
         fingerprint: Finding::fingerprint_of(&orphan.chart, SNAPSHOT_ORPHAN.id, &[&name]),
         ..Finding::default()
