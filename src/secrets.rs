@@ -96,8 +96,9 @@ fn hide_named(text: &str, names: &Regex) -> String {
         let start = whole.end() + usize::from(quote.is_some());
         let ends = |c: char| quote.map_or(c.is_whitespace() || "\"'`&;".contains(c), |quote| c == quote || c == '\n');
         let value = text[start..].split(ends).next().unwrap_or("");
-        let is_literal = !value.starts_with(['$', '<', '{', '[', '-', '|', '\\']) && !value.starts_with(MADE_UP);
-        if is_literal && may_be_secret(value) {
+        let is_literal = !value.starts_with(['$', '<', '{', '[', '|', '\\']) && !value.starts_with(MADE_UP);
+        let is_next_flag = value.starts_with('-') && text[..start].ends_with(' ');
+        if is_literal && !is_next_flag && may_be_secret(value) {
             hidden.extend([&text[done..start], REDACTED]);
             done = start + value.len();
         }

@@ -1,0 +1,4 @@
+level: info
+metrics: false
+image:
+  tag: v5.6.7

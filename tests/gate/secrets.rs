@@ -1,0 +1,104 @@
+//! Every planted secret has `MARK` in it.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use crate::support::Project;
+use crate::{ONE_CASE, SNAPSHOT, every_report, files_below};
+
+const VALUES: &str = "\
+auth: {password: MARKdefault, enabled: true}
+plain: MARKplain
+env: [{name: API_TOKEN, value: MARKlisted}]
+config: {apiKey: MARKnested, mode: fast}
+";
+
+const TEMPLATE: &str = r#"apiVersion: v1
+kind: Secret
+metadata: {name: keys}
+data:
+  encoded: {{ .Values.plain | b64enc }}
+  raw: MARKnot-base64!
+stringData:
+  written: MARKwritten
+  written: MARKtwice
+  supplied: {{ .Values.supplied | quote }}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: p}
+spec:
+  containers:
+    - name: main
+      image: app
+      args: [--token=MARKflag, --db-password, MARKword, --copy={{ .Values.plain }}, --level=$(LEVLE)]
+      env:
+        - {name: LEVEL, value: info}
+        - {name: DB_PASS, value: MARK}
+        - {name: DB_PASS, value: MARK2}
+        - {name: URL, value: "postgres://me:MARKurl@db/x"}
+        - {name: CONFIG, value: {{ toJson .Values.config | quote }}}
+        {{- if .Values.auth.enabled }}
+        - {name: ADMIN_PASSWORD, value: {{ .Values.auth.password | quote }}}
+        {{- end }}
+        {{- toYaml .Values.env | nindent 8 }}
+    - name: script
+      image: app
+      command: [sh, -c, "export TOKEN=MARKexported; login --password MARKscript"]
+"#;
+
+const FLAGS: &str = r#"--set auth.password=MARK3 --set-json 'supplied="MARK\"quoted"'"#;
+
+/// Runs each command with every report, and searches all that it leaves.
+fn assert_hidden(project: &Project, commands: &[&str]) {
+    let mut written = Vec::new();
+    for command in commands {
+        let run = project.run(&format!("{command} --verbose {}", every_report()));
+        written.push((command.to_string(), run.stdout + &run.stderr));
+        let folders = [project.path("out"), project.path("snapshots"), project.cache().to_owned()];
+        written.extend(folders.iter().filter(|folder| folder.exists()).flat_map(|folder| files_below(folder)));
+    }
+    let encoded = BASE64_STANDARD.encode("MARKplain");
+    let leaks = written.iter().flat_map(|(name, text)| text.lines().map(move |line| (name, line)));
+    let leaks: Vec<_> = leaks.filter(|(_, line)| line.contains("MARK") || line.contains(&encoded)).collect();
+    assert!(leaks.is_empty(), "{leaks:#?}");
+}
+
+#[test]
+fn no_secret_is_in_a_snapshot_a_report_or_the_cache() {
+    let project = Project::with_chart(VALUES, TEMPLATE);
+    project.write("chartgate.yaml", "namespaces: [apps]\nreleases: [rel]\n");
+    assert_hidden(&project, &[&format!("update {FLAGS}")]);
+    assert!(project.read(SNAPSHOT).contains("env URL=postgres://me:<redacted>@db/x"));
+
+    project.replace("chart/templates/main.yaml", "--token=MARKflag", "--tokens=MARKnew");
+    project.replace("chart/templates/main.yaml", "DB_PASS, value: MARK2", "DB_PWD, value: MARK2");
+    assert_hidden(&project, &[&format!("check {FLAGS}")]);
+    let report = project.read("out/text");
+    for part in ["flag --token became --tokens", "LEVLE", "auth.password=<redacted>", "DB_PWD"] {
+        assert!(report.contains(part), "{report}");
+    }
+}
+
+#[test]
+fn no_secret_is_in_the_message_of_a_failure() {
+    let secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nstringData:\n";
+    for (template, shown) in [
+        (format!("{secret}  a: {{{{ fail (print \"too short: \" .Values.auth.password) }}}}\n"), "too short: <redacted>"),
+        (format!("{secret}  key: MARKwritten: x\n"), "main.yaml:5"),
+        (format!("{secret}  a: {{{{ .Values.supplied }}}}\n  b: {{{{ .Values.a.b }}}}\n"), "nil pointer"),
+    ] {
+        let project = Project::with_chart(VALUES, &template);
+        project.write("chartgate.yaml", ONE_CASE);
+        assert_hidden(&project, &["lint --set auth.password=MARKset,supplied=MARKsupplied"]);
+        assert!(project.read("out/text").contains(shown), "{}", project.read("out/text"));
+    }
+}
+
+#[test]
+fn no_secret_is_in_an_error_about_a_file() {
+    let project = Project::with_chart("password: 'MARK\n", "");
+    assert_hidden(&project, &["lint", "lint --set-json password=MARK", "lint --set a[MARK]=1"]);
+    project.write("chartgate.yaml", "set: password=MARKconfig\n");
+    assert_hidden(&project, &["lint"]);
+    project.run("lint").exits(2).says("chartgate.yaml:1");
+}
