@@ -8,15 +8,11 @@ use rustc_hash::FxHashSet;
 use super::permission::role_text;
 use super::versions::Versions;
 use super::{Entry, Fact, Id, Topic, permission_text};
-use crate::error::{Error, Result};
 use crate::model::{Value, ValueExt};
 use crate::rbac::{Account, Binding, Permission, PolicyRule, Rbac, Scope};
 
-/// The lists of a rule multiply, so a few lines can stand for more than any memory holds.
-const MAX_PERMISSIONS: usize = 500_000;
-
 /// `accounts` are those that pods run as, which a binding may reach through a group alone.
-pub fn access(rbac: &Rbac, accounts: &[Id], versions: &Versions) -> Result<Vec<Arc<Entry>>> {
+pub fn access(rbac: &Rbac, accounts: &[Id], versions: &Versions) -> Vec<Arc<Entry>> {
     let mut bindings: BTreeMap<Id, Vec<Binding>> = BTreeMap::new();
     let holder = |account: Account| Id::new("ServiceAccount", versions.in_name(account.name), account.namespace);
     for (subject, binding) in rbac.subjects() {
@@ -31,7 +27,7 @@ pub fn access(rbac: &Rbac, accounts: &[Id], versions: &Versions) -> Result<Vec<A
         bindings.entry(id).or_default().extend(through_groups);
     }
 
-    let (mut bound, mut room) = (FxHashSet::default(), MAX_PERMISSIONS);
+    let mut bound = FxHashSet::default();
     let mut holders: BTreeMap<Id, Vec<Fact>> = BTreeMap::new();
     for (id, bindings) in bindings {
         let facts = holders.entry(id).or_default();
@@ -45,7 +41,7 @@ pub fn access(rbac: &Rbac, accounts: &[Id], versions: &Versions) -> Result<Vec<A
             for grant in rbac.grants_of(binding) {
                 if grant.role.object.is_some() {
                     bound.insert((grant.role.namespace, grant.role.name));
-                    facts.extend(allowed(grant.rule, &scope, versions, &mut room)?);
+                    facts.extend(allowed(grant.rule, &scope, versions));
                 } else if is_own {
                     facts.push(Fact::of(Topic::Role, role_text(&grant.role.id(), &scope)));
                 }
@@ -56,23 +52,17 @@ pub fn access(rbac: &Rbac, accounts: &[Id], versions: &Versions) -> Result<Vec<A
         let kind = if role.is_cluster_role() { "ClusterRole" } else { "Role" };
         let scope = Scope::of(role.namespace);
         let facts = holders.entry(Id::new(kind, versions.in_name(role.name), role.namespace)).or_default();
-        for rule in role.rules() {
-            facts.extend(allowed(rule, &scope, versions, &mut room)?);
-        }
+        role.rules().for_each(|rule| facts.extend(allowed(rule, &scope, versions)));
     }
     holders.retain(|_, facts| !facts.is_empty());
-    Ok(holders.into_iter().map(|(id, facts)| Arc::new(Entry::new(id, facts))).collect())
+    holders.into_iter().map(|(id, facts)| Arc::new(Entry::new(id, facts))).collect()
 }
 
-fn allowed(rule: PolicyRule, scope: &Scope, versions: &Versions, room: &mut usize) -> Result<Vec<Fact>> {
-    let count = rule.targets().take(*room + 1).count().saturating_mul(rule.verbs().len().max(1));
-    *room = room.checked_sub(count).ok_or_else(|| {
-        Error::new(format!("its roles give more single permissions than the limit of {MAX_PERMISSIONS}"))
-    })?;
+fn allowed(rule: PolicyRule, scope: &Scope, versions: &Versions) -> Vec<Fact> {
     let targets = rule.targets().filter(|target| target.exists_in(scope));
     let fact = |(target, verb): (_, &Value)| {
         let text = permission_text(&Permission { scope: scope.clone(), target, verb: verb.text().into() });
         Fact::of(Topic::Can, if rule.names().is_empty() { text } else { versions.in_name(&text) })
     };
-    Ok(itertools::iproduct!(targets, rule.verbs()).map(fact).collect())
+    itertools::iproduct!(targets, rule.verbs()).map(fact).collect()
 }

@@ -1,6 +1,6 @@
 //! Reduces the renders of one chart to contracts, working on each distinct object once.
 
-use std::collections::{BTreeSet, hash_map};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -12,7 +12,6 @@ use super::pod::{Pod, config_maps_of};
 use super::references::references;
 use super::versions::{Versions, is_tag_key};
 use super::{Contract, Entry, Fact, Id, Topic, sort_entries};
-use crate::error::Result;
 use crate::manifest::Manifest;
 use crate::model::{Value, ValueExt};
 use crate::rbac;
@@ -62,7 +61,7 @@ impl Contracts {
         Self { versions: known, redactor, namespaces: Vec::new(), seen, objects, access }
     }
 
-    pub fn of(&mut self, release: &Release) -> Result<Contract> {
+    pub fn of(&mut self, release: &Release) -> Contract {
         let namespace = self.namespaces.iter().position(|known| known == release.namespace()).unwrap_or_else(|| {
             self.namespaces.push(release.namespace().to_owned());
             self.namespaces.len() - 1
@@ -74,14 +73,11 @@ impl Contracts {
 
         let accounts: Vec<Id> = objects.iter().flat_map(|object| object.accounts()).collect();
         let rbac = release.objects.iter().filter(|object| object.api_version.starts_with(rbac::GROUP));
-        let access = match self.access.entry((namespace, rbac.map(|object| address(object)).collect(), accounts)) {
-            hash_map::Entry::Occupied(known) => known.into_mut(),
-            hash_map::Entry::Vacant(new) => {
-                let access = access(release.rbac(), &new.key().2, &self.versions)?;
-                new.insert(access)
-            }
-        };
-        Ok(Contract { objects, access: access.clone() })
+        let access = self
+            .access
+            .entry((namespace, rbac.map(|object| address(object)).collect(), accounts))
+            .or_insert_with_key(|(_, _, accounts)| access(release.rbac(), accounts, &self.versions));
+        Contract { objects, access: access.clone() }
     }
 
     fn object<'a>(

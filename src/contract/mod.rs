@@ -7,6 +7,7 @@ mod pairing;
 mod permission;
 mod pod;
 mod references;
+mod size;
 mod versions;
 
 use std::sync::Arc;
@@ -14,9 +15,10 @@ use std::sync::Arc;
 use crate::manifest::Manifest;
 pub use build::Contracts;
 pub use fact::{Fact, Key, Topic};
-pub use pairing::{Pairing, pair};
+pub use pairing::pair;
 pub use permission::{Coverage, permission_text, permissions_in};
 pub use references::field_of_reference;
+pub use size::check_size;
 pub use versions::same_but_for_versions;
 
 pub const CONTAINER: &str = "container";

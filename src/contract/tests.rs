@@ -22,7 +22,7 @@ pub fn contract_of(documents: &[impl AsRef<str>]) -> Contract {
         documents.iter().map(|text| format!("---\n# Source: c/templates/a.yaml\n{}\n", text.as_ref())).collect();
     let render = Render { case: case_in("apps"), supplied: Value::Null, result: Ok(parse_stream(&stream).unwrap()) };
     let declared = Declared::default();
-    Contracts::new(["1.2.3"], &Value::Null).of(&Release::of(&render, &Value::Null, &declared).unwrap()).unwrap()
+    Contracts::new(["1.2.3"], &Value::Null).of(&Release::of(&render, &Value::Null, &declared).unwrap())
 }
 
 pub fn pod(account: &str, container: &str) -> String {

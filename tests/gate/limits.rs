@@ -60,8 +60,8 @@ fn the_lists_of_a_rule_may_not_multiply_without_end() {
     let list = |prefix| names(prefix, 99);
     let role = format!(
         "apiVersion: rbac.authorization.k8s.io/v1\nkind: Role\nmetadata: {{name: r}}\nrules:\n\
-         - {{apiGroups: [{}], resources: [{}], resourceNames: [{}], verbs: [get]}}\n",
+         - {{apiGroups: [{}], resources: [{}], resourceNames: [{}], verbs: [get, list]}}\n",
         list("example.g"), list("r"), list("n")
     );
-    with_template(&role).run("update").exits(2).says("more single permissions than the limit of 500000");
+    with_template(&role).run("update").exits(2).says("more single permissions than the limit of 1000000");
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::change::{self, Change};
 use crate::contract::{Contract, Contracts};
-use crate::error::{InFile, Result};
+use crate::error::Result;
 use crate::model::{Case, FailureKind, Origin, Outcome};
 use crate::release::Render;
 use crate::rules::changes::causes;
@@ -74,7 +74,7 @@ impl<'a> Comparison<'a> {
         for case in &mut cases {
             case.old = old.as_mut().map(|old| old.of(&case.cell)).unwrap_or_default();
             let Some(release) = case.render.as_deref().and_then(|render| subject.release(render)) else { continue };
-            case.new = new.of(&release).in_file(&subject.chart.shown)?;
+            case.new = new.of(&release);
             if snapshot.is_some() {
                 let changes = change::between(&case.old, &case.new);
                 let causes = causes(&changes);
