@@ -9,6 +9,7 @@ use globset::{Glob, GlobSet};
 use super::{BASELINE_FILE, Baseline, CONFIG_VERSION, Settings, chart_testing, validate};
 use crate::error::{Error, InFile, Result};
 use crate::model::{Step, ValuesSource};
+use crate::secrets::Redactor;
 use crate::{paths, yaml};
 
 pub const CONFIG_FILE: &str = "chartgate.yaml";
@@ -113,7 +114,7 @@ impl Config {
             if is_scalar && error.message.ends_with("expected a string") {
                 error.message += "; put it in quotes";
             }
-            error.in_file(&file)
+            Error::at_line(&file, error.line, Redactor::default().redact(&error.message))
         })?;
         validate::complete(&mut settings, self, &line)
             .map_err(|(path, cause)| Error::at_line(&file, line(&path), cause))?;

@@ -40,7 +40,7 @@ impl Subject<'_> {
             reproduce: cases.first().map(|case| helm::reproduce(case, &self.chart.shown, redactor)),
             consequence: redactor.redact(&fault.consequence),
             fix: redactor.redact(&fault.fix),
-            excerpt: place.excerpt.map(|line| redactor.redact(&secrets::shown_line(&line))),
+            excerpt: place.excerpt.map(|line| redactor.redact(&line)),
             diff: None,
             fingerprint,
         }
@@ -70,7 +70,7 @@ impl Subject<'_> {
     /// `template` is a file as helm names it.
     pub(super) fn place(&self, template: &str, line: Option<usize>) -> Place {
         let Some((chart, file)) = self.chart.resolve(template) else { return Place::default() };
-        let excerpt = line.and_then(|line| Some(chart.text(file)?.lines().nth(line.checked_sub(1)?)?.to_owned()));
+        let excerpt = line.and_then(|line| secrets::shown_line(&chart.text(file)?, line));
         Place { file: Some(chart.shown_file(file)), line: line.filter(|_| excerpt.is_some()), excerpt }
     }
 }

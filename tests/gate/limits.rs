@@ -12,7 +12,7 @@ fn yaml_may_not_nest_or_expand_without_end() {
     let bomb = format!("a0: &a0 {}\n{}", "x".repeat(9999), (1..12).map(level).collect::<String>());
     let project = controller(ONE_CASE);
     project.write("chart/values.yaml", bomb);
-    project.run("lint").exits(2).says("chart/values.yaml:6: aliases expand past the limit");
+    project.run("lint").exits(2).says("chart/values.yaml:5: aliases expand past the limit");
     let deep = format!("kind: A\na: {}{}\n", "[".repeat(300), "]".repeat(300));
     with_template(&deep).run("lint").exits(2).says("nested deeper than the limit of 200 levels");
 }

@@ -20,10 +20,10 @@ fn every_file_reads_the_same_in_every_form() {
     let originals = FILES.map(|file| (file, project.read(file)));
     let outcome = || {
         let report = project.run("check --format json").exits(1).json();
-        (messages(&report).join("\n"), report["findings"][0]["cases"].to_string(), report["findings"][0]["excerpt"].to_string())
+        (messages(&report).join("\n"), report["findings"][0]["cases"].to_string(), report["findings"][0]["excerpt"].as_str().unwrap().trim().to_owned())
     };
     let expected = outcome();
-    assert_eq!(expected.2, "\"            - name: USER_AGENTS\"");
+    assert_eq!(expected.2, "- name: USER_AGENTS");
     let forms: [fn(&str) -> String; 3] = [
         |text| format!("\u{feff}{}", text.replace('\n', "\r\n")),
         |text| format!("# Copyright: «мы»\n---\n{text}...\n"),

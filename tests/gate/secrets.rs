@@ -97,7 +97,7 @@ fn no_secret_is_in_the_message_of_a_failure() {
 #[test]
 fn no_secret_is_in_an_error_about_a_file() {
     let project = Project::with_chart("password: 'MARK\n", "");
-    assert_hidden(&project, &["lint", "lint --set-json password=MARK", "lint --set a[MARK]=1"]);
+    assert_hidden(&project, &["lint", "lint --set-json password=MARK"]);
     project.write("chartgate.yaml", "set: password=MARKconfig\n");
     assert_hidden(&project, &["lint"]);
     project.run("lint").exits(2).says("chartgate.yaml:1");

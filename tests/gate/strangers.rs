@@ -29,7 +29,8 @@ fn no_name_decides_where_a_snapshot_goes() {
 
 #[test]
 fn no_entry_of_an_archive_leads_out_of_it() {
-    let (project, outside) = (with_template(""), Project::new());
+    let (project, outside) = (Project::new(), Project::new());
+    project.write("chartgate.yaml", ONE_CASE);
     for name in ["app/../../x", "/tmp/x", "app\\..\\..\\x"] {
         project.write("app.tgz", archive(&[(name, Regular, "x")]));
         project.run("lint app.tgz").exits(2).says("points outside the chart");

@@ -20,8 +20,13 @@ pub fn orphans(context: &Context, targets: &[Target], are_all: bool) -> Result<V
         // A chart of this run that has another snapshot has been renamed.
         targets.iter().any(|target| target.path == chart) || !(chart.is_file() || chart.join("Chart.yaml").exists())
     };
+    // A chart that cannot be read has no name to find its snapshot by.
+    let is_unreadable = |path: &String| {
+        targets.iter().any(|target| target.path == config.root.join(path) && metadata_at(&target.path, "").is_err())
+    };
     let mut others = store::others(&folder, &known)?;
     others.retain(|other| are_all || other.chart_path.as_ref().is_some_and(has_gone));
+    others.retain(|other| !other.chart_path.as_ref().is_some_and(is_unreadable));
     Ok(others)
 }
 

@@ -1,5 +1,7 @@
 //! Keeps Secret data and credentials out of everything that we write.
 
+mod source;
+
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
@@ -9,6 +11,7 @@ use regex::Regex;
 
 use crate::manifest::Manifest;
 use crate::model::{MADE_UP, Value, ValueExt};
+pub use source::shown_line;
 
 pub const REDACTED: &str = "<redacted>";
 
@@ -47,18 +50,6 @@ pub fn shown_value(name: &str, value: &str) -> String {
         return REDACTED.to_owned();
     }
     hide_embedded(&hide_named(value, &SPACED))
-}
-
-/// A line of a template or values file, without a credential that is written out in it.
-pub fn shown_line(line: &str) -> String {
-    match line.split_once(": ") {
-        Some((key, value))
-            if is_credential_name(key) && may_be_secret(value.trim_matches(['"', ' '])) && !line.contains("{{") =>
-        {
-            format!("{key}: {REDACTED}")
-        }
-        _ => line.to_owned(),
-    }
 }
 
 fn pattern(text: &str) -> Regex {
@@ -171,6 +162,16 @@ impl Redactor {
             self.learn_values(value);
         }
         values.items().iter().for_each(|item| self.learn_values(item));
+    }
+
+    /// Learns the values that the template seems to print into a Secret, for a case with no render to tell.
+    pub fn learn_unrendered(&mut self, values: &Value, template: &str) {
+        let fields: BTreeSet<&str> = source::fields_in_secrets(template).collect();
+        values.for_each_scalar(&mut |keys, value| {
+            if keys.last().is_some_and(|key| fields.contains(key)) {
+                self.learn_scalar(value);
+            }
+        });
     }
 
     fn learn_scalar(&mut self, value: &Value) {
