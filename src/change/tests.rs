@@ -93,6 +93,14 @@ fn splitting_renaming_or_widening_loses_nothing() {
 }
 
 #[test]
+fn an_account_from_outside_loses_what_goes_to_another() {
+    let with = |account: &str| [role("Role", "r", &leases("get")), binding("RoleBinding", "Role/r", account)];
+    let right = "`get leases` in the release namespace (API group coordination.k8s.io)";
+    let expected = [format!("ServiceAccount a lost {right}"), format!("ServiceAccount b gained {right}")];
+    assert_eq!(sentences(&with("a"), &with("b")), expected);
+}
+
+#[test]
 fn a_role_that_nothing_binds_keeps_its_rules_too() {
     let with = |rules: &str| [role("ClusterRole", "r", rules)];
     let lost = "ClusterRole r lost `get leases` cluster-wide (API group coordination.k8s.io)";

@@ -90,29 +90,34 @@ pub fn permissions_in<'a>(facts: impl IntoIterator<Item = &'a Fact>) -> Vec<Perm
     permissions
 }
 
-/// Permissions, filed by resource so that thousands can be asked about thousands.
-pub struct Coverage<'p, 'a>(FxHashMap<&'p str, Vec<&'p Permission<'a>>>);
+/// Permissions, filed by resource and name so that thousands can be asked about thousands.
+pub struct Coverage<'p, 'a>(FxHashMap<(&'p str, Option<&'p str>), Vec<&'p Permission<'a>>>);
 
 const ANY_RESOURCE: &str = "*";
 
-fn shelf<'p>(permission: &'p Permission) -> &'p str {
-    let (Target::Resource { resource: text, .. } | Target::Url(text)) = &permission.target;
-    if text.contains('*') { ANY_RESOURCE } else { text }
+fn shelf<'p>(permission: &'p Permission) -> (&'p str, Option<&'p str>) {
+    let (text, name) = match &permission.target {
+        Target::Resource { resource, name, .. } => (resource, name.as_deref()),
+        Target::Url(url) => (url, None),
+    };
+    (if text.contains('*') { ANY_RESOURCE } else { text }, name)
 }
 
 impl<'p, 'a> Coverage<'p, 'a> {
     pub fn of(permissions: &'p [Permission<'a>]) -> Self {
-        let mut shelves: FxHashMap<&str, Vec<&Permission>> = FxHashMap::default();
+        let mut shelves: FxHashMap<_, Vec<&Permission>> = FxHashMap::default();
         permissions.iter().for_each(|permission| shelves.entry(shelf(permission)).or_default().push(permission));
         Self(shelves)
     }
 
     /// Those that may be about the same resource.
-    pub fn near(&self, other: &Permission) -> impl Iterator<Item = &'p Permission<'a>> {
-        [self.0.get(shelf(other)), self.0.get(ANY_RESOURCE)].into_iter().flatten().flatten().copied()
+    pub fn near(&self, other: &'p Permission) -> impl Iterator<Item = &'p Permission<'a>> {
+        let (resource, name) = shelf(other);
+        let shelves = [(resource, name), (resource, None), (ANY_RESOURCE, name), (ANY_RESOURCE, None)];
+        shelves.into_iter().filter_map(|shelf| self.0.get(&shelf)).flatten().copied()
     }
 
-    pub fn covers(&self, other: &Permission) -> bool {
+    pub fn covers(&self, other: &'p Permission) -> bool {
         self.near(other).any(|own| own.covers(other))
     }
 }

@@ -81,11 +81,11 @@ fn no_secret_is_in_a_snapshot_a_report_or_the_cache() {
 
 #[test]
 fn no_secret_is_in_the_message_of_a_failure() {
-    let secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nstringData:\n";
+    let secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nstringData:\n  s: {{ .Values.supplied }}\n";
     for (template, shown) in [
         (format!("{secret}  a: {{{{ fail (print \"too short: \" .Values.auth.password) }}}}\n"), "too short: <redacted>"),
-        (format!("{secret}  key: MARKwritten: x\n"), "main.yaml:5"),
-        (format!("{secret}  a: {{{{ .Values.supplied }}}}\n  b: {{{{ .Values.a.b }}}}\n"), "nil pointer"),
+        (format!("{secret}  key: MARKwritten: x\n"), "main.yaml:6"),
+        (format!("{secret}  b: {{{{ .Values.a.b }}}}\n"), "nil pointer"),
     ] {
         let project = Project::with_chart(VALUES, &template);
         project.write("chartgate.yaml", ONE_CASE);
