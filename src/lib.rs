@@ -14,6 +14,8 @@ mod config;
 mod container;
 mod contract;
 mod error;
+#[cfg(test)]
+mod fuzz;
 mod helm;
 mod locate;
 mod log;

@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::model::{Case, Placement, REPORT_VERSION};
 use crate::rbac::{Account, Place, Query};
 use crate::release::{Release, Render};
-use crate::{config, helm, secrets};
+use crate::{config, helm};
 
 /// A log of a whole cluster has many accounts, and each guess at a release costs a render.
 const MOST_PLACEMENTS: usize = 200;
@@ -151,7 +151,7 @@ impl Subject<'_> {
             object: object.map(str::to_owned),
             file: place.file,
             line: place.line,
-            excerpt: place.excerpt.map(|line| redactor.redact(&secrets::shown_line(&line))),
+            excerpt: place.excerpt.map(|line| redactor.redact(&line)),
             reproduce: helm::reproduce(release.case, &self.chart.shown, redactor),
         }
     }

@@ -188,29 +188,3 @@ fn no_part_of_a_snapshot_passes_for_the_whole() {
         assert!(Snapshot::parse(&text.as_bytes()[..length]).is_err(), "{length}");
     }
 }
-
-/// `SNAPSHOT_FUZZ_ROUNDS` makes it a fuzzer.
-#[test]
-fn damage_is_an_error_or_a_snapshot_that_replays() {
-    let rounds = std::env::var("SNAPSHOT_FUZZ_ROUNDS").map_or(2000, |rounds| rounds.parse().unwrap());
-    let texts = [text_of(&switches("get, list")), text_of(&random_cases(1))];
-    let (mut random, mut refused) = (Rng::with_seed(5), 0);
-    for round in 0..rounds {
-        let mut bytes = texts[round % 2].clone().into_bytes();
-        for _ in 0..random.usize(1..4) {
-            let start = random.usize(..bytes.len());
-            let end = bytes.len().min(start + random.usize(..6));
-            let noise = if random.bool() { vec![random.u8(..)] } else { random_text(&mut random).into_bytes() };
-            bytes.splice(start..end, noise);
-        }
-        match Snapshot::parse(&bytes) {
-            Ok(snapshot) => {
-                let contracts: Vec<_> = snapshot.cells().map(|cell| snapshot.contracts().of(cell)).collect();
-                let changes = crate::change::between(&contracts[0], &with_env("", "get"));
-                assert!(changes.iter().all(|change| !change.sentence("apps").is_empty()));
-            }
-            Err(_) => refused += 1,
-        }
-    }
-    assert!(refused > rounds / 2 && refused < rounds, "{refused}");
-}
