@@ -83,7 +83,7 @@ impl<'a> Subject<'a> {
 
     pub fn render(&self, cases: &[Case]) -> Result<Vec<Render>> {
         let renders = self.renderer()?.render(cases)?;
-        self.observe(&renders);
+        self.observe(&renders)?;
         Ok(renders)
     }
 
@@ -154,7 +154,7 @@ impl<'a> Subject<'a> {
         self.seen.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn observe(&self, renders: &[Render]) {
+    pub(super) fn observe(&self, renders: &[Render]) -> Result<()> {
         let seen = &mut *self.seen();
         for render in renders {
             if !render.case.is_derived() {
@@ -165,6 +165,7 @@ impl<'a> Subject<'a> {
             }
             match &render.result {
                 Ok(objects) => {
+                    crate::contract::check_size(objects).in_file(&self.chart.shown)?;
                     let new = objects.iter().filter(|object| seen.objects.insert(Arc::as_ptr(object) as usize));
                     new.for_each(|object| seen.redactor.learn_object(object));
                 }
@@ -176,6 +177,7 @@ impl<'a> Subject<'a> {
                 Err(_) => {}
             }
         }
+        Ok(())
     }
 }
 

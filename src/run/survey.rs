@@ -45,7 +45,7 @@ impl Subject<'_> {
         let mut trace = |cases: &[Case]| {
             let results = renderer.trace(cases)?;
             for (position, (render, reached)) in (traced..).zip(&results) {
-                self.observe(std::slice::from_ref(render));
+                self.observe(std::slice::from_ref(render))?;
                 for branch in reached {
                     survey.reached_by.entry(*branch).or_insert(position);
                 }

@@ -65,3 +65,12 @@ fn the_lists_of_a_rule_may_not_multiply_without_end() {
     );
     with_template(&role).run("update").exits(2).says("more single permissions than the limit of 1000000");
 }
+
+#[test]
+fn past_200_changes_the_rest_are_counted() {
+    let project = with_template(&crate::pod(""));
+    project.run("update").exits(0);
+    project.write("chart/templates/main.yaml", crate::pod(&format!("args: [{}]", names("--flag", 230))));
+    let report = project.run("check --format json").exits(1).says("30 more changes are not listed").json();
+    assert_eq!(crate::messages(&report).len(), 201);
+}

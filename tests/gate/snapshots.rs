@@ -198,3 +198,13 @@ fn a_project_of_format_1_still_opens() {
     let report = project.run("check --format json").exits(1).json();
     assert_eq!(report["findings"][0]["rule"], "flag-changed");
 }
+
+#[test]
+fn a_lost_verb_is_placed_at_the_rule_with_the_same_names() {
+    let project = controller(ONE_CASE);
+    let named = "\n  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [lock], verbs: [get, update]}";
+    project.replace(RBAC, "[get, create, update]}", &format!("[create]}}{named}"));
+    project.run("update").exits(0);
+    project.replace(RBAC, "[get, update]", "[get]");
+    project.run("check").exits(1).says("rbac.yaml:13");
+}

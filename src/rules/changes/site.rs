@@ -92,7 +92,12 @@ fn of_access(change: &Change, release: &Release) -> Option<Site> {
     let is_about = |grant: &&Grant| grant.rule.has_resource(request.resource) || grant.rule.has_url(request.resource);
     let has_group = |grant: &&Grant| request.is_url() || grant.rule.has_group(request.group);
     let near = || grants.iter().filter(in_scope).filter(is_about);
-    if let Some(grant) = near().find(|grant| grant.allows(&request)).or_else(|| near().find(has_group)) {
+    let has_same_names = |grant: &&Grant| match request.name {
+        "" => grant.rule.names().is_empty(),
+        name => !grant.rule.names().is_empty() && grant.rule.has_name(name),
+    };
+    let allowing = near().find(|grant| grant.allows(&request));
+    if let Some(grant) = allowing.or_else(|| near().filter(has_group).min_by_key(|grant| !has_same_names(grant))) {
         return in_role(grant, |rule| &rule["verbs"]);
     }
     let is_idle =

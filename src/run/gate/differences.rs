@@ -1,6 +1,6 @@
 //! Merges what the cases of a comparison show into one finding for each cause.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
@@ -8,12 +8,14 @@ use super::{Compared, Comparison, State, snapshot_file};
 use crate::change::{Change, Kind, latest};
 use crate::model::Finding;
 use crate::release::Render;
-use crate::rules::changes::{CASE_CHANGED, fault_of, rule_of};
+use crate::rules::changes::{CASE_CHANGED, OBJECT_CHANGED, fault_of, rule_of};
 use crate::rules::source::render_failure;
 use crate::rules::{Fault, Site};
 
 /// A message names this many permissions; its diff has them all.
 const MOST_NAMED: usize = 3;
+/// Finding a line takes a pass over its template, and nobody reads more changes than this one by one.
+const MOST_PLACED: usize = 200;
 
 pub struct Difference {
     pub finding: Finding,
@@ -86,17 +88,29 @@ impl Comparison<'_> {
 
     fn of_contracts(&self) -> Vec<Difference> {
         let mut merged: BTreeMap<&str, Merged> = BTreeMap::new();
+        let mut unplaced: BTreeSet<&String> = BTreeSet::new();
         let stored = self.cases.iter().filter(|case| case.is_stored && !case.changes.is_empty());
         for case in stored.sorted_by_key(|case| case.cell.tweaks.len()) {
             let Some(render) = case.render.as_deref() else { continue };
             let Some(release) = self.subject.release(render) else { continue };
             for (change, cause) in &case.changes {
+                if merged.len() >= MOST_PLACED && !merged.contains_key(cause.as_str()) {
+                    unplaced.insert(cause);
+                    continue;
+                }
                 let first = || Merged { change, fault: fault_of(change, cause, &release), renders: Vec::new() };
                 merged.entry(cause).or_insert_with(first).renders.push(render);
             }
         }
         let groups = merged.into_values().into_group_map_by(folding_key);
-        groups.into_values().map(|group| self.difference(&group)).collect()
+        let rest = (!unplaced.is_empty()).then(|| self.rest(unplaced.into_iter().cloned().collect()));
+        groups.into_values().map(|group| self.difference(&group)).chain(rest).collect()
+    }
+
+    fn rest(&self, causes: Vec<String>) -> Difference {
+        let message = format!("{} more changes are not listed; the snapshot's diff has them all", causes.len());
+        let fault = Fault::new(OBJECT_CHANGED.severity, Site::Chart, crate::model::digest(&causes), message);
+        Difference { finding: self.subject.finding(&OBJECT_CHANGED, fault, &[]), causes }
     }
 
     fn difference(&self, group: &[Merged]) -> Difference {
