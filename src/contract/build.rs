@@ -26,12 +26,14 @@ fn address(object: &Manifest) -> Address {
 }
 
 /// All that an object's entry depends on.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Eq, Hash)]
 struct Inputs {
     object: Address,
     namespace: usize,
-    /// The ConfigMaps that a workload reads, and the Secrets whose values must not show in it.
-    others: Vec<Address>,
+    /// Those that a workload reads.
+    config_maps: Vec<Address>,
+    /// One of `Contracts::redactors`.
+    redactor: Option<*const Redactor>,
     supplied: Vec<Value>,
 }
 
@@ -44,6 +46,8 @@ struct Seen {
 pub struct Contracts {
     versions: Versions,
     redactor: Redactor,
+    /// `redactor`, after it has learnt these Secrets.
+    redactors: FxHashMap<Vec<Address>, Arc<Redactor>>,
     namespaces: Vec<String>,
     seen: FxHashMap<Address, Seen>,
     objects: FxHashMap<Inputs, Arc<Entry>>,
@@ -57,8 +61,8 @@ impl Contracts {
         versions.into_iter().for_each(|version| known.learn(version));
         known.learn_values(defaults);
         redactor.learn_values(defaults);
-        let (seen, objects, access) = Default::default();
-        Self { versions: known, redactor, namespaces: Vec::new(), seen, objects, access }
+        let (redactors, seen, objects, access) = Default::default();
+        Self { versions: known, redactor, redactors, namespaces: Vec::new(), seen, objects, access }
     }
 
     pub fn of(&mut self, release: &Release) -> Contract {
@@ -67,8 +71,9 @@ impl Contracts {
             self.namespaces.len() - 1
         });
         let supplied = supplied_secrets_and_tags(release.supplied);
+        let redactor = self.redactor_of(release.of_kind("Secret"));
         let mut objects: Vec<_> =
-            release.objects.iter().map(|o| self.object(release, o, namespace, &supplied)).collect();
+            release.objects.iter().map(|o| self.object(release, o, namespace, &supplied, &redactor)).collect();
         sort_entries(&mut objects);
 
         let accounts: Vec<Id> = objects.iter().flat_map(|object| object.accounts()).collect();
@@ -80,12 +85,22 @@ impl Contracts {
         Contract { objects, access: access.clone() }
     }
 
+    fn redactor_of(&mut self, secrets: &[&Manifest]) -> Arc<Redactor> {
+        let learnt = || {
+            let mut redactor = self.redactor.clone();
+            secrets.iter().for_each(|secret| redactor.learn_object(secret));
+            Arc::new(redactor)
+        };
+        self.redactors.entry(secrets.iter().map(|secret| address(secret)).collect()).or_insert_with(learnt).clone()
+    }
+
     fn object<'a>(
         &mut self,
         release: &Release<'a>,
         object: &'a Arc<Manifest>,
         namespace: usize,
         supplied: &[Value],
+        redactor: &Arc<Redactor>,
     ) -> Arc<Entry> {
         let seen = self.seen.entry(address(object)).or_insert_with(|| {
             let workloads = object.workloads();
@@ -93,21 +108,22 @@ impl Contracts {
             let config_maps = (!workloads.is_empty()).then(|| names.into_iter().map(str::to_owned).collect());
             Seen { _object: object.clone(), config_maps }
         });
-        let mut inputs = Inputs { object: address(object), namespace, others: Vec::new(), supplied: Vec::new() };
+        let mut inputs = Inputs { object: address(object), namespace, ..Inputs::default() };
         if let Some(names) = &seen.config_maps {
             let read = release.of_kind("ConfigMap").iter().filter(|other| names.binary_search(&other.name).is_ok());
-            inputs.others = read.chain(release.of_kind("Secret")).map(|other| address(other)).collect();
+            inputs.config_maps = read.map(|other| address(other)).collect();
+            inputs.redactor = Some(Arc::as_ptr(redactor));
             inputs.supplied = supplied.to_vec();
         }
         if let Some(entry) = self.objects.get(&inputs) {
             return entry.clone();
         }
-        let entry = Arc::new(self.reduce(release, object));
+        let entry = Arc::new(self.reduce(release, object, redactor));
         self.objects.insert(inputs, entry.clone());
         entry
     }
 
-    fn reduce<'a>(&self, release: &Release<'a>, object: &'a Arc<Manifest>) -> Entry {
+    fn reduce<'a>(&self, release: &Release<'a>, object: &'a Arc<Manifest>, redactor: &Arc<Redactor>) -> Entry {
         let workloads = object.workloads();
         let mut facts: Vec<Fact> = references(object, &workloads, &self.versions).into_iter().map(|(f, _)| f).collect();
         facts.extend(object.hook.iter().map(|hook| Fact::of(Topic::Hook, hook.events.iter().sorted().join(","))));
@@ -129,22 +145,22 @@ impl Contracts {
             Id::new(&escape(&object.kind, "/ "), self.versions.in_name(&object.name), release.namespace_of(object));
         Entry {
             template: object.template.split_once('/').map_or("", |(_, inside)| inside).to_owned(),
-            containers: if workloads.is_empty() { Vec::new() } else { self.containers(release, object) },
+            containers: if workloads.is_empty() { Vec::new() } else { self.containers(release, object, redactor) },
             manifest: Some(object.clone()),
             ..Entry::new(id, facts)
         }
     }
 
-    fn containers<'a>(&self, release: &Release<'a>, object: &'a Manifest) -> Vec<Arc<Entry>> {
+    fn containers<'a>(&self, release: &Release<'a>, object: &'a Manifest, shared: &Arc<Redactor>) -> Vec<Arc<Entry>> {
         let workloads = object.workloads();
-        let (mut versions, mut redactor) = (self.versions.clone(), self.redactor.clone());
+        let (mut versions, mut redactor) = (self.versions.clone(), Redactor::after(shared.clone()));
         versions.learn_values(release.supplied);
         versions.learn(object.body["metadata"]["labels"]["app.kubernetes.io/version"].text());
         for container in workloads.iter().flat_map(|workload| workload.containers()) {
             versions.learn_image(container.body["image"].text());
         }
         redactor.learn_values(release.supplied);
-        release.of_kind("Secret").iter().chain([&object]).for_each(|holder| redactor.learn_object(holder));
+        redactor.learn_object(object);
 
         let mut containers = Vec::new();
         for workload in workloads {

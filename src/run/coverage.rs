@@ -27,7 +27,7 @@ pub fn coverage(subject: &Subject, outcome: &mut Outcome) -> Result<()> {
             file: subject.place(&file.name, None).file.unwrap_or_default(),
             branches: BranchCount { total: details.len(), covered: details.iter().filter(|branch| branch.reached_by.is_some()).count() },
             details,
-            source: subject.redact(&file.text.lines().map(crate::secrets::shown_line).join("\n")),
+            source: subject.redact(&crate::secrets::shown_lines(&file.text).join("\n")),
         }
     });
     let files = files.sorted_by(|a, b| a.file.cmp(&b.file)).collect_vec();

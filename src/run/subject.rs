@@ -159,7 +159,7 @@ impl<'a> Subject<'a> {
         for render in renders {
             if !render.case.is_derived() {
                 seen.redactor.learn_values(&render.supplied);
-                for file in self.library().files.iter().filter(|_| render.result.is_err()) {
+                for file in self.sources().library.files.iter().filter(|_| render.result.is_err()) {
                     seen.redactor.learn_unrendered(&render.supplied, &file.text);
                 }
             }

@@ -3,7 +3,7 @@
 mod source;
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use itertools::Itertools;
@@ -11,7 +11,7 @@ use regex::Regex;
 
 use crate::manifest::Manifest;
 use crate::model::{MADE_UP, Value, ValueExt};
-pub use source::shown_line;
+pub use source::{shown_line, shown_lines};
 
 pub const REDACTED: &str = "<redacted>";
 
@@ -103,9 +103,15 @@ pub struct Redactor {
     secrets: BTreeSet<String>,
     /// Names of objects. A Secret may hold a part of one, and a report is useless without them.
     public: BTreeSet<String>,
+    inherited: Option<Arc<Redactor>>,
 }
 
 impl Redactor {
+    /// Knows what `inherited` has learnt itself, without a copy of it.
+    pub fn after(inherited: Arc<Redactor>) -> Self {
+        Self { inherited: Some(inherited), ..Self::default() }
+    }
+
     fn learn(&mut self, secret: &str) {
         let secret = secret.trim();
         if secret.len() >= SHORTEST_SEARCHED && may_be_secret(secret) && !secret.starts_with(MADE_UP) {
@@ -182,11 +188,10 @@ impl Redactor {
     }
 
     pub fn redact(&self, text: &str) -> String {
-        let mut present: Vec<&String> = self
-            .secrets
-            .iter()
-            .filter(|secret| text.contains(secret.as_str()) && !self.public.iter().any(|name| name.contains(*secret)))
-            .collect();
+        let both = || [self].into_iter().chain(self.inherited.as_deref());
+        let is_public = |secret: &str| both().flat_map(|known| &known.public).any(|name| name.contains(secret));
+        let secrets = both().flat_map(|known| &known.secrets);
+        let mut present: Vec<&String> = secrets.filter(|secret| text.contains(*secret) && !is_public(secret)).collect();
         present.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
         hide_embedded(&present.into_iter().fold(text.to_owned(), |text, secret| text.replace(secret, REDACTED)))
     }

@@ -28,23 +28,31 @@ pub fn fields_in_secrets(template: &str) -> impl Iterator<Item = &str> {
     printing.flat_map(|(line, _)| FIELD.captures_iter(line)).filter_map(|found| Some(found.get(1)?.as_str()))
 }
 
-/// A line, counted from 1, without a credential that is written out in it.
+/// `number` counts from 1.
 pub fn shown_line(text: &str, number: usize) -> Option<String> {
-    static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r#"name"?: *["']?([0-9A-Za-z_.-]+)"#));
     let (line, is_data) = lines(text).nth(number.checked_sub(1)?)?;
-    let above = number.checked_sub(2).and_then(|index| text.lines().nth(index)).unwrap_or("");
+    Some(shown(line, is_data, number.checked_sub(2).and_then(|index| text.lines().nth(index)).unwrap_or("")))
+}
+
+/// The lines of the text, without a credential that is written out in them.
+pub fn shown_lines(text: &str) -> impl Iterator<Item = String> {
+    lines(text).zip([""].into_iter().chain(text.lines())).map(|((line, is_data), above)| shown(line, is_data, above))
+}
+
+fn shown(line: &str, is_data: bool, above: &str) -> String {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r#"name"?: *["']?([0-9A-Za-z_.-]+)"#));
     let hides = |&(colon, _): &(usize, &str)| {
         let key = line[..colon].rsplit([' ', '{', ',']).next().unwrap_or("").trim_matches(['"', '\'']);
         let name = || NAME.captures_iter(&line[..colon]).last().or_else(|| NAME.captures(above));
         let names_credential = key == "value" && name().is_some_and(|name| is_credential_name(&name[1]));
         is_data || names_credential || is_credential_name(key)
     };
-    Some(match line.match_indices(": ").find(hides).map(|(colon, _)| line.split_at(colon)) {
+    match line.match_indices(": ").find(hides).map(|(colon, _)| line.split_at(colon)) {
         Some((key, value)) if may_be_secret(value.trim_matches([':', '"', ' '])) && !value.contains("{{") => {
             format!("{key}: {REDACTED}")
         }
         _ => line.to_owned(),
-    })
+    }
 }
 
 #[cfg(test)]
@@ -55,7 +63,7 @@ mod tests {
     fn a_line_is_judged_by_the_lines_above_it() {
         let text = "kind: Secret\ndata:\n  a: x\n  b: {{ .Values.db.word }}\n---\nkind: Pod\ndata:\n  a: 1\n\
                     - name: PASSWORD\n  value: x\n- name: USER\n  value: me\n- {name: TOKEN, value: x\ntoken: x";
-        let shown: Vec<String> = (1..).map_while(|number| shown_line(text, number)).collect();
+        let shown: Vec<String> = shown_lines(text).collect();
         assert_eq!(shown.join("\n"), text.replace(": x", ": <redacted>"));
         assert_eq!(fields_in_secrets(text).collect::<Vec<_>>(), ["word"]);
     }
