@@ -120,6 +120,30 @@ fn findings_have_the_pinned_severity_line_and_message() {
     assert_none("changed findings", changed.map(|(id, _)| id.clone()));
 }
 
+#[test]
+fn values_excuse_only_what_they_leave_to_the_user() {
+    let cases: [(&str, &[&str]); 10] = [
+        ("store=redis", &[]),
+        ("rbac.create=false", &[]),
+        ("serviceAccount.create=false", &[]),
+        ("settings.create=false", &[]),
+        ("settings.enabled=false", &["missing-config-object"]),
+        ("store=redis,existingSecret=mine", &["missing-config-object"]),
+        ("rbac.clusterRole=false", &["missing-role"]),
+        ("serviceAccount.create=false,serviceAccount.name=mine", &["wrong-binding-subject"]),
+        ("dashboard.enabled=false,serviceAccount.name=mine", &["wrong-binding-subject"]),
+        ("namespaceOverride=apps", &["fixed-namespace"]),
+    ];
+    let mismatch = |(values, expected): &(&str, &[&str])| {
+        let arguments = ["lint", ".", "--no-cache", "--no-explore", "--format", "json", "--set", values];
+        let report = chartgate(&in_project("tests/fixtures/switches"), &arguments);
+        let findings = serde_json::from_str::<Report>(&report).unwrap().findings;
+        let found: Vec<&str> = findings.iter().map(|finding| finding.rule.as_str()).collect();
+        (found != *expected).then(|| format!("{values}: expected {expected:?}, found {found:?}"))
+    };
+    assert_none("wrong rules", cases.par_iter().filter_map(mismatch).collect::<Vec<_>>().into_iter());
+}
+
 /// Each rule in the source by its id, and whether it judges renders by itself.
 fn rules_in_source() -> BTreeMap<String, bool> {
     let definition = Regex::new(r#"(?s)Rule \{\s*id: "([a-z0-9-]+)".*?check: (?:\w+::)*(\w+)"#).unwrap();

@@ -25,7 +25,7 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
     for binding in rbac.bindings().iter().filter(|binding| rbac.role_of(binding).is_none()) {
         let is_refused = binding.role_name.is_empty()
             || !(binding.role_kind == "ClusterRole" || (binding.role_kind == "Role" && !binding.is_cluster_wide()));
-        if is_refused || release.is_external(binding.role_kind, binding.role_name) || brings_own(release) {
+        if is_refused || release.is_external(binding.role_kind, binding.role_name) {
             continue;
         }
         let (Some(object), Some((severity, key, detail))) = (binding.object, judge(release, binding)) else { continue };
@@ -45,18 +45,22 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
 fn judge<'a>(release: &Release<'a>, binding: &Binding<'a>) -> Option<(Severity, &'static str, String)> {
     let rbac = release.rbac();
     let naming = naming(release, Topic::Role, binding.role_name);
+    let is_users = brings_own(release);
     let is_wanted_kind = |role: &Role| role.is_cluster_role() == (binding.role_kind == "ClusterRole");
     if let Some(twin) = rbac.roles_named(binding.role_name).max_by_key(is_wanted_kind) {
         let (key, detail) = match is_wanted_kind(&twin) {
             true => ("namespace", format!("but that Role exists only in namespace {}", twin.namespace)),
             false => ("kind", format!("but there is only {}", twin.id())),
         };
+        if is_users && twin.object.is_none() {
+            return None;
+        }
         // Some clusters add a ClusterRole under the name of a built-in Role.
         let is_doubtful =
-            naming == Naming::Outside || (twin.object.is_none() && !twin.is_cluster_role() && key == "kind");
+            is_users || naming == Naming::Outside || (twin.object.is_none() && !twin.is_cluster_role() && key == "kind");
         return Some((if is_doubtful { Severity::Warning } else { Severity::Error }, key, detail));
     }
-    if naming >= Naming::Plain {
+    if is_users || naming >= Naming::Plain {
         return None;
     }
     let likeness = |role: &&Role| strsim::sorensen_dice(role.name, binding.role_name);

@@ -1,4 +1,4 @@
-use super::support::accounts::{is_rendered, rendered_account, spare_accounts};
+use super::support::accounts::{is_mentioned, is_rendered, is_run, rendered_account, spare_accounts};
 use super::support::values::{Naming, Topic, brings_own, may_bring_own, naming, replaced_account};
 use crate::model::Severity;
 use crate::rbac::Account;
@@ -43,10 +43,21 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
 
 /// How sure it is that nobody else supplies the account, and what the chart renders instead.
 fn judge<'a>(release: &Release<'a>, account: Account<'a>) -> Option<(Severity, String)> {
-    if release.is_external("ServiceAccount", account.name) || brings_own(release) {
+    if release.is_external("ServiceAccount", account.name) {
         return None;
     }
     let naming = naming(release, Topic::Account, account.name);
+    if brings_own(release) {
+        let mut bound = release.rbac().subjects().iter().filter_map(|(subject, _)| subject.account());
+        let is_ignored = |other: &Account<'a>| {
+            other.namespace == account.namespace
+                && release.is_supplied(other.name)
+                && !is_run(release, *other)
+                && !is_mentioned(release, other.name)
+        };
+        let meant = bound.find(is_ignored).filter(|_| naming == Naming::Absent && !release.rbac().is_bound(account))?;
+        return Some((Severity::Warning, format!("but the chart binds the user's \"{}\", which nothing uses", meant.name)));
+    }
     if naming == Naming::Outside {
         return None;
     }

@@ -3,7 +3,7 @@ use crate::manifest::Workload;
 use crate::model::Severity;
 use crate::rbac::Role;
 use crate::release::Release;
-use crate::rules::switches::switches_a_part_off;
+use crate::rules::switches::switches_off;
 use crate::rules::{Check, Fault, Rule, Site};
 
 pub const RULE: Rule = Rule {
@@ -36,7 +36,7 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
         let is_excused = rbac.bindings_to(*role).next().is_some()
             || rbac.unknown_bindings(account).next().is_some()
             || brings_own(release)
-            || switches_a_part_off(release);
+            || switches_off(release, &[role.name]);
         let (Some(object), false) = (role.object, is_excused) else { continue };
         let message = format!("nothing binds {}, so {} does not have its rights", role.id(), workload.object.id());
         let fault = Fault::new(RULE.severity, Site::field(object, &object.body["metadata"]["name"]), "", message);

@@ -3,7 +3,7 @@ use super::support::values::{Naming, Topic, brings_own, naming};
 use crate::manifest::Workload;
 use crate::model::Severity;
 use crate::release::Release;
-use crate::rules::switches::switches_a_part_off;
+use crate::rules::switches::switches_off;
 use crate::rules::{Check, Fault, Rule, Site};
 
 pub const RULE: Rule = Rule {
@@ -24,6 +24,7 @@ fn check<'a>(release: &Release<'a>, faults: &mut Vec<Fault>) {
     let rbac = release.rbac();
     let lasting = || release.workloads.iter().filter(|workload| workload.object.hook.is_none());
     let is_alone = lasting().count() == 1;
+    let all_run_as_default = lasting().all(|workload| workload.account() == "default");
     let lacks_rights = |workload: &&Workload<'a>| {
         workload.is_built_in()
             && workload.spec()["automountServiceAccountToken"] != false
@@ -36,11 +37,13 @@ fn check<'a>(release: &Release<'a>, faults: &mut Vec<Fault>) {
     for workload in lasting().filter(lacks_rights) {
         let own = release.account_of(workload);
         let is_missing = own.name != "default" && release.find("ServiceAccount", own.namespace, own.name).is_none();
-        if is_missing || brings_own(release) || switches_a_part_off(release) || release.is_supplied(own.name) {
+        if is_missing || brings_own(release) || release.is_supplied(own.name) {
             continue;
         }
         let spares = spare_accounts(release, own.namespace);
-        let is_meant = |name: &str| is_alone || name == workload.object.name;
+        let is_meant = |name: &str| {
+            (is_alone || all_run_as_default || name == workload.object.name) && !switches_off(release, &[name])
+        };
         let Some(spare) = spares.iter().find(|spare| rbac.is_bound(**spare) && is_meant(spare.name)) else { continue };
         let is_certain = is_alone && naming(release, Topic::Account, spare.name) <= Naming::Promised;
         let message = format!(

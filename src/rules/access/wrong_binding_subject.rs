@@ -4,7 +4,7 @@ use crate::manifest::Workload;
 use crate::model::Severity;
 use crate::rbac::{self, Account, Binding};
 use crate::release::Release;
-use crate::rules::switches::switches_a_part_off;
+use crate::rules::switches::switches_off;
 use crate::rules::{Check, Fault, Rule, Site};
 
 pub const RULE: Rule = Rule {
@@ -72,8 +72,14 @@ fn wrong_namespace<'a>(release: &Release<'a>, binding: &Binding, named: Account<
     Some((severity, format!("but {} runs as that account in namespace {}", workload.object.id(), actual.namespace)))
 }
 
+/// `serviceAccount.create: false` beside a name of the user's removes no pod.
+fn switches_off_a_pod(release: &Release, named: Account) -> bool {
+    let runs_as_users = |workload: &Workload| release.is_supplied(workload.account());
+    switches_off(release, &[named.name]) && !(brings_own(release) && release.workloads.iter().any(runs_as_users))
+}
+
 fn wrong_name<'a>(release: &Release<'a>, binding: &Binding, named: Account<'a>) -> Option<(Severity, String)> {
-    if is_rendered(release, named) || brings_own(release) || switches_a_part_off(release) {
+    if is_rendered(release, named) || switches_off_a_pod(release, named) {
         return None;
     }
     let rbac = release.rbac();
@@ -84,6 +90,10 @@ fn wrong_name<'a>(release: &Release<'a>, binding: &Binding, named: Account<'a>) 
         .min_by_key(|(_, actual)| {
             (actual.name == "default", !release.is_supplied(actual.name), strsim::levenshtein(actual.name, named.name))
         })?;
+    // Whoever brings their own account without naming it also sees to its rights.
+    if brings_own(release) && !release.is_supplied(actual.name) {
+        return None;
+    }
     let is_starved = actual.name != "default" && !rbac.is_bound(actual);
     let is_someone_elses = if named.name == "default" {
         !is_starved

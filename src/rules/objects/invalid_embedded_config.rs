@@ -49,7 +49,8 @@ fn yaml_problem(text: &str) -> Option<(String, String)> {
     match yaml::parse_all(text) {
         Err(error) => {
             let place = error.line.map(|line| format!(" at its line {line}")).unwrap_or_default();
-            Some((format!("is not valid YAML{place}: {error}"), String::new()))
+            let cause = error.message.trim_start_matches("invalid YAML: ");
+            Some((format!("is not valid YAML{place}: {cause}"), String::new()))
         }
         Ok(documents) => {
             let (path, _) = documents.iter().flat_map(|document| &document.duplicate_keys).next()?;

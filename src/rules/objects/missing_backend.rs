@@ -4,7 +4,7 @@ use crate::container::scalar_text;
 use crate::manifest::Manifest;
 use crate::model::{Severity, Value, ValueExt};
 use crate::release::Release;
-use crate::rules::switches::switches_a_part_off;
+use crate::rules::switches::switches_off;
 use crate::rules::{Check, Fault, Rule, Site};
 
 pub const RULE: Rule = Rule {
@@ -113,7 +113,7 @@ fn judge<'a>(release: &Release<'a>, object: &'a Manifest, backend: &Backend<'a>)
     let names = || release.of_kind("Service").iter().map(|service| service.name.as_str());
     let has_namesake = names().any(|other| other == object.name);
     if is_named_by_user(release, "Service", name)
-        || !has_namesake && (may_have_unseen_pods(release) || switches_a_part_off(release))
+        || !has_namesake && (may_have_unseen_pods(release) || switches_off(release, &[name]))
     {
         return None;
     }

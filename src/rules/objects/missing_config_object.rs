@@ -4,7 +4,7 @@ use crate::manifest::{Manifest, Workload};
 use crate::model::{Severity, ValueExt};
 use crate::release::Release;
 use crate::rules::references::{Reference, for_each_reference};
-use crate::rules::switches::switches_a_part_off;
+use crate::rules::switches::leaves_to_user;
 use crate::rules::{Check, Fault, Rule, Site};
 
 pub const RULE: Rule = Rule {
@@ -62,10 +62,11 @@ fn judge<'a>(release: &Release<'a>, workload: &Workload<'a>, reference: &Referen
             "print the name from one helper in both places".to_owned(),
         )
     } else {
-        // Controllers create what they need under any name, but a name built from the release's comes from the chart.
-        let is_charts_name = name.starts_with(&format!("{}-", release.case.placement.release));
+        // Controllers create what they need under any name, but a name that starts like the pod's comes from the chart.
+        let is_charts_name = name.split('-').next() == workload.object.name.split('-').next()
+            || name.starts_with(&format!("{}-", release.case.placement.release));
         let resource = format!("{}s", kind.to_lowercase());
-        if !is_charts_name || switches_a_part_off(release) || some_pod_may(release, "create", &resource, namespace) {
+        if !is_charts_name || leaves_to_user(release, kind) || some_pod_may(release, "create", &resource, namespace) {
             return None;
         }
         let fix =

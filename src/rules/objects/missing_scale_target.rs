@@ -3,7 +3,7 @@ use super::support::words::listed;
 use crate::manifest::Manifest;
 use crate::model::Severity;
 use crate::release::Release;
-use crate::rules::switches::switches_a_part_off;
+use crate::rules::switches::switches_off;
 use crate::rules::{Check, Fault, Rule, Site};
 
 pub const RULE: Rule = Rule {
@@ -52,7 +52,7 @@ fn judge<'a>(release: &Release<'a>, autoscaler: &'a Manifest, key: &str) -> Opti
             }
             _ if is_named_by_user(release, kind, name)
                 || may_have_unseen_pods(release)
-                || switches_a_part_off(release) =>
+                || switches_off(release, &[name]) =>
             {
                 return None;
             }

@@ -7,7 +7,7 @@ use super::support::words::{near_name, only, program_words};
 use crate::manifest::Manifest;
 use crate::model::{Severity, Value, ValueExt};
 use crate::release::Release;
-use crate::rules::switches::switches_a_part_off;
+use crate::rules::switches::switches_off;
 use crate::rules::{Check, Fault, Rule, Site};
 
 pub const RULE: Rule = Rule {
@@ -78,7 +78,7 @@ fn judge<'a>(release: &Release<'a>, object: &Manifest, field: &Value, address: &
             let is_charts_name = name.starts_with(&format!("{}-", release.case.placement.release));
             let twin = names.iter().copied().find(|other| is_charts_name && last_word(other) == last_word(name));
             let meant = twin.or_else(|| near_name(name, names.iter().copied()))?;
-            if is_named_by_user(release, "Service", name) || may_have_unseen_pods(release) || switches_a_part_off(release) {
+            if is_named_by_user(release, "Service", name) || may_have_unseen_pods(release) || switches_off(release, &[name]) {
                 return None;
             }
             format!("but the chart renders Service/{meant}")

@@ -3,6 +3,7 @@
 mod annotation_reference;
 mod boolean_flag_value;
 mod duplicate_entry;
+mod duplicate_flag;
 mod duplicate_key;
 mod duplicate_object;
 mod falsy_value_lost;
@@ -39,6 +40,7 @@ pub const RULES: &[&Rule] = &[
     &annotation_reference::RULE,
     &boolean_flag_value::RULE,
     &duplicate_entry::RULE,
+    &duplicate_flag::RULE,
     &duplicate_key::RULE,
     &duplicate_object::RULE,
     &falsy_value_lost::RULE,

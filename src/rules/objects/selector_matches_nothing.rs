@@ -5,7 +5,7 @@ use crate::container::scalar_text;
 use crate::manifest::Manifest;
 use crate::model::{Severity, Value, ValueExt};
 use crate::release::Release;
-use crate::rules::switches::switches_a_part_off;
+use crate::rules::switches::switches_off;
 use crate::rules::{Check, Fault, Rule, Site};
 
 pub const RULE: Rule = Rule {
@@ -90,7 +90,7 @@ fn judge<'a>(
             && !key.contains("kubernetes.io/")
             && some_pod_may(release, "patch", "pods", release.namespace_of(object))
     };
-    if !is_namesake && (may_have_unseen_pods(release) || switches_a_part_off(release))
+    if !is_namesake && (may_have_unseen_pods(release) || switches_off(release, &[&object.name, field.text()]))
         || selects_pods && is_labelled_later()
     {
         return None;

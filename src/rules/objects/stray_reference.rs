@@ -109,7 +109,8 @@ fn judge<'a>(release: &Release<'a>, link: &Link<'a>, links: &[Link]) -> Option<F
     let problem = match release.named(kind, name).first() {
         Some(twin) => format!(" in the namespace {}, but it is in {}", link.namespace, release.namespace_of(twin)),
         None => {
-            let meant = release.of_kind(kind).iter().copied().filter(suits).find(is_spare)?;
+            let meant = release.of_kind(kind).iter().copied().filter(suits).filter(is_spare);
+            let meant = meant.min_by_key(|own| strsim::levenshtein(&own.name, &link.object.name))?;
             if is_issued() || is_named_by_user(release, kind, name) {
                 return None;
             }

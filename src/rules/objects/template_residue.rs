@@ -14,14 +14,16 @@ pub const RULE: Rule = Rule {
     since: 1,
     summary: "Go's way of printing a missing value, a map or a large number reaches the program",
     breaks: "A template printed `<nil>`, `%!s(…)`, `<no value>`, `map[…]` or `1e+06`, or left `{{ .Values.x }}` \
-             unrendered, in an image, argument, env value or one-line ConfigMap value. The program gets that text in \
-             place of the setting. Numbers in a values file are floats, so a million and above print with an exponent, \
+             unrendered, in an image, argument, env value, config file or other field. The program gets that text \
+             in place of the setting. Numbers in a values file are floats, so a million and above print with an exponent, \
              which no integer parser takes.",
     example: "env:\n  - name: MAX_BYTES\n    value: {{ .Values.maxBytes | quote }}  # \"1.048576e+06\"",
     fix: "Guard or default a value that may be unset, pass numbers through `int64`, maps through `toJson`, and text \
           with templates through `tpl`.",
     check: Check::Object(check),
 };
+
+const CONSEQUENCE: &str = "that text is used in place of the setting";
 
 struct Residue {
     pattern: &'static str,
@@ -81,7 +83,7 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
         let found = found.iter().flatten().last().map_or("", |found| found.as_str());
         let message = format!("{role} {name} holds `{found}`, {}", residue.meaning);
         let fault = Fault::new(residue.severity, Site::field(object, field), format!("{role} {name}"), message)
-            .consequence("that text is used in place of the setting")
+            .consequence(CONSEQUENCE)
             .fix(residue.fix);
         faults.push(blame_printed_value(fault, text));
     };
@@ -105,6 +107,31 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
     if object.kind == "ConfigMap" {
         object.body["data"].entries().for_each(|(key, value)| inspect(value, "key", key));
     }
+    if object.kind != "CustomResourceDefinition" && ["%!", "<nil>", "map["].iter().any(|mark| object.document.contains(mark)) {
+        check_elsewhere(object, faults);
+    }
+}
+
+/// In config files and other fields only a whole value counts, as scripts may test for such text on purpose.
+fn check_elsewhere(object: &Manifest, faults: &mut Vec<Fault>) {
+    static WHOLE_VALUE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?m)(%![a-z]\((?:<nil>\))?)|(?:\A|^[ -]*[\w.-]+ ?[:=] *"?)(?:(<nil>)"?$|(map\[)(?:\]|[^\]\s]+:))"#)
+            .expect("a valid pattern")
+    });
+    object.body.for_each_scalar(&mut |keys, field| {
+        let is_one_line = !field.text().trim_end().contains('\n');
+        let is_inspected = keys.iter().any(|key| key.ends_with("ontainers")) || object.kind == "ConfigMap" && is_one_line;
+        let Some(found) = WHOLE_VALUE.captures(field.text()).filter(|_| !is_inspected) else { return };
+        let Some((residue, part)) = RESIDUES.iter().zip(found.iter().skip(1)).find_map(|(own, part)| Some((own, part?)))
+        else {
+            return;
+        };
+        let key = keys.last().copied().unwrap_or("");
+        let message = format!("{key} holds `{}`, {}", part.as_str(), residue.meaning);
+        let fault = Fault::new(Severity::Warning, Site::field(object, field), key, message);
+        let printed = field.text()[part.start()..].lines().next().unwrap_or("");
+        faults.push(blame_printed_value(fault.consequence(CONSEQUENCE).fix(residue.fix), printed));
+    });
 }
 
 /// `%!s(bool=true)` and `map[a:b]` show what was printed, and that may be exploration's choice.

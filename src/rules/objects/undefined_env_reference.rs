@@ -1,5 +1,5 @@
 use super::support::words::{near_name, program_words, raw_words};
-use crate::container::{Environment, Lookup, references, script_position};
+use crate::container::{Environment, Lookup, is_flag, references, script_position};
 use crate::manifest::{Container, Workload};
 use crate::model::{Severity, Value, ValueExt};
 use crate::release::Release;
@@ -12,7 +12,8 @@ pub const RULE: Rule = Rule {
     summary: "A $(VAR) names a variable that the kubelet cannot see there",
     breaks: "The kubelet leaves the text `$(VAR)` in an argument, env value or probe, and the program gets that. An env \
              value sees only the variables above it, an exec probe only those with a plain `value`, and an unset \
-             variable in `subPathExpr` stops the container. A shell's `$(command)`, `$$(VAR)`, service variables and \
+             variable in `subPathExpr` stops the container. Nothing is expanded in a lifecycle hook or an HTTP probe, \
+             and `$VAR` needs a shell. A shell's `$(command)`, `$$(VAR)`, service variables and \
              whatever an `envFrom` from outside the chart may supply are left alone.",
     example: "args: [\"--leader-elect=$(ENABLE_LEADER_ELECTION)\"]\nenv:\n  - name: ENABLED_LEADER_ELECTION\n    value: \"true\"",
     fix: "Use the same name in both places, and define a variable above the values that refer to it.",
@@ -31,6 +32,7 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
             scope.check_env();
             scope.check_mounts();
             scope.check_probes();
+            scope.check_unexpanded();
         }
     }
 }
@@ -46,7 +48,25 @@ fn has_reference(container: &Container) -> bool {
     let values = container.body["env"].items().iter().map(|variable| &variable["value"]);
     let paths = container.body["volumeMounts"].items().iter().map(|mount| &mount["subPathExpr"]);
     let probes = probe_commands(container).flat_map(|(_, words)| words);
-    raw_words(container).chain(values).chain(paths).chain(probes).any(|field| field.text().contains("$("))
+    let others = unexpanded_fields(container).map(|(_, field)| field);
+    raw_words(container).chain(values).chain(paths).chain(probes).chain(others).any(|field| field.text().contains('$'))
+}
+
+/// The kubelet expands nothing in these.
+fn unexpanded_fields<'a>(container: &Container<'a>) -> impl Iterator<Item = (&'static str, &'a Value)> + use<'a> {
+    let body = container.body;
+    let hooks = ["postStart", "preStop"].into_iter().flat_map(move |hook| {
+        body["lifecycle"][hook]["exec"]["command"].items().iter().map(move |word| (hook, word))
+    });
+    let probes = ["livenessProbe", "readinessProbe", "startupProbe"].into_iter();
+    hooks.chain(probes.flat_map(move |probe| ["host", "path"].map(|key| (probe, &body[probe]["httpGet"][key]))))
+}
+
+/// The names in `$NAME` and `${NAME}`.
+fn shell_references(text: &str) -> impl Iterator<Item = &str> {
+    text.split('$').skip(1).filter_map(|rest| {
+        rest.strip_prefix('{').unwrap_or(rest).split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()
+    })
 }
 
 /// Anything else is a shell command, or the syntax of the program itself.
@@ -138,6 +158,31 @@ impl Scope<'_, '_> {
                         )
                         .fix(format!("{fix} \"${name}\", which the shell expands")),
                 );
+            }
+        }
+    }
+
+    fn check_unexpanded(&mut self) {
+        let is_set = |name: &&str| looks_like_variable(name) && matches!(self.environment.get(name), Lookup::Present(_));
+        for (user, field) in unexpanded_fields(&self.container) {
+            for name in references(field.text()).filter(is_set) {
+                let message = format!("{user} uses $({name}), but the kubelet expands no variable there");
+                let fault = self.fault(Severity::Warning, field, name, message).made_of(field.clone());
+                let fix = format!("run it with `sh -c` and write \"${name}\", or write the value out");
+                self.faults.push(fault.consequence("the text is used in place of the value").fix(fix));
+            }
+        }
+        // Without `command`, the image's entry point may be a script that expands them.
+        let words = program_words(&self.container);
+        if !self.container.body["command"].is_truthy() || words.len() != raw_words(&self.container).count() {
+            return;
+        }
+        for field in words.into_iter().filter(|word| is_flag(word.text())) {
+            for name in shell_references(field.text()).filter(is_set) {
+                let message = format!("a flag uses ${name} as a shell would, but no shell runs it");
+                let fault = self.fault(Severity::Warning, field, name, message).made_of(field.clone());
+                let consequence = "the program gets the text in place of a value, unless it expands variables itself";
+                self.faults.push(fault.consequence(consequence).fix(format!("write $({name})")));
             }
         }
     }

@@ -51,7 +51,11 @@ fn is_replaced_each_time(job: &Manifest) -> bool {
 fn versioned(release: &Release, object: &Manifest, labels: &Value, place: &str, severity: Severity) -> Option<Fault> {
     let has_version =
         |text: &str| text.contains('.') && release.versions.iter().any(|version| ends_with_version(text, version));
-    let found: Vec<_> = labels.entries().filter(|(_, value)| has_version(&scalar_text(value))).collect();
+    // This label often follows the image's tag, which is none of the chart's versions.
+    let is_version = |(key, value): &(&String, &Value)| {
+        has_version(&scalar_text(value)) || *key == "app.kubernetes.io/version" && value.text().contains('.')
+    };
+    let found: Vec<_> = labels.entries().filter(is_version).collect();
     let (_, field) = found.first()?;
     if release
         .versions

@@ -5,6 +5,7 @@ use crate::container::{CommandLine, Environment, parse_boolean};
 use crate::manifest::{Container, Workload};
 use crate::model::{Value, ValueExt};
 use crate::release::Release;
+use crate::rules::switches::squeezed;
 
 /// The switches of client-go's and controller-runtime's scaffolds, as `squeezed` gives them.
 const STANDARD_SWITCHES: [&str; 4] = ["leaderelect", "leaderelection", "enableleaderelect", "enableleaderelection"];
@@ -46,11 +47,6 @@ fn is_about_election(name: &str) -> bool {
     (has_word(name, "elect") && !has_word(name, "select"))
         || has_word(name, "leader")
         || (has_word(name, "lease") && !has_word(name, "release"))
-}
-
-/// In lower case and without separators, so that flags and variables read alike.
-fn squeezed(name: &str) -> String {
-    name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
 }
 
 impl Choice {

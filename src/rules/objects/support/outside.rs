@@ -24,12 +24,17 @@ fn is_in_values(values: &Value, name: &str, is_supplied: bool) -> bool {
             Some((_, tail)) if !text.contains('\n') => tail.len() > 1 && name.ends_with(tail),
             // A block of YAML that the chart pastes in.
             _ if text.contains('\n') => text.split_whitespace().any(|word| word.trim_matches(['"', '\'']) == name),
-            _ => text == name || is_supplied && text.len() > 3 && name.contains(text),
+            _ => text == name || is_supplied && text.len() > 3 && name.contains(text) && is_for_a_name(keys),
         };
         // These rename the chart's own objects.
         found = is_match && !keys.last().is_some_and(|key| key.ends_with("Override"));
     });
     found
+}
+
+fn is_for_a_name(keys: &[&str]) -> bool {
+    let key = keys.last().map_or(String::new(), |key| key.to_lowercase());
+    ["name", "secret", "configmap", "claim", "existing", "prefix", "service"].iter().any(|word| key.contains(word))
 }
 
 fn is_custom_resource(object: &Manifest) -> bool {
