@@ -1,6 +1,6 @@
 //! Adopting the gate.
 
-use crate::support::{Project, repository, rules};
+use crate::support::{Project, Run, repository, rules};
 use crate::{DEPLOYMENT, ENV_RULE, broken, each, probe};
 
 const QUICK: &str = "--no-explore -n default --release rel";
@@ -130,4 +130,15 @@ fn the_committed_schema_is_current_and_judges_configs_as_the_program_does() {
     let accepts = |config: &str| schemas.validate(&serde_yaml::from_str(config).unwrap(), index).is_ok();
     assert!(accepts("{version: 1, severity: {a: off}, charts: {a: {cases: {b: {values: {c: 1}}}}}}"));
     assert!(!accepts("{charts: {a: {case: {}}}}") && !accepts("suppress: [{rule: a, object: b}]"));
+}
+
+#[test]
+fn a_checkout_elsewhere_with_other_line_ends_passes() {
+    let project = Project::with_chart("", &broken());
+    project.run(&format!("init --baseline {QUICK}")).exits(0);
+    project.commit();
+    project.shell("git clone -q -c core.autocrlf=true . 'a copy'");
+    assert!(project.read("a copy/snapshots/app.yaml").contains("\r\n"));
+    let mut check = project.command(&["check", "--fail-on", "warning"]);
+    Run::of(check.current_dir(project.path("a copy/chart"))).exits(0).says("1 suppressed");
 }

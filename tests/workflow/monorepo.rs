@@ -1,7 +1,7 @@
 //! Many charts: `--since`, `--shard` and `merge`.
 
 use crate::support::{Project, rules};
-use crate::{DEPLOYMENT, ENV_RULE, broken, each};
+use crate::{DEPLOYMENT, ENV_RULE, broken, configure, each};
 
 /// `top` depends on `middle`, and that on `base`. `alone` has an error.
 fn monorepo() -> Project {
@@ -97,4 +97,21 @@ fn charts_of_one_name_keep_their_own_snapshots() {
     project.run("init --no-explore -n default --release rel").exits(0);
     assert_eq!(project.shell("ls snapshots"), "incubator--app.yaml\nstable--app.yaml\n");
     project.run("check stable/app").exits(0);
+}
+
+#[test]
+fn charts_share_one_queue_of_as_many_helms_as_jobs() {
+    let project = Project::new();
+    for name in ["a", "b"] {
+        project.chart(name, name, "", DEPLOYMENT);
+    }
+    configure(&project, "");
+    let lint = |jobs: usize, around_template: &str| {
+        project.write("helm", format!("#!/bin/sh\n[ $1 = template ] || exec helm \"$@\"\n{around_template}\n"));
+        project.shell("chmod +x helm");
+        project.run(&format!("lint --no-cache --helm ./helm --jobs {jobs}")).exits(0);
+    };
+    // Each chart has one case, which waits for the other's to start.
+    lint(2, "touch began.$$; until [ $(ls began.* | wc -l) -gt 1 ]; do sleep 0.05; done; exec helm \"$@\"");
+    lint(1, "mkdir alone && helm \"$@\" && rmdir alone");
 }
