@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
-use crate::model::Finding;
+use crate::model::{Finding, Severity};
 use crate::yaml;
 
 pub const BASELINE_FILE: &str = "chartgate-baseline.yaml";
@@ -30,12 +30,15 @@ pub struct Unchecked {
     pub reason: String,
 }
 
-/// Matched by its fingerprint; the rest is for the reader.
+/// Matched by its fingerprint and severity; the rest is for the reader.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Entry {
     pub chart: String,
     pub rule: String,
+    pub severity: Severity,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub object: Option<String>,
     pub message: String,
     pub fingerprint: String,
 }
@@ -45,8 +48,20 @@ impl Baseline {
         yaml::from_str(&super::load::read_text(path)?).map_err(|error| error.in_file(crate::paths::shown(path)))
     }
 
+    /// A warning that has become an error is new.
+    pub fn covers(&self, finding: &Finding) -> bool {
+        self.findings.iter().any(|entry| entry.fingerprint == finding.fingerprint && entry.severity <= finding.severity)
+    }
+
     pub fn add(&mut self, findings: &[Finding]) {
-        let entry = |Finding { chart, rule, message, fingerprint, .. }| Entry { chart, rule, message, fingerprint };
+        let entry = |Finding { chart, rule, severity, object, message, fingerprint, .. }| Entry {
+            chart,
+            rule,
+            severity,
+            object,
+            message,
+            fingerprint,
+        };
         self.findings.extend(findings.iter().cloned().map(entry));
         self.findings.sort_by(|a, b| (&a.chart, &a.rule, &a.fingerprint).cmp(&(&b.chart, &b.rule, &b.fingerprint)));
         self.findings.dedup_by(|a, b| a.fingerprint == b.fingerprint);

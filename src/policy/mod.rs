@@ -28,11 +28,10 @@ impl Policy<'_> {
         for mut finding in findings {
             let in_template = comments.iter_mut().filter_map(|comment| comment.claim(&finding)).last();
             let in_config = self.settings.suppress.iter().find(|suppression| matches(suppression, &finding));
-            let in_baseline = self.baseline.findings.iter().any(|entry| entry.fingerprint == finding.fingerprint);
             let reason = in_config.map(|suppression| suppression.reason.clone()).or(in_template);
             let Some(severity) = self.severity(&finding) else { continue };
             finding.severity = severity;
-            match reason.or_else(|| in_baseline.then(|| format!("recorded in {BASELINE_FILE}"))) {
+            match reason.or_else(|| self.baseline.covers(&finding).then(|| format!("recorded in {BASELINE_FILE}"))) {
                 Some(reason) => outcome.suppressed.push(Suppressed { finding, reason }),
                 None => outcome.findings.push(finding),
             }

@@ -61,8 +61,8 @@ pub fn report_unused(config: &Config, outcome: &mut Outcome) {
         })
         .collect();
     let mended = config.baseline.findings.iter().filter(|entry| {
-        is_run_by(&entry.rule, &outcome.command)
-            && !outcome.suppressed.iter().any(|accepted| accepted.finding.fingerprint == entry.fingerprint)
+        let mut present = outcome.suppressed.iter().map(|accepted| &accepted.finding).chain(&outcome.findings);
+        is_run_by(&entry.rule, &outcome.command) && !present.any(|finding| finding.fingerprint == entry.fingerprint)
     });
     findings.extend(mended.map(|entry| {
         let message = format!("{} in {} is mended, so its entry {} can go", entry.rule, entry.chart, entry.fingerprint);

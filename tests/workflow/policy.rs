@@ -82,3 +82,13 @@ fn the_rules_see_what_the_post_renderer_prints() {
     project.write("hack/mend.sh", "echo no kustomize >&2; exit 3");
     project.run("lint").exits(2).says("the post-renderer sh").says("no kustomize");
 }
+
+#[test]
+fn a_warning_in_the_baseline_does_not_cover_an_error() {
+    let project = Project::with_chart("", &broken());
+    configure(&project, &format!("severity: {{{ENV_RULE}: warning}}"));
+    project.run("init --baseline").exits(0);
+    project.run("lint --fail-on warning").exits(0);
+    configure(&project, "");
+    assert_eq!(rules(&project.run("lint --format json").exits(1).json()), [ENV_RULE]);
+}
