@@ -78,7 +78,7 @@ fn the_cluster_refuses_the_upgrades_that_diff_says_it_does() {
             }
             // With two changes at once, the refusal would prove neither.
             if let ([only], Some(Impact::Fails)) = (&found[..], worst) {
-                confirmed.push((kind.to_owned(), only.fault.cause.clone()));
+                confirmed.push((new.kind.clone(), only.fault.cause.clone()));
             }
         }
     }

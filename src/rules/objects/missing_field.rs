@@ -49,6 +49,9 @@ fn also_required(node: &Node) -> &'static [&'static str] {
     let value = node.value;
     let is_top = node.parent.is_some_and(|parent| parent.parent.is_none());
     match node.type_name() {
+        // The server makes up a name for a LimitRange.
+        "LimitRange" => &[],
+        "ObjectMeta" if node.owner() == "LimitRange" => &[],
         _ if node.parent.is_none() => &["apiVersion", "kind", "metadata"],
         "ObjectMeta" if is_top && !value["generateName"].is_truthy() => &["name"],
         "ServiceSpec" if value["clusterIP"] != "None" && value["type"] != "ExternalName" => &["ports"],
