@@ -91,7 +91,11 @@ fn random_roles_get_the_same_verdicts_as_in_a_cluster() {
         install(&server, &objects, &format!("marker-{seed}"));
         let manifests = parsed(&objects);
         let rbac = Rbac::new(&manifests, "unused");
-        let questions: Vec<_> = (0..REVIEWS_PER_ROUND).map(|_| (world.account(), world.request())).collect();
+        // Most random requests are denied, so a quarter are drawn from those that the model allows.
+        let mut draw = || (world.account(), world.request());
+        let is_allowed = |(account, request): &(Account, Request)| rbac.decide(*account, request).is_allowed();
+        let mut questions = (0..2000).map(|_| draw()).filter(is_allowed).take(REVIEWS_PER_ROUND / 4).collect_vec();
+        questions.resize_with(REVIEWS_PER_ROUND, draw);
         allowed += (questions.par_iter())
             .filter(|(account, request)| {
                 let expected = rbac.decide(*account, request).is_allowed();
