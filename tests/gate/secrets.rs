@@ -66,13 +66,16 @@ fn assert_hidden(project: &Project, commands: &[&str]) {
 #[test]
 fn no_secret_is_in_a_snapshot_a_report_or_the_cache() {
     let project = Project::with_chart(VALUES, TEMPLATE);
-    project.write("chartgate.yaml", "namespaces: [apps]\nreleases: [rel]\n");
+    project.write("chartgate.yaml", "paths: [chart]\nnamespaces: [apps]\nreleases: [rel]\n");
     assert_hidden(&project, &[&format!("update {FLAGS}")]);
+    project.run(&format!("coverage {FLAGS} --format html --output out/coverage")).exits(0);
     assert!(project.read(SNAPSHOT).contains("env URL=postgres://me:<redacted>@db/x"));
 
+    project.shell("cp -R chart old");
+    project.replace("chart/templates/main.yaml", "MARKwritten", "MARKrewritten");
     project.replace("chart/templates/main.yaml", "--token=MARKflag", "--tokens=MARKnew");
     project.replace("chart/templates/main.yaml", "DB_PASS, value: MARK2", "DB_PWD, value: MARK2");
-    assert_hidden(&project, &[&format!("check {FLAGS}")]);
+    assert_hidden(&project, &[&format!("diff old chart {FLAGS}"), &format!("check chart {FLAGS}")]);
     let report = project.read("out/text");
     for part in ["flag --token became --tokens", "LEVLE", "auth.password=<redacted>", "DB_PWD"] {
         assert!(report.contains(part), "{report}");
