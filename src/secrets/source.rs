@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{REDACTED, is_credential_name, may_be_secret, pattern};
+use super::{REDACTED, is_credential_name, may_be_secret, pattern, shown_value};
 
 /// Each line, and whether it is below the `data` or `stringData` of a Secret.
 fn lines(text: &str) -> impl Iterator<Item = (&str, bool)> {
@@ -51,7 +51,7 @@ fn shown(line: &str, is_data: bool, above: &str) -> String {
         Some((key, value)) if may_be_secret(value.trim_matches([':', '"', ' '])) && !value.contains("{{") => {
             format!("{key}: {REDACTED}")
         }
-        _ => line.to_owned(),
+        _ => shown_value("", line),
     }
 }
 

@@ -90,7 +90,7 @@ fn no_secret_is_in_the_message_of_a_failure() {
         (format!("{secret}  key: MARKwritten: x\n"), "main.yaml:6"),
         (format!("{secret}  b: {{{{ .Values.a.b }}}}\n"), "nil pointer"),
     ] {
-        let project = Project::with_chart(VALUES, &template);
+        let project = Project::with_chart("auth: {password: MARKdefault}\n", &template);
         project.write("chartgate.yaml", ONE_CASE);
         assert_hidden(&project, &["lint --set auth.password=MARKset,supplied=MARKsupplied"]);
         assert!(project.read("out/text").contains(shown), "{}", project.read("out/text"));

@@ -142,7 +142,7 @@ fn a_chart_cannot_leave_the_gate_by_becoming_a_library() {
 #[test]
 fn update_accepts_no_finding_of_a_rule() {
     let project = controller(ONE_CASE);
-    project.replace(DEPLOYMENT, "{{ .Values.level }}", "$(USER_AGENTS)");
+    project.replace(DEPLOYMENT, "--log-level=", "--log-level=$(USER_AGENTS)");
     project.run("update").exits(0).says("`check` still fails with 1 error");
     assert_eq!(rules(&project.run("check --format json").exits(1).json()), ["undefined-env-reference"]);
 }
