@@ -77,7 +77,7 @@ fn read(text: &str) -> Result<Snapshot, YamlError> {
     if let Some(index) = text.lines().position(is_marker) {
         return Err(YamlError { line: Some(index + 1), message: "the snapshot has merge conflict markers".to_owned() });
     }
-    if header_field(text, "end").is_none_or(|(_, end)| end != "true") {
+    if header_field(text, "end").is_none_or(|(_, end)| !end.eq_ignore_ascii_case("true")) {
         return Err(YamlError { line: Some(text.lines().count()), message: "the snapshot is cut short".to_owned() });
     }
     let root: Value = yaml::from_str(text)?;
