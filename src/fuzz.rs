@@ -64,7 +64,9 @@ fn templates() {
     let mut call = |function: &str| {
         let arguments: Vec<&str> = (0..random.usize(..4)).map(|_| arguments[random.usize(..arguments.len())]).collect();
         let call = format!("{function} {}", arguments.join(" "));
-        format!("{{{{ define \"h\" }}}} {{{{ {call} }}}} {{{{ end }}}} {{{{ with {call} }}}} a: {{{{ . | {call} }}}} {{{{ end }}}}")
+        format!(
+            "{{{{ define \"h\" }}}} {{{{ {call} }}}} {{{{ end }}}} {{{{ with {call} }}}} a: {{{{ . | {call} }}}} {{{{ end }}}}"
+        )
     };
     let mut samples = samples("charts-under-test", "templates");
     samples.extend(functions.split(' ').cycle().take(400).map(&mut call));

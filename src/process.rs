@@ -133,7 +133,8 @@ pub fn clean_up_on_signals() {
 fn confine(pid: u32, timeout: Duration) {
     const MAX_MEMORY_BYTES: u64 = 4 << 30;
     let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get() as u64);
-    for (resource, most) in [(libc::RLIMIT_DATA, MAX_MEMORY_BYTES), (libc::RLIMIT_CPU, (timeout.as_secs() + 1) * cores)] {
+    for (resource, most) in [(libc::RLIMIT_DATA, MAX_MEMORY_BYTES), (libc::RLIMIT_CPU, (timeout.as_secs() + 1) * cores)]
+    {
         let most = libc::rlim_t::try_from(most).unwrap_or(libc::RLIM_INFINITY);
         let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
         // SAFETY: `limit` outlives both calls, and the process is a child that nobody has waited for yet.

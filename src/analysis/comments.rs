@@ -7,8 +7,22 @@ use regex::Regex;
 use crate::model::{Value, ValueExt};
 
 /// Words that start a remark, and look like a key.
-const REMARKS: [&str; 14] =
-    ["ref", "refs", "see", "note", "example", "examples", "e.g", "e.g.", "eg", "default", "todo", "warning", "deprecated", "@schema"];
+const REMARKS: [&str; 14] = [
+    "ref",
+    "refs",
+    "see",
+    "note",
+    "example",
+    "examples",
+    "e.g",
+    "e.g.",
+    "eg",
+    "default",
+    "todo",
+    "warning",
+    "deprecated",
+    "@schema",
+];
 
 #[derive(Debug, PartialEq)]
 pub struct Example {
@@ -26,7 +40,8 @@ struct Comment<'a> {
 }
 
 fn key_of(text: &str) -> Option<&str> {
-    static KEY: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"^["']?([\w][\w./-]*)["']?:(\s|$)"#).expect("a valid pattern"));
+    static KEY: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"^["']?([\w][\w./-]*)["']?:(\s|$)"#).expect("a valid pattern"));
     Some(KEY.captures(text)?.get(1)?.as_str())
 }
 
@@ -50,7 +65,10 @@ pub fn examples(text: &str, values: &Value, is_read: &dyn Fn(&[String]) -> bool)
         for (first, value) in chunks(&std::mem::take(&mut run)) {
             let (last, next) = (keys(&open), keys(&next));
             let parent = keys(&open[..open.partition_point(|(column, _)| *column < first.0)]);
-            let is_sibling = |key: &String| [&last, &next].iter().any(|path| path.last() == Some(key)) || is_read(&[&last[..last.len().saturating_sub(1)], &[key.clone()]].concat());
+            let is_sibling = |key: &String| {
+                [&last, &next].iter().any(|path| path.last() == Some(key))
+                    || is_read(&[&last[..last.len().saturating_sub(1)], &[key.clone()]].concat())
+            };
             let is_child = |key: &String| is_read(&[&last[..], &[key.clone()]].concat());
             let fits_last = match (values.at(&last).filter(|last| !last.is_truthy()), &value) {
                 (Some(Value::Array(_) | Value::Null), Value::Array(_)) => true,
@@ -85,10 +103,13 @@ fn chunks(run: &[Comment]) -> Vec<((usize, usize), Value)> {
         let first = &rest[start];
         let belongs = |comment: &&Comment| {
             comment.column > first.column
-                || (comment.column == first.column && (is_item(comment.text) || (is_key(comment.text) && !is_item(first.text))))
+                || (comment.column == first.column
+                    && (is_item(comment.text) || (is_key(comment.text) && !is_item(first.text))))
         };
         let length = rest[start..].iter().take_while(belongs).count();
-        let lines = rest[start..start + length].iter().map(|comment| format!("{}{}\n", " ".repeat(comment.column - first.column), comment.text));
+        let lines = rest[start..start + length]
+            .iter()
+            .map(|comment| format!("{}{}\n", " ".repeat(comment.column - first.column), comment.text));
         let parsed = crate::yaml::parse_first(&lines.collect::<String>()).ok();
         found.extend(parsed.map(|document| ((first.column, first.line), document.value)));
         rest = &rest[start + length..];
@@ -107,7 +128,12 @@ mod tests {
         let values = crate::yaml::read_values(text.as_bytes(), true).unwrap();
         let found = examples(text, &values, &|path| path == ["d", "size"]);
         let found: Vec<_> = found.into_iter().map(|example| (example.path.join("."), example.value)).collect();
-        let expected = [("a", json!([{"x": 1, "y0": 2}])), ("b", json!({"k": "v"})), ("c", json!(["one"])), ("d.size", json!(100))];
+        let expected = [
+            ("a", json!([{"x": 1, "y0": 2}])),
+            ("b", json!({"k": "v"})),
+            ("c", json!(["one"])),
+            ("d.size", json!(100)),
+        ];
         assert_eq!(found, expected.map(|(path, value)| (path.to_owned(), value)));
     }
 }

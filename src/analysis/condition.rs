@@ -47,7 +47,13 @@ impl Test {
         Some(match self {
             Self::Truthy => found.is_truthy(),
             Self::Present => value.is_some(),
-            Self::Equals(expected) => found == expected || (!found.is_null() && scalar_text(found).eq_ignore_ascii_case(&scalar_text(expected)) && !found.is_array() && !found.is_object()),
+            Self::Equals(expected) => {
+                found == expected
+                    || (!found.is_null()
+                        && scalar_text(found).eq_ignore_ascii_case(&scalar_text(expected))
+                        && !found.is_array()
+                        && !found.is_object())
+            }
             Self::Above(limit) => number() > *limit,
             Self::AtLeast(limit) => number() >= *limit,
             Self::Longer(length) => found.items().len() + found.entries().count() + found.text().len() > *length,

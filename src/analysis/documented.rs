@@ -30,8 +30,12 @@ impl Documented {
         let mut documented = Self::default();
         for scope in chart.scopes().iter().rev() {
             let full = |path: &[String]| [&scope.values_path, path].concat();
-            let is_named = |path: &[String]| analysis.values.contains_key(&full(path)[..]) || !analysis.children(&full(path)).is_empty();
-            for example in comments::examples(&scope.chart.text("values.yaml").unwrap_or_default(), &scope.chart.values, &is_named) {
+            let is_named = |path: &[String]| {
+                analysis.values.contains_key(&full(path)[..]) || !analysis.children(&full(path)).is_empty()
+            };
+            for example in
+                comments::examples(&scope.chart.text("values.yaml").unwrap_or_default(), &scope.chart.values, &is_named)
+            {
                 let known = documented.examples.entry(full(&example.path)).or_insert((Value::Null, example.line));
                 if !known.0.is_truthy() {
                     known.0 = example.value;

@@ -10,8 +10,26 @@ use crate::template::{Command, Operand, Template, Term};
 
 /// Their result is their last argument as text, for all that a condition could ask of it.
 const REWORDING: [&str; 20] = [
-    "toString", "quote", "squote", "lower", "upper", "title", "trim", "trimAll", "trimPrefix", "trimSuffix", "trunc", "replace",
-    "b64enc", "b64dec", "nospace", "semver", "regexFind", "kebabcase", "snakecase", "camelcase",
+    "toString",
+    "quote",
+    "squote",
+    "lower",
+    "upper",
+    "title",
+    "trim",
+    "trimAll",
+    "trimPrefix",
+    "trimSuffix",
+    "trunc",
+    "replace",
+    "b64enc",
+    "b64dec",
+    "nospace",
+    "semver",
+    "regexFind",
+    "kebabcase",
+    "snakecase",
+    "camelcase",
 ];
 const ARITHMETIC: [&str; 10] = ["add", "add1", "sub", "mul", "div", "mod", "max", "min", "until", "untilStep"];
 
@@ -29,10 +47,15 @@ impl Walker<'_> {
         if let Some(condition) = self.predicate(name, &arguments) {
             return Symbol::Boolean(condition);
         }
-        let lower = name.strip_prefix("must").map(|rest| rest.chars().take(1).flat_map(char::to_lowercase).chain(rest.chars().skip(1)).collect::<String>());
+        let lower = name.strip_prefix("must").map(|rest| {
+            rest.chars().take(1).flat_map(char::to_lowercase).chain(rest.chars().skip(1)).collect::<String>()
+        });
         let name = lower.as_deref().unwrap_or(name);
         if let Some(result) = self.change_map(name, &arguments) {
-            if let Some(Operand { term: Term::Variable(variable), fields, .. }) = operands.first().filter(|_| name != "unset") && fields.is_empty() {
+            if let Some(Operand { term: Term::Variable(variable), fields, .. }) =
+                operands.first().filter(|_| name != "unset")
+                && fields.is_empty()
+            {
                 self.reassign(variable, result.clone());
             }
             return result;
@@ -66,7 +89,9 @@ impl Walker<'_> {
         let tests: Vec<Condition> = symbols.iter().map(|symbol| self.decide(symbol, &Test::Truthy)).collect();
         if !is_or || symbols.iter().any(|symbol| matches!(symbol, Symbol::Boolean(_))) {
             let condition = if is_or { Condition::any(tests) } else { Condition::all(tests) };
-            let rest = Symbol::one_of(symbols.into_iter().filter(|symbol| !symbol.paths().is_empty() || matches!(symbol, Symbol::Context(_))));
+            let rest = Symbol::one_of(
+                symbols.into_iter().filter(|symbol| !symbol.paths().is_empty() || matches!(symbol, Symbol::Context(_))),
+            );
             return Symbol::Decided(condition, Rc::new(rest));
         }
         Symbol::Decided(Condition::any(tests.clone()), Rc::new(Symbol::choice(tests.into_iter().zip(symbols))))
@@ -100,8 +125,12 @@ impl Walker<'_> {
                 self.note(&found, Use::Optional);
                 Symbol::choice([(found.satisfies(&Test::Present), found), (Condition::Is(true), fallback.clone())])
             }
-            ("pluck", [key, maps @ ..]) => Symbol::List(maps.iter().map(|map| self.look_up(map, std::slice::from_ref(key))).collect()),
-            ("dict", _) => Symbol::Dict(arguments.chunks_exact(2).map(|pair| (self.key(&pair[0]), pair[1].clone())).collect()),
+            ("pluck", [key, maps @ ..]) => {
+                Symbol::List(maps.iter().map(|map| self.look_up(map, std::slice::from_ref(key))).collect())
+            }
+            ("dict", _) => {
+                Symbol::Dict(arguments.chunks_exact(2).map(|pair| (self.key(&pair[0]), pair[1].clone())).collect())
+            }
             ("list" | "tuple", _) => Symbol::List(arguments.into()),
             ("append" | "prepend" | "push", [list, item]) => {
                 self.note(list, Use::List);
@@ -117,7 +146,11 @@ impl Walker<'_> {
                 self.look_up(list, &[Symbol::Unknown])
             }
             ("values", [map]) => Symbol::List([self.look_up(map, &[Symbol::Unknown])].into()),
-            ("omit" | "pick" | "uniq" | "compact" | "sortAlpha" | "rest" | "initial" | "reverse" | "without" | "slice", [subject, others @ ..]) => {
+            (
+                "omit" | "pick" | "uniq" | "compact" | "sortAlpha" | "rest" | "initial" | "reverse" | "without"
+                | "slice",
+                [subject, others @ ..],
+            ) => {
                 others.iter().for_each(|other| self.read(other));
                 if !matches!(name, "omit" | "pick") {
                     self.consume(subject, Use::List);
@@ -134,7 +167,9 @@ impl Walker<'_> {
     fn convert(&mut self, name: &str, arguments: &[Symbol]) -> Option<Symbol> {
         let (last, others) = arguments.split_last()?;
         let result = match name {
-            "include" | "template" | "block" => return Some(self.include(&arguments[0], arguments.get(1).unwrap_or(&Symbol::Unknown))),
+            "include" | "template" | "block" => {
+                return Some(self.include(&arguments[0], arguments.get(1).unwrap_or(&Symbol::Unknown)));
+            }
             "tpl" => return Some(self.tpl(&arguments[0], last)),
             "toYaml" | "toYamlPretty" | "toJson" | "toRawJson" | "toPrettyJson" | "toToml" => {
                 let (keys, is_direct) = self.outline.above(self.indent);
@@ -171,7 +206,11 @@ impl Walker<'_> {
             }
             _ if REWORDING.contains(&name) => {
                 self.consume(last, Use::Printed);
-                if matches!(last, Symbol::Constant(_)) && !others.is_empty() { always(Symbol::one_of([last.clone(), Symbol::Unknown])) } else { always(last.clone()) }
+                if matches!(last, Symbol::Constant(_)) && !others.is_empty() {
+                    always(Symbol::one_of([last.clone(), Symbol::Unknown]))
+                } else {
+                    always(last.clone())
+                }
             }
             _ => return None,
         };
@@ -181,7 +220,9 @@ impl Walker<'_> {
 
     fn note_lines(&mut self, text: &Symbol) {
         self.consume(text, Use::Lines);
-        if let Symbol::Text(pieces) = text && let [(_, only)] = &pieces[..] {
+        if let Symbol::Text(pieces) = text
+            && let [(_, only)] = &pieces[..]
+        {
             self.note_lines(only);
         }
     }
@@ -217,7 +258,8 @@ impl Walker<'_> {
     fn refuse(&mut self, when: &Condition, message: &Symbol) {
         self.read(message);
         let start = message.as_str().or_else(|| message.parts().first()?.as_str()).unwrap_or("");
-        let refusal = Refusal { when: self.guard.and(when), message: start.split_whitespace().collect::<Vec<_>>().join(" ") };
+        let refusal =
+            Refusal { when: self.guard.and(when), message: start.split_whitespace().collect::<Vec<_>>().join(" ") };
         let is_known = self.analysis.refusals.iter().filter(|known| known.message == refusal.message).count() >= 8;
         if !is_known && refusal.when != Condition::Is(false) {
             self.analysis.refusals.push(refusal);
@@ -228,7 +270,9 @@ impl Walker<'_> {
     fn change_map(&mut self, name: &str, arguments: &[Symbol]) -> Option<Symbol> {
         let (target, sources) = arguments.split_first()?;
         let result = match (name, sources) {
-            ("set", [key, value]) => Symbol::Merge([Symbol::Dict([(self.key(key), value.clone())].into()), target.clone()].into()),
+            ("set", [key, value]) => {
+                Symbol::Merge([Symbol::Dict([(self.key(key), value.clone())].into()), target.clone()].into())
+            }
             ("unset", [_]) => target.clone(),
             ("merge", _) => Symbol::Merge(arguments.into()),
             ("mergeOverwrite", _) => Symbol::Merge(arguments.iter().rev().cloned().collect()),
@@ -253,7 +297,13 @@ impl Walker<'_> {
     fn write(&mut self, target: &Symbol, is_deep: bool, key: Option<&str>) {
         match target {
             Symbol::Value(path) => {
-                let path: Path = path.iter().map(String::as_str).chain(key).take_while(|key| *key != ITEM).map(str::to_owned).collect();
+                let path: Path = path
+                    .iter()
+                    .map(String::as_str)
+                    .chain(key)
+                    .take_while(|key| *key != ITEM)
+                    .map(str::to_owned)
+                    .collect();
                 self.footprint.whole.insert(path.clone());
                 self.footprint.writes.insert(path);
             }
@@ -264,8 +314,14 @@ impl Walker<'_> {
                     self.footprint.writes.insert(Path::default());
                 }
             }
-            Symbol::Choice(_) | Symbol::Decided(..) | Symbol::Merge(_) => target.parts().into_iter().for_each(|part| self.write(part, is_deep, key)),
-            Symbol::Dict(_) if is_deep => target.parts().into_iter().filter(|part| !holds_context(part)).for_each(|part| self.write(part, true, None)),
+            Symbol::Choice(_) | Symbol::Decided(..) | Symbol::Merge(_) => {
+                target.parts().into_iter().for_each(|part| self.write(part, is_deep, key))
+            }
+            Symbol::Dict(_) if is_deep => target
+                .parts()
+                .into_iter()
+                .filter(|part| !holds_context(part))
+                .for_each(|part| self.write(part, true, None)),
             _ => {}
         }
     }
@@ -285,7 +341,11 @@ impl Walker<'_> {
         for (name, (file, nodes)) in names.into_iter().filter_map(|name| Some((name, library.lookup(name)?))) {
             if self.calls.iter().filter(|call| *call == name).count() >= 2 {
                 // Deeper calls can only go further into what this one was given.
-                dot.parts().into_iter().chain(Some(dot).filter(|dot| dot.parts().is_empty())).filter(|part| !holds_context(part)).for_each(|part| self.read(part));
+                dot.parts()
+                    .into_iter()
+                    .chain(Some(dot).filter(|dot| dot.parts().is_empty()))
+                    .filter(|part| !holds_context(part))
+                    .for_each(|part| self.read(part));
                 continue;
             }
             self.calls.push(name.to_owned());
@@ -304,15 +364,27 @@ impl Walker<'_> {
         let mut open = vec![text];
         while let Some(symbol) = open.pop() {
             let values = match symbol {
-                Symbol::Value(path) => root.defaults.at(&path[..path.iter().position(|key| key == ITEM).unwrap_or(path.len())]),
+                Symbol::Value(path) => {
+                    root.defaults.at(&path[..path.iter().position(|key| key == ITEM).unwrap_or(path.len())])
+                }
                 Symbol::Constant(value) => Some(value),
                 Symbol::Unknown => Some(&root.defaults),
                 _ => None,
             };
             values.into_iter().for_each(|values| collect_templates(values, &mut texts));
             if matches!(symbol, Symbol::Unknown | Symbol::BuiltIn(..)) {
-                let files = scope.files.iter().filter(|(path, _)| !path.starts_with("templates/") && !path.starts_with("ci/") && !path.starts_with("values.") && !path.contains(".md"));
-                texts.extend(files.filter_map(|(_, bytes)| str::from_utf8(bytes).ok()).filter(|text| text.contains("{{")).map(str::to_owned));
+                let files = scope.files.iter().filter(|(path, _)| {
+                    !path.starts_with("templates/")
+                        && !path.starts_with("ci/")
+                        && !path.starts_with("values.")
+                        && !path.contains(".md")
+                });
+                texts.extend(
+                    files
+                        .filter_map(|(_, bytes)| str::from_utf8(bytes).ok())
+                        .filter(|text| text.contains("{{"))
+                        .map(str::to_owned),
+                );
             }
             open.extend(symbol.parts());
         }
@@ -343,9 +415,9 @@ fn holds_context(symbol: &Symbol) -> bool {
 fn serialised(text: &Symbol) -> Option<Symbol> {
     match text {
         Symbol::Yaml(inner) => Some((**inner).clone()),
-        Symbol::Text(pieces) if !pieces.is_empty() => {
-            Some(Symbol::choice(pieces.iter().map(|(guard, piece)| (guard.clone(), serialised(piece).unwrap_or(Symbol::Unknown)))))
-        }
+        Symbol::Text(pieces) if !pieces.is_empty() => Some(Symbol::choice(
+            pieces.iter().map(|(guard, piece)| (guard.clone(), serialised(piece).unwrap_or(Symbol::Unknown))),
+        )),
         _ => None,
     }
 }
@@ -372,7 +444,9 @@ fn formatted(function: &str, arguments: &[Symbol]) -> Symbol {
 fn may_spell(name: &Symbol, known: &str) -> bool {
     match name {
         Symbol::Constant(part) => known.contains(part.text()),
-        Symbol::Text(pieces) => pieces.iter().all(|(guard, piece)| *guard != Condition::Is(true) || may_spell(piece, known)),
+        Symbol::Text(pieces) => {
+            pieces.iter().all(|(guard, piece)| *guard != Condition::Is(true) || may_spell(piece, known))
+        }
         Symbol::Choice(_) | Symbol::Decided(..) => name.parts().into_iter().any(|part| may_spell(part, known)),
         _ => true,
     }

@@ -3,8 +3,8 @@
 //! The reads and writes have to be complete, since a batch renders a template again only when they say so.
 //! Conditions and uses only steer exploration, and may be rough.
 
-mod condition;
 mod comments;
+mod condition;
 mod documented;
 mod functions;
 mod outline;
@@ -102,12 +102,17 @@ pub struct Usage {
 pub enum Use {
     Printed,
     /// Printed as YAML or JSON. `keys` are those above it in the output, innermost first.
-    Serialised { keys: Vec<String>, is_direct: bool },
+    Serialised {
+        keys: Vec<String>,
+        is_direct: bool,
+    },
     /// Printed as lines of YAML without `toYaml`, or parsed.
     Lines,
     /// Run by `tpl`.
     Template,
-    Ranged { with_keys: bool },
+    Ranged {
+        with_keys: bool,
+    },
     Tested(Test),
     /// It has a fallback, so it may be left out.
     Optional,
@@ -136,14 +141,19 @@ impl Analysis {
 
     /// The keys below `path` that templates name, and `ITEM`.
     pub fn children(&self, path: &[String]) -> Vec<&str> {
-        let below = self.values.range(Path::from(path)..).map(|(read, _)| read).take_while(|read| read.starts_with(path));
+        let below =
+            self.values.range(Path::from(path)..).map(|(read, _)| read).take_while(|read| read.starts_with(path));
         itertools::Itertools::dedup(below.filter_map(|read| Some(read.get(path.len())?.as_str()))).collect()
     }
 
     /// Whether some template may read the value at `path`, or one below it.
     pub fn reads(&self, path: &[String]) -> bool {
         let below = self.values.range(Path::from(path)..).next().is_some_and(|(read, _)| read.starts_with(path));
-        below || self.footprints.iter().any(|footprint| (0..path.len()).any(|length| footprint.whole.contains(&path[..length])))
+        below
+            || self
+                .footprints
+                .iter()
+                .any(|footprint| (0..path.len()).any(|length| footprint.whole.contains(&path[..length])))
     }
 }
 

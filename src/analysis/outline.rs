@@ -32,6 +32,9 @@ impl<'a> Outline<'a> {
     pub fn above(&self, indent: Option<usize>) -> (Vec<String>, bool) {
         let is_above = |column: usize| indent.is_none_or(|indent| column <= indent);
         let keys = self.keys.iter().rev().filter(|(column, _)| is_above(*column)).take(3);
-        (keys.map(|(_, key)| (*key).to_owned()).collect(), self.is_bare && self.keys.last().is_some_and(|(column, _)| is_above(*column)))
+        (
+            keys.map(|(_, key)| (*key).to_owned()).collect(),
+            self.is_bare && self.keys.last().is_some_and(|(column, _)| is_above(*column)),
+        )
     }
 }

@@ -10,9 +10,15 @@ impl Walker<'_> {
     pub(super) fn predicate(&mut self, name: &str, arguments: &[Symbol]) -> Option<Condition> {
         Some(match (name, arguments) {
             ("not" | "empty", [subject]) => self.decide(subject, &Test::Truthy).not(),
-            ("all", _) => Condition::all(arguments.iter().map(|argument| self.decide(argument, &Test::Truthy)).collect::<Vec<_>>()),
-            ("any", _) => Condition::any(arguments.iter().map(|argument| self.decide(argument, &Test::Truthy)).collect::<Vec<_>>()),
-            ("eq" | "deepEqual", [left, others @ ..]) => Condition::any(others.iter().map(|right| self.equals(left, right)).collect::<Vec<_>>()),
+            ("all", _) => Condition::all(
+                arguments.iter().map(|argument| self.decide(argument, &Test::Truthy)).collect::<Vec<_>>(),
+            ),
+            ("any", _) => Condition::any(
+                arguments.iter().map(|argument| self.decide(argument, &Test::Truthy)).collect::<Vec<_>>(),
+            ),
+            ("eq" | "deepEqual", [left, others @ ..]) => {
+                Condition::any(others.iter().map(|right| self.equals(left, right)).collect::<Vec<_>>())
+            }
             ("ne", [left, right]) => self.equals(left, right).not(),
             ("gt", [left, right]) | ("lt", [right, left]) => self.exceeds(left, right),
             ("le", [left, right]) | ("ge", [right, left]) => self.exceeds(left, right).not(),
@@ -26,12 +32,18 @@ impl Walker<'_> {
                     entry => self.decide(&entry, &Test::Present),
                 }
             }
-            ("kindIs" | "typeIs" | "typeIsLike", [kind, subject]) => self.with_text(kind, subject, |kind| Test::Kind(kind_name(kind))),
+            ("kindIs" | "typeIs" | "typeIsLike", [kind, subject]) => {
+                self.with_text(kind, subject, |kind| Test::Kind(kind_name(kind)))
+            }
             ("contains", [part, subject]) => self.with_text(part, subject, |part| Test::Contains(part.to_owned())),
             ("hasPrefix", [part, subject]) => self.with_text(part, subject, |part| Test::StartsWith(part.to_owned())),
             ("hasSuffix", [part, subject]) => self.with_text(part, subject, |part| Test::EndsWith(part.to_owned())),
-            ("semverCompare", [constraint, subject]) => self.with_text(constraint, subject, |constraint| Test::Version(constraint.to_owned())),
-            ("has" | "mustHas", [item, Symbol::List(known)]) => Condition::any(known.iter().map(|known| self.equals(item, known)).collect::<Vec<_>>()),
+            ("semverCompare", [constraint, subject]) => {
+                self.with_text(constraint, subject, |constraint| Test::Version(constraint.to_owned()))
+            }
+            ("has" | "mustHas", [item, Symbol::List(known)]) => {
+                Condition::any(known.iter().map(|known| self.equals(item, known)).collect::<Vec<_>>())
+            }
             ("has" | "mustHas", [Symbol::Constant(item), list]) => {
                 self.note(list, Use::List);
                 self.read(list);

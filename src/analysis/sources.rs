@@ -22,7 +22,8 @@ impl Sources {
         let mut own_scopes: Vec<bool> = Vec::new();
         for Scope { chart: part, dependency, parent, .. } in chart.scopes() {
             let is_inside = part.is_packed == chart.is_packed && part.shown.starts_with(&chart.shown_file("charts/"));
-            let is_fetched = dependency.is_some_and(|dependency| !dependency.repository.is_empty() && dependency.local_path().is_none());
+            let is_fetched = dependency
+                .is_some_and(|dependency| !dependency.repository.is_empty() && dependency.local_path().is_none());
             own_scopes.push(parent.is_none_or(|parent| own_scopes[parent] && is_inside && !is_fetched));
         }
         let library = Arc::new(Library::of(&chart));

@@ -84,7 +84,9 @@ impl Symbol {
     pub fn paths(&self) -> Vec<&Path> {
         match self {
             Self::Value(path) => vec![path],
-            Self::Copy(_) | Self::Choice(_) | Self::Merge(_) | Self::Decided(..) => self.parts().into_iter().flat_map(Self::paths).collect(),
+            Self::Copy(_) | Self::Choice(_) | Self::Merge(_) | Self::Decided(..) => {
+                self.parts().into_iter().flat_map(Self::paths).collect()
+            }
             _ => Vec::new(),
         }
     }
@@ -102,7 +104,9 @@ impl Symbol {
             (Self::Decided(condition, _), Test::Equals(word)) if word == true || word == "true" => condition.clone(),
             (Self::Copy(inner) | Self::Decided(_, inner), _) => inner.satisfies(test),
             (Self::Yaml(inner), Test::Truthy | Test::Equals(_)) => inner.satisfies(test),
-            (Self::Boolean(condition), Test::Equals(_)) if test.holds(Some(&Value::Bool(true))) == Some(true) => condition.clone(),
+            (Self::Boolean(condition), Test::Equals(_)) if test.holds(Some(&Value::Bool(true))) == Some(true) => {
+                condition.clone()
+            }
             (Self::Boolean(condition), Test::Equals(_)) => condition.not(),
             (Self::Length(inner), Test::Truthy) => inner.is_truthy(),
             (Self::Length(inner), Test::Above(limit)) => inner.is_longer(*limit),
@@ -116,22 +120,33 @@ impl Symbol {
             (Self::Dict(_), Test::Kind(kind)) => Condition::Is(kind == "map"),
             (Self::Merge(maps), Test::Truthy) => Condition::any(maps.iter().map(Self::is_truthy)),
             (Self::Context(_), Test::Truthy) => Condition::Is(true),
-            (Self::BuiltIn(_, path), _) => match (path.iter().map(String::as_str).collect::<Vec<_>>().as_slice(), test) {
+            (Self::BuiltIn(_, path), _) => match (path.iter().map(String::as_str).collect::<Vec<_>>().as_slice(), test)
+            {
                 (["Release", "IsUpgrade"], Test::Truthy) => Condition::Upgrade,
                 (["Release", "IsInstall"], Test::Truthy) => Condition::Upgrade.not(),
-                (["Capabilities", "KubeVersion", "Minor"], Test::AtLeast(minor)) => Condition::Kube(format!(">=1.{minor}")),
-                (["Capabilities", "KubeVersion", "Minor"], Test::Above(minor)) => Condition::Kube(format!(">1.{minor}")),
+                (["Capabilities", "KubeVersion", "Minor"], Test::AtLeast(minor)) => {
+                    Condition::Kube(format!(">=1.{minor}"))
+                }
+                (["Capabilities", "KubeVersion", "Minor"], Test::Above(minor)) => {
+                    Condition::Kube(format!(">1.{minor}"))
+                }
                 (["Capabilities", "KubeVersion", ..], Test::Version(constraint)) => Condition::Kube(constraint.clone()),
-                (["Capabilities", "APIVersions"], Test::HasItem(Value::String(version))) => Condition::HasApi(version.clone()),
+                (["Capabilities", "APIVersions"], Test::HasItem(Value::String(version))) => {
+                    Condition::HasApi(version.clone())
+                }
                 _ if is_truthy => Condition::Is(true),
                 _ => Condition::Unknown,
             },
-            (Self::Choice(alternatives), _) => alternatives.iter().rev().fold(Condition::Is(false), |otherwise, (condition, symbol)| {
-                Condition::any([condition.and(&symbol.satisfies(test)), condition.not().and(&otherwise)])
-            }),
+            (Self::Choice(alternatives), _) => {
+                alternatives.iter().rev().fold(Condition::Is(false), |otherwise, (condition, symbol)| {
+                    Condition::any([condition.and(&symbol.satisfies(test)), condition.not().and(&otherwise)])
+                })
+            }
             (Self::Text(_), Test::Equals(empty)) if empty == "" => self.is_truthy().not(),
             // This takes the pieces one by one, which is right for the helpers that print a single word.
-            (Self::Text(pieces), _) => Condition::any(pieces.iter().map(|(guard, piece)| guard.and(&piece.satisfies(test)))),
+            (Self::Text(pieces), _) => {
+                Condition::any(pieces.iter().map(|(guard, piece)| guard.and(&piece.satisfies(test))))
+            }
             _ => Condition::Unknown,
         }
     }

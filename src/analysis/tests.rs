@@ -22,7 +22,10 @@ fn follows_with_variables_and_includes() {
     let mut leaves = Vec::new();
     analysis.branches[0][0].for_each_leaf(true, &mut |leaf, _| leaves.push(leaf.clone()));
     let path = |text: &str| text.split('.').map(str::to_owned).collect::<Path>();
-    assert_eq!(leaves, [Condition::Value(path("a"), Test::Truthy), Condition::Value(path("a.b.mode"), Test::Equals("x".into()))]);
+    assert_eq!(
+        leaves,
+        [Condition::Value(path("a"), Test::Truthy), Condition::Value(path("a.b.mode"), Test::Equals("x".into()))]
+    );
     assert!(analysis.reads(&path("deep.er")) && !analysis.reads(&path("a.other")));
 }
 
@@ -34,12 +37,18 @@ fn a_value_that_tpl_runs_reads_further_values() {
 
 #[test]
 fn only_a_merge_that_can_reach_the_values_writes_them() {
-    let analysis = analyse("", "{{ merge (deepCopy .Values.a) .Values.b }}{{ merge dict .Values.c .Values.d }}{{ set .Values.e \"k\" 1 }}");
+    let analysis = analyse(
+        "",
+        "{{ merge (deepCopy .Values.a) .Values.b }}{{ merge dict .Values.c .Values.d }}{{ set .Values.e \"k\" 1 }}",
+    );
     assert_eq!(dotted(&analysis.footprints[0].writes), ["c", "e.k"]);
 }
 
 #[test]
 fn endless_recursion_ends() {
-    let analysis = analyse("", r#"{{ define "r" }}{{ include "r" .next }}{{ include "r" .next }}{{ end }}{{ include "r" .Values.a }}"#);
+    let analysis = analyse(
+        "",
+        r#"{{ define "r" }}{{ include "r" .next }}{{ include "r" .next }}{{ end }}{{ include "r" .Values.a }}"#,
+    );
     assert!(analysis.reads(&["a", "next", "next", "next", "next"].map(str::to_owned)));
 }

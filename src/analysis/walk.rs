@@ -51,7 +51,13 @@ pub struct Frame {
 
 impl Frame {
     pub fn new(file: Option<usize>, dot: Symbol) -> Self {
-        Self { file, variables: vec![("$".to_owned(), dot.clone())], dot, guard: Condition::Is(true), output: Vec::new() }
+        Self {
+            file,
+            variables: vec![("$".to_owned(), dot.clone())],
+            dot,
+            guard: Condition::Is(true),
+            output: Vec::new(),
+        }
     }
 }
 
@@ -86,17 +92,27 @@ pub fn analyse(chart: &Chart, library: &Library) -> Analysis {
 
 impl<'a> Walker<'a> {
     fn when_enabled(&mut self, scope: usize) -> Condition {
-        let (Some(parent), dependency) = (self.scopes[scope].parent, self.scopes[scope].dependency) else { return Condition::Is(true) };
+        let (Some(parent), dependency) = (self.scopes[scope].parent, self.scopes[scope].dependency) else {
+            return Condition::Is(true);
+        };
         let conditions = dependency.iter().flat_map(|dependency| &dependency.conditions);
         let conditions = conditions.map(|path| self.scopes[parent].values_path.iter().chain(path).cloned().collect());
-        let tags = dependency.iter().flat_map(|dependency| &dependency.tags).map(|tag| child(&["tags".to_owned()], tag));
+        let tags =
+            dependency.iter().flat_map(|dependency| &dependency.tags).map(|tag| child(&["tags".to_owned()], tag));
         let switches: Vec<Path> = conditions.chain(tags).collect();
         let outer = self.when_enabled(parent);
         let own = switches.into_iter().rev().fold(Condition::Is(true), |otherwise, path| {
             let is_boolean = Test::Kind("bool".to_owned());
-            let usage = Usage { guards: vec![outer.clone()], uses: vec![Use::Tested(Test::Equals(true.into()))], ..Usage::default() };
+            let usage = Usage {
+                guards: vec![outer.clone()],
+                uses: vec![Use::Tested(Test::Equals(true.into()))],
+                ..Usage::default()
+            };
             self.analysis.values.entry(path.clone()).or_insert(usage);
-            Condition::any([Condition::Value(path.clone(), Test::Truthy), Condition::Value(path, is_boolean).not().and(&otherwise)])
+            Condition::any([
+                Condition::Value(path.clone(), Test::Truthy),
+                Condition::Value(path, is_boolean).not().and(&otherwise),
+            ])
         });
         outer.and(&own)
     }
@@ -111,10 +127,14 @@ impl<'a> Walker<'a> {
         self.nodes(nodes);
         let output = std::mem::replace(&mut self.frame, outer.0).output;
         (self.position, self.outline) = (outer.1, outer.2);
-        let always_prints = output.iter().any(|(guard, piece)| *guard == Condition::Is(true) && piece.is_truthy() == Condition::Is(true));
+        let always_prints = output
+            .iter()
+            .any(|(guard, piece)| *guard == Condition::Is(true) && piece.is_truthy() == Condition::Is(true));
         match Symbol::Text(output.into()) {
             text if !text.is_larger(MAX_SYMBOL_SIZE) => text,
-            _ if always_prints => Symbol::Text([(Condition::Is(true), Symbol::text("...")), (Condition::Is(true), Symbol::Unknown)].into()),
+            _ if always_prints => Symbol::Text(
+                [(Condition::Is(true), Symbol::text("...")), (Condition::Is(true), Symbol::Unknown)].into(),
+            ),
             _ => Symbol::Unknown,
         }
     }
@@ -169,7 +189,11 @@ impl<'a> Walker<'a> {
 
     fn bind(&mut self, pipeline: &Pipeline, symbols: Vec<Symbol>) {
         for (name, symbol) in pipeline.variables.iter().rev().zip(symbols) {
-            if pipeline.reassigns { self.reassign(name, symbol) } else { self.frame.variables.push((name.clone(), symbol)) }
+            if pipeline.reassigns {
+                self.reassign(name, symbol)
+            } else {
+                self.frame.variables.push((name.clone(), symbol))
+            }
         }
     }
 
@@ -196,7 +220,8 @@ impl<'a> Walker<'a> {
         let position = self.position;
         let condition = self.decide(&subject, &Test::Truthy);
         if block.kind == BlockKind::Range {
-            let is_counter = |name: &str| ["$i", "$j", "$_", "$n", "$idx"].contains(&name) || name.to_lowercase().contains("index");
+            let is_counter =
+                |name: &str| ["$i", "$j", "$_", "$n", "$idx"].contains(&name) || name.to_lowercase().contains("index");
             let with_keys = matches!(&block.pipeline.variables[..], [key, _] if !is_counter(key));
             self.note(&subject, Use::Ranged { with_keys });
             for (key, item) in self.items(&subject) {
@@ -235,10 +260,13 @@ impl<'a> Walker<'a> {
     /// The keys and items that a `range` goes through. A short literal list is unrolled.
     fn items(&mut self, subject: &Symbol) -> Vec<(Symbol, Symbol)> {
         match subject {
-            Symbol::List(items) if (1..=12).contains(&items.len()) => items.iter().map(|item| (Symbol::Unknown, item.clone())).collect(),
-            Symbol::Dict(entries) if (1..=12).contains(&entries.len()) => {
-                entries.iter().map(|(key, item)| (if key == ITEM { Symbol::Unknown } else { Symbol::text(key) }, item.clone())).collect()
+            Symbol::List(items) if (1..=12).contains(&items.len()) => {
+                items.iter().map(|item| (Symbol::Unknown, item.clone())).collect()
             }
+            Symbol::Dict(entries) if (1..=12).contains(&entries.len()) => entries
+                .iter()
+                .map(|(key, item)| (if key == ITEM { Symbol::Unknown } else { Symbol::text(key) }, item.clone()))
+                .collect(),
             _ => vec![(Symbol::Unknown, self.field(subject, ITEM))],
         }
     }
@@ -260,7 +288,12 @@ impl<'a> Walker<'a> {
         self.steps += 1;
         let mut symbol = match &operand.term {
             Term::Dot => self.frame.dot.clone(),
-            Term::Variable(name) => self.frame.variables.iter().rfind(|(known, _)| known == name).map_or(Symbol::Unknown, |found| found.1.clone()),
+            Term::Variable(name) => self
+                .frame
+                .variables
+                .iter()
+                .rfind(|(known, _)| known == name)
+                .map_or(Symbol::Unknown, |found| found.1.clone()),
             Term::Function(name) => self.call(name, &[], None),
             Term::Literal(value) => Symbol::Constant(value.clone()),
             Term::Group(inner) => self.pipeline(inner),
@@ -279,7 +312,9 @@ impl<'a> Walker<'a> {
         match symbol {
             Symbol::Value(_) if key == "AsMap" => symbol.clone(),
             Symbol::Value(path) => self.value(path, key),
-            Symbol::Context(scope) if key == "Values" => Symbol::Value(self.scopes[*scope].values_path.as_slice().into()),
+            Symbol::Context(scope) if key == "Values" => {
+                Symbol::Value(self.scopes[*scope].values_path.as_slice().into())
+            }
             Symbol::Context(_) if key == ITEM => {
                 self.give_up();
                 Symbol::Unknown
@@ -294,14 +329,20 @@ impl<'a> Walker<'a> {
                 entries.iter().rfind(|(known, _)| known == key).map_or(Symbol::Unknown, |found| found.1.clone())
             }
             Symbol::Dict(entries) => {
-                let possible = entries.iter().filter(|(known, _)| key == ITEM || known == ITEM).map(|(_, item)| item.clone());
+                let possible =
+                    entries.iter().filter(|(known, _)| key == ITEM || known == ITEM).map(|(_, item)| item.clone());
                 Symbol::one_of(possible.chain([Symbol::Constant(Value::Null)]))
             }
             Symbol::List(items) if !items.is_empty() => Symbol::one_of(items.iter().cloned()),
             Symbol::Decided(_, inner) => self.field(inner, key),
-            Symbol::Choice(parts) => Symbol::choice(parts.iter().map(|(condition, part)| (condition.clone(), self.field(part, key)))),
+            Symbol::Choice(parts) => {
+                Symbol::choice(parts.iter().map(|(condition, part)| (condition.clone(), self.field(part, key))))
+            }
             Symbol::Merge(maps) => {
-                let parts = maps.iter().map(|map| self.field(map, key)).filter(|part| !matches!(part, Symbol::Constant(Value::Null)));
+                let parts = maps
+                    .iter()
+                    .map(|map| self.field(map, key))
+                    .filter(|part| !matches!(part, Symbol::Constant(Value::Null)));
                 let parts: Vec<Symbol> = parts.collect();
                 Symbol::choice(parts.into_iter().map(|part| (part.is_truthy(), part)))
             }
@@ -325,7 +366,9 @@ impl<'a> Walker<'a> {
     fn built_in(&mut self, scope: usize, parent: &[String], key: &str) -> Symbol {
         let chart = self.scopes[scope].chart;
         match (parent.iter().map(String::as_str).collect::<Vec<_>>().as_slice(), key) {
-            ([], _) if !["Release", "Capabilities", "Chart", "Template", "Files", "Subcharts"].contains(&key) => self.footprint.reads_added_context = true,
+            ([], _) if !["Release", "Capabilities", "Chart", "Template", "Files", "Subcharts"].contains(&key) => {
+                self.footprint.reads_added_context = true
+            }
             ([], "Release") => self.footprint.reads_release = true,
             ([], "Capabilities") => self.footprint.reads_capabilities = true,
             (["Release"], _) => drop(self.analysis.release_fields.entry(key.to_owned()).or_insert(self.position)),
@@ -333,10 +376,17 @@ impl<'a> Walker<'a> {
             (["Chart"], "Name") => return Symbol::text(self.scopes[scope].values_path.last().unwrap_or(&chart.name)),
             (["Template"], "BasePath") => return Symbol::text(&format!("{}/templates", self.scopes[scope].prefix)),
             (["Subcharts"], _) => {
-                let is_named = |child: &Scope| child.parent == Some(scope) && (key == ITEM || child.values_path.last().is_some_and(|name| name == key));
-                return Symbol::one_of(itertools::Itertools::positions(self.scopes.iter(), is_named).map(Symbol::Context));
+                let is_named = |child: &Scope| {
+                    child.parent == Some(scope)
+                        && (key == ITEM || child.values_path.last().is_some_and(|name| name == key))
+                };
+                return Symbol::one_of(
+                    itertools::Itertools::positions(self.scopes.iter(), is_named).map(Symbol::Context),
+                );
             }
-            ([first, ..], _) if !["Release", "Capabilities", "Chart", "Template", "Files"].contains(first) => return self.field(&Symbol::Unknown, key),
+            ([first, ..], _) if !["Release", "Capabilities", "Chart", "Template", "Files"].contains(first) => {
+                return self.field(&Symbol::Unknown, key);
+            }
             _ => {}
         }
         Symbol::BuiltIn(scope, child(parent, key))
@@ -346,7 +396,11 @@ impl<'a> Walker<'a> {
     pub fn touch(&mut self, symbol: &Symbol) {
         for path in symbol.paths() {
             self.depend(path, false);
-            let usage = self.analysis.values.entry(path.clone()).or_insert_with(|| Usage { position: self.position, ..Usage::default() });
+            let usage = self
+                .analysis
+                .values
+                .entry(path.clone())
+                .or_insert_with(|| Usage { position: self.position, ..Usage::default() });
             add_guard(&mut usage.guards, &self.guard);
         }
     }
@@ -356,7 +410,11 @@ impl<'a> Walker<'a> {
             Some(item) => (path[..item].into(), true),
             None => (path.clone(), is_whole),
         };
-        if is_whole { self.footprint.whole.insert(path) } else { self.footprint.shallow.insert(path) };
+        if is_whole {
+            self.footprint.whole.insert(path)
+        } else {
+            self.footprint.shallow.insert(path)
+        };
     }
 
     /// Records that the output may depend on all that is in it.

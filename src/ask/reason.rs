@@ -130,7 +130,8 @@ impl<'a> Asked<'_, 'a> {
         let named = granting.filter_map(|(subject, binding)| Some((subject, binding, subject.account()?)));
         // An account that has its own bindings is not the one that another's binding was meant for.
         let is_bound = rbac.is_bound(self.account);
-        let is_rendered = |named: Account<'a>| self.release.find("ServiceAccount", named.namespace, named.name).is_some();
+        let is_rendered =
+            |named: Account<'a>| self.release.find("ServiceAccount", named.namespace, named.name).is_some();
         let (subject, binding, named) = named
             .filter(|(.., named)| named.name == self.account.name || !is_bound || !is_rendered(*named))
             .filter(|(.., named)| {

@@ -12,7 +12,8 @@ impl Reply {
     pub fn text(&self) -> String {
         let mut sections = self.answers.iter().map(Answer::text).collect_vec();
         if let Some(documents) = &self.least_rbac {
-            sections.push(format!("{BOLD}The least RBAC that allows it:{BOLD:#}\n\n{}", printable(documents.trim_end())));
+            sections
+                .push(format!("{BOLD}The least RBAC that allows it:{BOLD:#}\n\n{}", printable(documents.trim_end())));
         }
         let rendered = self.answers.iter().map(|answer| ("rendered as", &answer.reproduce)).unique();
         let closing = self.notes.iter().map(|note| ("note", note)).chain(rendered);

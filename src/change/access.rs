@@ -7,7 +7,9 @@ use itertools::EitherOrBoth::Both;
 use itertools::Itertools;
 
 use super::{Access, Change, Concern, Kind, Sides, objects};
-use crate::contract::{Contract, Coverage, Entry, Fact, Id, Topic, permission_text, permissions_in, same_but_for_versions};
+use crate::contract::{
+    Contract, Coverage, Entry, Fact, Id, Topic, permission_text, permissions_in, same_but_for_versions,
+};
 use crate::rbac::Permission;
 
 pub fn compare(old: &Contract, new: &Contract, objects: &[Sides]) -> Vec<Change> {
@@ -31,7 +33,8 @@ pub fn compare(old: &Contract, new: &Contract, objects: &[Sides]) -> Vec<Change>
 /// Which old holder is to be compared with which new one. A pod keeps its rights under whatever account it runs.
 fn holders(old: &Contract, new: &Contract, objects: &[Sides]) -> BTreeSet<(Id, Id)> {
     let both = objects.iter().filter_map(|sides| sides.as_ref().both());
-    let mut pairs: BTreeSet<(Id, Id)> = both.clone().flat_map(|(old, new)| old.accounts().zip(new.accounts())).collect();
+    let mut pairs: BTreeSet<(Id, Id)> =
+        both.clone().flat_map(|(old, new)| old.accounts().zip(new.accounts())).collect();
     let (old_accounts, new_accounts): (BTreeSet<Id>, BTreeSet<Id>) = pairs.iter().cloned().unzip();
     let others = |own: &Contract, other: &Contract, paired: &BTreeSet<Id>| -> Vec<Arc<Entry>> {
         let is_left = |entry: &&Arc<Entry>| other.access_of(&entry.id).is_some() || !paired.contains(&entry.id);
@@ -46,10 +49,13 @@ fn holders(old: &Contract, new: &Contract, objects: &[Sides]) -> BTreeSet<(Id, I
     for sides in objects::pairs(&others(old, new, &old_accounts), &others(new, old, &new_accounts)) {
         let id = &super::latest(&sides).id;
         match &sides {
-            Both(before, after) if is_same(&before.id, &after.id) => pairs.insert((before.id.clone(), after.id.clone())),
+            Both(before, after) if is_same(&before.id, &after.id) => {
+                pairs.insert((before.id.clone(), after.id.clone()))
+            }
             // Someone else now holds the rights.
             Both(before, after) => {
-                pairs.insert((before.id.clone(), before.id.clone())) | pairs.insert((after.id.clone(), after.id.clone()))
+                pairs.insert((before.id.clone(), before.id.clone()))
+                    | pairs.insert((after.id.clone(), after.id.clone()))
             }
             // A role that has come, gone or been bound shows as an object, or in the rights of its accounts.
             _ if id.is_role() && !lost_or_got_all_rules(id, old, new) => false,

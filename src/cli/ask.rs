@@ -105,8 +105,12 @@ fn read_denials() -> Result<Vec<ask::Denial>> {
     std::io::stdin().read_to_end(&mut bytes).in_file("standard input")?;
     let denials = ask::denials(&String::from_utf8_lossy(&bytes));
     if denials.is_empty() {
-        let example = r#"User "system:serviceaccount:NS:NAME" cannot get resource "pods" in API group "" in the namespace "NS""#;
-        return Err(Error::in_file("standard input", format!("no refused request found; expected lines with\n  {example}")));
+        let example =
+            r#"User "system:serviceaccount:NS:NAME" cannot get resource "pods" in API group "" in the namespace "NS""#;
+        return Err(Error::in_file(
+            "standard input",
+            format!("no refused request found; expected lines with\n  {example}"),
+        ));
     }
     Ok(denials)
 }

@@ -7,7 +7,9 @@ use crate::error::Result;
 use crate::run;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  chartgate coverage charts/app --fail-under 90\n  chartgate coverage --format html --output coverage.html")]
+#[command(
+    after_help = "Examples:\n  chartgate coverage charts/app --fail-under 90\n  chartgate coverage --format html --output coverage.html"
+)]
 pub struct Args {
     /// Charts, .tgz files, or folders with charts below them [default: the config's, else this folder]
     #[arg(value_name = "PATH")]
@@ -30,6 +32,8 @@ pub fn run(args: &Args) -> Result<u8> {
     let code = emit(&args.common, &outcome)?;
     let reached = outcome.branches.unwrap_or_default().percent();
     let Some(wanted) = args.fail_under.filter(|wanted| reached < *wanted) else { return Ok(code) };
-    crate::log::error(&format!("the cases reach {reached:.1}% of the branches, less than the {wanted}% of --fail-under"));
+    crate::log::error(&format!(
+        "the cases reach {reached:.1}% of the branches, less than the {wanted}% of --fail-under"
+    ));
     Ok(code.max(1))
 }

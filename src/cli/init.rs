@@ -9,8 +9,10 @@ use crate::report::{Format, counted, printable};
 use crate::{log, run};
 
 #[derive(clap::Args)]
-#[command(after_help = "The paths and matrix flags are recorded in a new config. A config or snapshot that exists is kept.\n\n\
-    Examples:\n  chartgate init\n  chartgate init --baseline\n  chartgate init charts/app --set clusterName=test")]
+#[command(
+    after_help = "The paths and matrix flags are recorded in a new config. A config or snapshot that exists is kept.\n\n\
+    Examples:\n  chartgate init\n  chartgate init --baseline\n  chartgate init charts/app --set clusterName=test"
+)]
 pub struct Args {
     /// Charts, .tgz files, or folders with charts below them [default: the config's or ct.yaml's, else this folder]
     #[arg(value_name = "PATH")]

@@ -38,7 +38,8 @@ pub fn check(common: &Common, paths: &[PathBuf]) -> Result<u8> {
             write!(std::io::stdout(), "\x1b[2J\x1b[H").and_then(|()| std::io::stdout().flush()).ok();
         }
         log::line(&format!("{changed} changed"));
-        is_loaded = common.context().map(|new| context = new).inspect_err(|error| log::error(&error.to_string())).is_ok();
+        is_loaded =
+            common.context().map(|new| context = new).inspect_err(|error| log::error(&error.to_string())).is_ok();
     }
 }
 
@@ -58,7 +59,10 @@ fn stamps(common: &Common, context: &Context, paths: &[PathBuf]) -> Stamps {
         walkdir::WalkDir::new(input).into_iter().filter_entry(is_read).flatten()
     });
     let stamp = |entry: walkdir::DirEntry| {
-        let file = entry.metadata().ok().filter(|file| !file.is_dir() && !reports.iter().any(|report| report == entry.path()))?;
+        let file = entry
+            .metadata()
+            .ok()
+            .filter(|file| !file.is_dir() && !reports.iter().any(|report| report == entry.path()))?;
         Some((entry.into_path(), (file.len(), file.modified().ok())))
     };
     entries.filter_map(stamp).collect()

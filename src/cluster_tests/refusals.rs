@@ -73,7 +73,8 @@ fn pod_of(set: &Value) -> Value {
     let volumes = claims.map(|claim| json!({"name": claim["metadata"]["name"], "emptyDir": {}}));
     spec["volumes"] = spec["volumes"].items().iter().cloned().chain(volumes).collect();
     let name = set["metadata"]["name"].text();
-    let metadata = json!({"name": format!("{name}-0"), "labels": {"controller-revision-hash": format!("{name}-5d4f7c9b86")}});
+    let metadata =
+        json!({"name": format!("{name}-0"), "labels": {"controller-revision-hash": format!("{name}-5d4f7c9b86")}});
     json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec})
 }
 

@@ -27,7 +27,10 @@ fn install(server: &Server, object: &Value, is_bound: bool) {
     let path = format!("{}/{}", collection(object), object["metadata"]["name"].text());
     if object["kind"] == "CustomResourceDefinition" {
         let conditions = || server.send("GET", &path, &[], &Value::Null).1["status"]["conditions"].clone();
-        assert!(eventually(|| conditions().items().iter().any(|c| c["type"] == "Established" && c["status"] == "True")));
+        assert!(eventually(|| conditions()
+            .items()
+            .iter()
+            .any(|c| c["type"] == "Established" && c["status"] == "True")));
     }
     if is_bound {
         let capacity = &object["spec"]["resources"]["requests"];
@@ -74,7 +77,8 @@ fn the_cluster_refuses_the_upgrades_that_diff_says_it_does() {
                 _ => status == 200,
             };
             if !agrees {
-                disagreements.push(format!("{kind} {change}: we say {worst:?}, it says {status} {}", answer["message"]));
+                disagreements
+                    .push(format!("{kind} {change}: we say {worst:?}, it says {status} {}", answer["message"]));
             }
             // With two changes at once, the refusal would prove neither.
             if let ([only], Some(Impact::Fails)) = (&found[..], worst) {

@@ -11,7 +11,8 @@ use crate::paths;
 const NAMES: [&str; 5] = ["ct.yaml", "ct.yml", ".ct.yaml", "ct-lint.yaml", "ct-lint.yml"];
 
 /// `ct` itself looks only in the first two folders, but most projects pass it a file below one of the others.
-const FOLDERS: [(&str, usize); 6] = [(".", 1), (".ct", 1), (".github", 2), (".ci", 1), (".circleci", 1), ("scripts", 1)];
+const FOLDERS: [(&str, usize); 6] =
+    [(".", 1), (".ct", 1), (".github", 2), (".ci", 1), (".circleci", 1), ("scripts", 1)];
 
 fn find(root: &Path) -> Option<String> {
     FOLDERS.iter().find_map(|(folder, depth)| {

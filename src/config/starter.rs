@@ -34,7 +34,9 @@ fn scalar(text: &str) -> String {
 pub fn starter(settings: &Settings) -> String {
     let mut text = format!("# yaml-language-server: $schema={SCHEMA_FILE}\nversion: {CONFIG_VERSION}\n");
     if let Some(rule_set) = settings.rule_set {
-        text += &format!("# Rules and derived cases of a later chartgate only warn until you raise this.\nruleSet: {rule_set}\n");
+        text += &format!(
+            "# Rules and derived cases of a later chartgate only warn until you raise this.\nruleSet: {rule_set}\n"
+        );
     }
     let lists = [
         ("paths", &settings.paths),
@@ -63,7 +65,8 @@ mod tests {
 
     #[test]
     fn awkward_texts_read_back_as_they_were() {
-        let texts = ["no", "y", "1.30", "a: b", "a #b", "x={1,2}", "null", "it's \"so\"", "*", "charts/a"].map(String::from);
+        let texts =
+            ["no", "y", "1.30", "a: b", "a #b", "x={1,2}", "null", "it's \"so\"", "*", "charts/a"].map(String::from);
         let settings = Settings { set: texts.to_vec(), kube_version: Some("1.30".to_owned()), ..Settings::default() };
         let text = starter(&settings);
         let read: Settings = crate::yaml::from_str(&text).unwrap();

@@ -165,7 +165,8 @@ fn complete_need(need: &mut Need, path: &[Step], config: &Config) -> Checked {
 }
 
 fn roles_in(file: &str, config: &Config) -> Result<Vec<Value>, String> {
-    let text = config.resolve(file).and_then(|path| super::load::read_text(&path)).map_err(|cause| cause.to_string())?;
+    let text =
+        config.resolve(file).and_then(|path| super::load::read_text(&path)).map_err(|cause| cause.to_string())?;
     let documents = crate::yaml::parse_all(&text).map_err(|error| error.in_file(file).to_string())?;
     let has_rules = |object: &Value| PolicyRule::all_in(object).any(|rule| rule.targets().next().is_some());
     let roles: Vec<Value> = documents.into_iter().map(|document| document.value).filter(has_rules).collect();

@@ -62,7 +62,8 @@ pub fn classify(error: &str) -> Failure {
     }
     if error.starts_with("values don't meet the specifications") {
         // Helm lists the faults in a random order.
-        let (faults, heads): (Vec<&str>, Vec<&str>) = error.lines().partition(|line| line.trim_start().starts_with("- "));
+        let (faults, heads): (Vec<&str>, Vec<&str>) =
+            error.lines().partition(|line| line.trim_start().starts_with("- "));
         let lines: Vec<&str> = heads.into_iter().chain(itertools::sorted(faults)).collect();
         return new(FailureKind::Schema, &lines.join("\n"), None, None);
     }

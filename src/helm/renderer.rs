@@ -76,7 +76,9 @@ impl Renderer {
     /// Also gives the branches that each case reaches, but for those that `stop_watching` was given.
     pub fn trace(&self, cases: &[Case]) -> Result<Vec<(Render, Vec<usize>)>> {
         let mut answers = self.ask_batch(cases)?;
-        let reached = answers.iter_mut().map(|answer| answer.as_mut().map(|answer| std::mem::take(&mut answer.reached)).unwrap_or_default());
+        let reached = answers
+            .iter_mut()
+            .map(|answer| answer.as_mut().map(|answer| std::mem::take(&mut answer.reached)).unwrap_or_default());
         let reached: Vec<_> = reached.collect();
         Ok(self.settle(cases, answers).into_iter().zip(reached).collect())
     }
@@ -115,15 +117,26 @@ impl Renderer {
     /// Takes the batch's answers where they can stand, and renders the other cases one by one.
     fn settle(&self, cases: &[Case], answers: Vec<Option<Answer>>) -> Vec<Render> {
         // The user is told why a declared case fails in helm's own words.
-        let stands = |case: &Case, answer: &Answer| self.trusts_batch() && answer.is_exact && (case.is_derived() || answer.result.is_ok());
-        let results = cases.iter().zip(answers).map(|(case, answer)| answer.filter(|answer| stands(case, answer)).map(|answer| answer.result));
+        let stands = |case: &Case, answer: &Answer| {
+            self.trusts_batch() && answer.is_exact && (case.is_derived() || answer.result.is_ok())
+        };
+        let results = cases
+            .iter()
+            .zip(answers)
+            .map(|(case, answer)| answer.filter(|answer| stands(case, answer)).map(|answer| answer.result));
         let results: Vec<Option<Rendered>> = results.collect();
         let checked = spot_check::sample(cases, &results);
         let plain = (0..cases.len()).filter(|position| results[*position].is_none()).chain(checked.iter().copied());
-        plain.collect::<Vec<_>>().into_par_iter().with_max_len(1).for_each(|position| drop(self.plain(&self.pinned, &cases[position])));
+        plain
+            .collect::<Vec<_>>()
+            .into_par_iter()
+            .with_max_len(1)
+            .for_each(|position| drop(self.plain(&self.pinned, &cases[position])));
         for position in checked {
             let plain = self.plain(&self.pinned, &cases[position]);
-            if let Some(difference) = results[position].as_ref().and_then(|batched| spot_check::difference(batched, &plain)) {
+            if let Some(difference) =
+                results[position].as_ref().and_then(|batched| spot_check::difference(batched, &plain))
+            {
                 self.trusts_batch.store(false, Ordering::Relaxed);
                 if self.helm.verbose {
                     crate::log::line(&format!("{}: not batching, as {difference}", self.sources.chart.shown));

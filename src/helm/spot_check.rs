@@ -16,7 +16,8 @@ pub fn sample(cases: &[Case], batched: &[Option<Result<Objects, Failure>>]) -> V
     let answered = (0..cases.len()).filter(|position| batched[*position].is_some());
     let (derived, declared): (Vec<usize>, Vec<usize>) = answered.partition(|position| cases[*position].is_derived());
     let count = if derived.len() < FEWEST { 0 } else { derived.len().div_ceil(ONE_IN) };
-    let shuffled = derived.into_iter().filter(|_| count > 0).sorted_by_cached_key(|position| digest([&cases[*position].name]));
+    let shuffled =
+        derived.into_iter().filter(|_| count > 0).sorted_by_cached_key(|position| digest([&cases[*position].name]));
     declared.into_iter().unique_by(|position| &cases[*position].values).chain(shuffled.take(count)).collect()
 }
 

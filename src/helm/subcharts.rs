@@ -24,7 +24,8 @@ pub fn enabled(scopes: &[Scope], supplied: &Value) -> Vec<bool> {
 pub fn switch_paths<'a>(scopes: &'a [Scope]) -> impl Iterator<Item = Vec<String>> + 'a {
     let dependencies = scopes.iter().filter_map(|scope| scope.dependency.zip(scope.parent));
     dependencies.flat_map(move |(dependency, parent)| {
-        let conditions = dependency.conditions.iter().map(move |path| [scopes[parent].values_path.as_slice(), path].concat());
+        let conditions =
+            dependency.conditions.iter().map(move |path| [scopes[parent].values_path.as_slice(), path].concat());
         conditions.chain(dependency.tags.iter().map(|tag| vec!["tags".to_owned(), tag.clone()]))
     })
 }

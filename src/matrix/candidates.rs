@@ -29,9 +29,16 @@ impl Samples<'_> {
 
     /// The constants that templates compare the value with, and those that the schema allows.
     pub fn choices(&self, path: &[String]) -> Vec<Value> {
-        let compared = self.analysis.uses(path).iter().filter_map(|how| if let Use::Tested(Test::Equals(value)) = how { Some(value) } else { None });
+        let compared = self
+            .analysis
+            .uses(path)
+            .iter()
+            .filter_map(|how| if let Use::Tested(Test::Equals(value)) = how { Some(value) } else { None });
         let allowed = self.documented.schema(path).map_or(&[][..], |schema| schema["enum"].items());
-        let choices = compared.filter(|value| value.is_truthy()).map(|value| self.retyped(path, value)).chain(allowed.iter().filter(|value| value.is_truthy()).cloned());
+        let choices = compared
+            .filter(|value| value.is_truthy())
+            .map(|value| self.retyped(path, value))
+            .chain(allowed.iter().filter(|value| value.is_truthy()).cloned());
         itertools::Itertools::unique(choices).collect()
     }
 
@@ -44,7 +51,12 @@ impl Samples<'_> {
     /// Some of them may not pass: the solver checks each.
     pub fn candidates(&self, path: &[String], test: &Test, wanted: bool, present: Option<&Value>) -> Vec<Candidate> {
         let made_up = |value: Value| Candidate { value, trust: self.key_trust(path).min(Trust::MadeUp), cost: FILL };
-        let number = |number: f64| self.exactly(path, if self.kind(path) == Kind::Text { (number as i64).to_string().into() } else { (number as i64).into() });
+        let number = |number: f64| {
+            self.exactly(
+                path,
+                if self.kind(path) == Kind::Text { (number as i64).to_string().into() } else { (number as i64).into() },
+            )
+        };
         let text = || scalar_text(&self.of_kind(path, Kind::Text).0);
         let of_kind = |kind: Kind| {
             let (value, trust) = self.of_kind(path, kind);
@@ -54,11 +66,20 @@ impl Samples<'_> {
         match (test, wanted) {
             (Test::Truthy | Test::Present, true) => vec![self.filled(path)],
             (Test::Truthy | Test::Longer(_) | Test::HasItem(_), false) => vec![self.emptied(path, present)],
-            (Test::Equals(expected), true) if !expected.is_truthy() && !expected.is_boolean() => vec![Candidate { cost: BLANK, ..made_up(expected.clone()) }],
+            (Test::Equals(expected), true) if !expected.is_truthy() && !expected.is_boolean() => {
+                vec![Candidate { cost: BLANK, ..made_up(expected.clone()) }]
+            }
             (Test::Equals(expected), true) => vec![self.exactly(path, self.retyped(path, expected))],
-            (Test::Equals(_), false) if present.is_some_and(Value::is_boolean) => vec![self.exactly(path, (present != Some(&Value::Bool(true))).into())],
+            (Test::Equals(_), false) if present.is_some_and(Value::is_boolean) => {
+                vec![self.exactly(path, (present != Some(&Value::Bool(true))).into())]
+            }
             (Test::Equals(expected), false) => {
-                let others = self.choices(path).into_iter().filter(|choice| choice != expected).take(2).map(|choice| self.exactly(path, choice));
+                let others = self
+                    .choices(path)
+                    .into_iter()
+                    .filter(|choice| choice != expected)
+                    .take(2)
+                    .map(|choice| self.exactly(path, choice));
                 // A word that the template does not know may be one that Kubernetes does not know either.
                 let unknown = Candidate { cost: FILL + 4, trust: Trust::Guess, value: words::name(path).into() };
                 let filled = Some(self.filled(path)).filter(|_| !expected.is_truthy() || expected.is_number());
@@ -72,14 +93,28 @@ impl Samples<'_> {
             (Test::Kind(kind), true) => vec![Kind::named(kind).map_or_else(removed, of_kind)],
             (Test::Kind(kind), false) if kind == "invalid" => vec![self.filled(path)],
             (Test::Kind(_), false) => [self.kind(path), Kind::Map, Kind::Text, Kind::List].map(of_kind).into(),
-            (Test::Contains(part) | Test::StartsWith(part) | Test::EndsWith(part), true) if part.chars().all(char::is_alphanumeric) => vec![self.exactly(path, part.as_str().into())],
-            (Test::StartsWith(part), true) => vec![Candidate { trust: Trust::Guess, ..made_up(format!("{part}{}", text()).into()) }],
-            (Test::Contains(part) | Test::EndsWith(part), true) => vec![Candidate { trust: Trust::Guess, ..made_up(format!("{}{part}", text()).into()) }],
-            (Test::Contains(_) | Test::StartsWith(_) | Test::EndsWith(_), false) => vec![Candidate { trust: Trust::Guess, ..made_up(words::name(path).into()) }],
-            (Test::HasItem(item), true) => vec![self.exactly(path, present.map_or(&[][..], Value::items).iter().chain([item]).cloned().collect())],
+            (Test::Contains(part) | Test::StartsWith(part) | Test::EndsWith(part), true)
+                if part.chars().all(char::is_alphanumeric) =>
+            {
+                vec![self.exactly(path, part.as_str().into())]
+            }
+            (Test::StartsWith(part), true) => {
+                vec![Candidate { trust: Trust::Guess, ..made_up(format!("{part}{}", text()).into()) }]
+            }
+            (Test::Contains(part) | Test::EndsWith(part), true) => {
+                vec![Candidate { trust: Trust::Guess, ..made_up(format!("{}{part}", text()).into()) }]
+            }
+            (Test::Contains(_) | Test::StartsWith(_) | Test::EndsWith(_), false) => {
+                vec![Candidate { trust: Trust::Guess, ..made_up(words::name(path).into()) }]
+            }
+            (Test::HasItem(item), true) => {
+                vec![self.exactly(path, present.map_or(&[][..], Value::items).iter().chain([item]).cloned().collect())]
+            }
             (Test::Version(constraint), _) => {
                 let prefix = if present.is_some_and(|present| present.text().starts_with('v')) { "v" } else { "" };
-                let versions = crate::version::near_bounds(constraint).into_iter().filter(|version| crate::version::satisfies(version, constraint) == Some(wanted));
+                let versions = crate::version::near_bounds(constraint)
+                    .into_iter()
+                    .filter(|version| crate::version::satisfies(version, constraint) == Some(wanted));
                 versions.take(2).map(|version| made_up(format!("{prefix}{version}").into())).collect()
             }
         }
@@ -101,7 +136,10 @@ impl Samples<'_> {
         let value = match &filled.value {
             Value::Array(items) => items.iter().cycle().take(length + 1).cloned().collect(),
             Value::String(text) => format!("{text:x<width$}", width = length + 1).into(),
-            Value::Object(map) => (0..=length).zip(map.values().cycle()).map(|(count, value)| (format!("{}-{count}", words::name(path)), value.clone())).collect(),
+            Value::Object(map) => (0..=length)
+                .zip(map.values().cycle())
+                .map(|(count, value)| (format!("{}-{count}", words::name(path)), value.clone()))
+                .collect(),
             _ => return None,
         };
         Some(Candidate { value, trust: Trust::Guess, ..filled })

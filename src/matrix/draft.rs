@@ -38,7 +38,9 @@ impl Draft {
 
     /// `path` holds no `ITEM`.
     pub fn set(&mut self, base: &Value, path: &[String], value: Value) {
-        if let Some((above, outer)) = self.values.iter_mut().find(|(above, _)| path.len() > above.len() && path.starts_with(above)) {
+        if let Some((above, outer)) =
+            self.values.iter_mut().find(|(above, _)| path.len() > above.len() && path.starts_with(above))
+        {
             return set_at(outer, &path[above.len()..], value);
         }
         self.values.retain(|below, _| !below.starts_with(path));
@@ -61,7 +63,8 @@ impl Draft {
     }
 
     pub fn includes(&self, other: &Self) -> bool {
-        other.values.iter().all(|(path, value)| self.values.get(path) == Some(value)) && other.others.iter().all(|tweak| self.others.contains(tweak))
+        other.values.iter().all(|(path, value)| self.values.get(path) == Some(value))
+            && other.others.iter().all(|tweak| self.others.contains(tweak))
     }
 
     /// None if the two disagree.

@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::blame;
 use super::draft::Draft;
 use super::goals::{Attempt, Goals};
 use super::pairs::{self, Effect};
 use super::repair::Repairer;
 use super::samples::Trust;
 use super::solver::Solver;
-use super::blame;
 use crate::analysis::{Condition, Sources};
 use crate::error::Result;
 use crate::model::{Case, FailureKind, Origin, Tweak, Value};
@@ -48,7 +48,13 @@ struct Explorer<'a> {
 }
 
 /// `start` is the render of the chart's defaults, and `reached` holds the branches that the declared cases reach.
-pub fn explore(sources: &Sources, start: &Render, reached: BTreeSet<usize>, budget: usize, trace: Tracer) -> Result<Exploration> {
+pub fn explore(
+    sources: &Sources,
+    start: &Render,
+    reached: BTreeSet<usize>,
+    budget: usize,
+    trace: Tracer,
+) -> Result<Exploration> {
     let solver = Solver::new(sources, &start.case, &start.supplied);
     let mut explorer = Explorer {
         start: &start.case,
@@ -65,8 +71,11 @@ pub fn explore(sources: &Sources, start: &Render, reached: BTreeSet<usize>, budg
     };
     let Some((root, root_render)) = explorer.find_root(start)? else { return Ok(explorer.done) };
     let goals = Goals { sources, solver: &solver, root: &root };
-    let wanted = goals.for_values().into_iter().chain(goals.for_decisions()).map(|attempt| explorer.repairer.prepare(attempt));
-    let (single, several): (Vec<_>, Vec<_>) = wanted.sorted_by_key(|attempt| attempt.draft.size()).partition(|attempt| attempt.draft.size() <= root.size() + 1);
+    let wanted =
+        goals.for_values().into_iter().chain(goals.for_decisions()).map(|attempt| explorer.repairer.prepare(attempt));
+    let (single, several): (Vec<_>, Vec<_>) = wanted
+        .sorted_by_key(|attempt| attempt.draft.size())
+        .partition(|attempt| attempt.draft.size() <= root.size() + 1);
 
     // The later rounds are few cases of much worth, so the early ones leave them room.
     explorer.round(single, budget * 6 / 10)?;
@@ -98,7 +107,9 @@ impl Explorer<'_> {
         self.retries.extend(first.map(|attempt| self.repairer.prepare(attempt)));
         while !self.retries.is_empty() {
             self.round(Vec::new(), self.budget)?;
-            if let Some((render, attempt)) = self.done.renders.last().zip(self.attempts.last()).filter(|(render, _)| render.result.is_ok()) {
+            if let Some((render, attempt)) =
+                self.done.renders.last().zip(self.attempts.last()).filter(|(render, _)| render.result.is_ok())
+            {
                 let trust = if attempt.draft.trust == Trust::Guess { Trust::Undocumented } else { Trust::Documented };
                 return Ok(Some((Draft { trust, ..attempt.draft.clone() }, render.clone())));
             }
@@ -111,7 +122,8 @@ impl Explorer<'_> {
     }
 
     fn is_worth_trying(&self, attempt: &Attempt) -> bool {
-        !self.broken.iter().any(|broken| attempt.draft.includes(broken)) && !self.tried.contains(&self.case_of(&attempt.draft).name)
+        !self.broken.iter().any(|broken| attempt.draft.includes(broken))
+            && !self.tried.contains(&self.case_of(&attempt.draft).name)
     }
 
     /// Renders the retries and `attempts`, up to `limit` cases in all rounds so far.
@@ -119,7 +131,8 @@ impl Explorer<'_> {
         let (mut chosen, mut cases) = (Vec::new(), Vec::new());
         for attempt in std::mem::take(&mut self.retries).into_iter().chain(attempts) {
             let case = self.case_of(&attempt.draft);
-            if self.broken.iter().any(|broken| attempt.draft.includes(broken)) || !self.tried.insert(case.name.clone()) {
+            if self.broken.iter().any(|broken| attempt.draft.includes(broken)) || !self.tried.insert(case.name.clone())
+            {
                 continue;
             }
             if self.done.renders.len() + cases.len() >= limit {
@@ -136,7 +149,9 @@ impl Explorer<'_> {
             self.reached.extend(reached);
             match &render.result {
                 Err(failure) if failure.kind == FailureKind::Refused => {
-                    self.retries.extend(self.repairer.answer(&attempt, &failure.message).map(|retry| self.repairer.prepare(retry)));
+                    self.retries.extend(
+                        self.repairer.answer(&attempt, &failure.message).map(|retry| self.repairer.prepare(retry)),
+                    );
                 }
                 Err(failure) if failure.kind != FailureKind::Schema => {
                     self.broken.push(attempt.draft.clone());
@@ -154,16 +169,30 @@ impl Explorer<'_> {
 
     fn pairs(&mut self, root: &Render) -> Vec<Attempt> {
         let rendered = self.done.renders.iter().chain([root]).filter(|render| render.result.is_ok());
-        let by_tweaks: FxHashMap<&[Tweak], &Render> = rendered.map(|render| (&render.case.tweaks[..], render)).collect();
-        let singles = self.attempts.iter().zip(&self.done.renders).filter(|(_, render)| render.case.origin == Origin::Derived);
+        let by_tweaks: FxHashMap<&[Tweak], &Render> =
+            rendered.map(|render| (&render.case.tweaks[..], render)).collect();
+        let singles =
+            self.attempts.iter().zip(&self.done.renders).filter(|(_, render)| render.case.origin == Origin::Derived);
         let effects = singles.filter_map(|(attempt, render)| {
             let subject = attempt.subject.as_ref()?;
-            let (own, others): (Vec<Tweak>, Vec<Tweak>) = render.case.tweaks.iter().cloned().partition(|tweak| tweak.path().is_some_and(|path| subject.starts_with(path)));
+            let (own, others): (Vec<Tweak>, Vec<Tweak>) = render
+                .case
+                .tweaks
+                .iter()
+                .cloned()
+                .partition(|tweak| tweak.path().is_some_and(|path| subject.starts_with(path)));
             let before = by_tweaks.get(&others[..]).unwrap_or(&root);
             let is_switch = matches!(own[..], [Tweak::Value(_, Value::Bool(_))]);
             Some((attempt, Effect::between(before.result.as_ref().ok()?, render.result.as_ref().ok()?, is_switch)))
         });
-        let effects = effects.unique_by(|(attempt, _)| attempt.subject.clone().map(|path| self.solver.get(&attempt.draft, &path).map(|value| (path, value.into_owned())))).collect_vec();
+        let effects = effects
+            .unique_by(|(attempt, _)| {
+                attempt
+                    .subject
+                    .clone()
+                    .map(|path| self.solver.get(&attempt.draft, &path).map(|value| (path, value.into_owned())))
+            })
+            .collect_vec();
         let only_effects = effects.iter().map(|(_, effect)| effect).collect_vec();
         let mut joined = pairs::of(&only_effects).filter_map(|(a, b)| {
             let (a, b) = (effects[a].0, effects[b].0);
@@ -171,7 +200,12 @@ impl Explorer<'_> {
             (self.solver.holds(&goal, &draft) != Some(false)).then(|| Attempt::new(draft, goal))
         });
         let room = self.budget.saturating_sub(self.done.renders.len());
-        let attempts = joined.by_ref().map(|attempt| self.repairer.prepare(attempt)).filter(|attempt| self.is_worth_trying(attempt)).take(room).collect();
+        let attempts = joined
+            .by_ref()
+            .map(|attempt| self.repairer.prepare(attempt))
+            .filter(|attempt| self.is_worth_trying(attempt))
+            .take(room)
+            .collect();
         let left_out = joined.count();
         self.done.left_out += left_out;
         attempts

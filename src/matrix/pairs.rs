@@ -40,22 +40,34 @@ impl Effect {
     pub fn between(before: &Objects, after: &Objects, is_switch: bool) -> Self {
         let only = |these: &Objects, those: &Objects| {
             let shared: FxHashSet<_> = those.iter().map(Arc::as_ptr).collect();
-            these.iter().filter(|object| !shared.contains(&Arc::as_ptr(object)) && !object.is_in_crds_folder()).cloned().collect_vec()
+            these
+                .iter()
+                .filter(|object| !shared.contains(&Arc::as_ptr(object)) && !object.is_in_crds_folder())
+                .cloned()
+                .collect_vec()
         };
         let (old, new) = (only(before, after), only(after, before));
         let is_same = |a: &Manifest, b: &Manifest| (&a.kind, &a.name, &a.namespace) == (&b.kind, &b.name, &b.namespace);
         let lost = old.iter().filter(|old| !new.iter().any(|new| is_same(old, new))).collect_vec();
         let names: FxHashSet<&str> = after.iter().map(|object| object.name.as_str()).collect();
-        let mut effect = Self { is_switch, lost_names: lost.iter().map(|object| object.name.clone()).collect(), ..Self::default() };
+        let mut effect =
+            Self { is_switch, lost_names: lost.iter().map(|object| object.name.clone()).collect(), ..Self::default() };
         let mut moved = 0;
         for object in new.iter().filter(|object| object.kind != "CustomResourceDefinition") {
             let source = (object.template.clone(), object.kind.clone());
-            let earlier = old.iter().find(|old| is_same(old, object)).or_else(|| old.iter().find(|old| old.template == object.template && old.kind == object.kind));
+            let earlier = old
+                .iter()
+                .find(|old| is_same(old, object))
+                .or_else(|| old.iter().find(|old| old.template == object.template && old.kind == object.kind));
             effect.adds_objects |= earlier.is_none();
-            moved += usize::from(earlier.is_some_and(|old| !is_same(old, object) || old.body["spec"]["selector"] != object.body["spec"]["selector"]));
+            moved += usize::from(earlier.is_some_and(|old| {
+                !is_same(old, object) || old.body["spec"]["selector"] != object.body["spec"]["selector"]
+            }));
             let mut known = FxHashSet::default();
             if let Some(earlier) = earlier {
-                earlier.body.for_each_scalar(&mut |keys, value| known.extend((1..=keys.len()).map(|length| hashed(&keys[..length])).chain([hashed((keys, value))])));
+                earlier.body.for_each_scalar(&mut |keys, value| {
+                    known.extend((1..=keys.len()).map(|length| hashed(&keys[..length])).chain([hashed((keys, value))]))
+                });
             }
             object.body.for_each_scalar(&mut |keys, value| {
                 if known.contains(&hashed((keys, value))) {
@@ -80,7 +92,8 @@ pub fn of(effects: &[&Effect]) -> impl Iterator<Item = (usize, usize)> {
     for (position, effect) in effects.iter().enumerate().filter(|(_, effect)| !effect.is_wide) {
         effect.added_fields.iter().for_each(|field| by_field.entry(field).or_default().push(position));
     }
-    let same_field = by_field.into_values().flat_map(|group| group.into_iter().take(MOST_FOR_A_FIELD).array_combinations());
+    let same_field =
+        by_field.into_values().flat_map(|group| group.into_iter().take(MOST_FOR_A_FIELD).array_combinations());
     let movers = effects.iter().positions(|effect| effect.is_wide || !effect.lost_names.is_empty());
     let references = movers.cartesian_product(0..effects.len()).filter(|(mover, other)| {
         let (mover, other) = (effects[*mover], effects[*other]);
@@ -88,5 +101,8 @@ pub fn of(effects: &[&Effect]) -> impl Iterator<Item = (usize, usize)> {
     });
     let switches = effects.iter().positions(|effect| effect.is_switch).collect_vec().into_iter().array_combinations();
     let same_object = switches.filter(|[a, b]: &[usize; 2]| !effects[*a].touched.is_disjoint(&effects[*b].touched));
-    references.chain(same_field.chain(same_object).map(|[a, b]| (a, b))).filter(|(a, b)| a != b).unique_by(|(a, b)| (*a.min(b), *a.max(b)))
+    references
+        .chain(same_field.chain(same_object).map(|[a, b]| (a, b)))
+        .filter(|(a, b)| a != b)
+        .unique_by(|(a, b)| (*a.min(b), *a.max(b)))
 }

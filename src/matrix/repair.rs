@@ -22,10 +22,18 @@ impl<'a> Repairer<'a> {
             let present = solver.get(&defaults, path);
             let is_blank = present.as_deref().is_none_or(|value| value.is_null() || value == "");
             // A key that is missing beside others is the chart's slip, and not the user's to fill.
-            let is_expected = samples.key_trust(path) == Trust::Documented || !solver.get(&defaults, &path[..path.len().saturating_sub(1)]).is_some_and(|parent| parent.is_truthy());
+            let is_expected = samples.key_trust(path) == Trust::Documented
+                || !solver
+                    .get(&defaults, &path[..path.len().saturating_sub(1)])
+                    .is_some_and(|parent| parent.is_truthy());
             let is_printed = usage.uses.iter().any(|how| matches!(how, Use::Printed | Use::Template | Use::Number));
             let is_always_read = usage.guards.iter().all(|guard| solver.holds(guard, &defaults) != Some(false));
-            is_blank && is_expected && is_printed && !is_always_read && samples.is_needed(path) && !path.contains(&ITEM.to_owned())
+            is_blank
+                && is_expected
+                && is_printed
+                && !is_always_read
+                && samples.is_needed(path)
+                && !path.contains(&ITEM.to_owned())
         });
         Self { solver, blanks: blanks.map(|(path, usage)| (path, &usage.guards[..])).collect() }
     }
@@ -40,10 +48,15 @@ impl<'a> Repairer<'a> {
             attempt.draft = draft;
         }
         for (path, guards) in &self.blanks {
-            let comes_into_use = |guard: &Condition| solver.holds(guard, &attempt.draft) != Some(false) && solver.holds(guard, &defaults) == Some(false);
-            if guards.iter().any(comes_into_use) && !solver.get(&attempt.draft, path).is_some_and(|value| value.is_truthy()) {
+            let comes_into_use = |guard: &Condition| {
+                solver.holds(guard, &attempt.draft) != Some(false) && solver.holds(guard, &defaults) == Some(false)
+            };
+            if guards.iter().any(comes_into_use)
+                && !solver.get(&attempt.draft, path).is_some_and(|value| value.is_truthy())
+            {
                 let filled = Some(solver.samples.filled(path)).filter(|filled| filled.trust > Trust::Guess);
-                attempt.draft = filled.and_then(|filled| solver.assign(&attempt.draft, path, filled)).unwrap_or(attempt.draft);
+                attempt.draft =
+                    filled.and_then(|filled| solver.assign(&attempt.draft, path, filled)).unwrap_or(attempt.draft);
             }
         }
         attempt
@@ -52,16 +65,20 @@ impl<'a> Repairer<'a> {
     /// Another try at a case that the chart refused with this message.
     pub fn answer(&self, attempt: &Attempt, message: &str) -> Option<Attempt> {
         let refusals = self.solver.samples.analysis.refusals.iter().filter(|refusal| {
-            message.starts_with(refusal.message.trim_end_matches(" ...")) && self.solver.holds(&refusal.when, &attempt.draft) != Some(false)
+            message.starts_with(refusal.message.trim_end_matches(" ..."))
+                && self.solver.holds(&refusal.when, &attempt.draft) != Some(false)
         });
-        let likeliest = itertools::Itertools::sorted_by_key(refusals, |refusal| std::cmp::Reverse(refusal.message.len()));
+        let likeliest =
+            itertools::Itertools::sorted_by_key(refusals, |refusal| std::cmp::Reverse(refusal.message.len()));
         let draft = likeliest.into_iter().find_map(|refusal| self.avoid(attempt, refusal))?;
         (attempt.repairs < MOST_REPAIRS).then(|| Attempt { draft, repairs: attempt.repairs + 1, ..attempt.clone() })
     }
 
     fn avoid(&self, attempt: &Attempt, refusal: &Refusal) -> Option<Draft> {
         let drafts = self.solver.solve(&refusal.when.not().and(&attempt.goal), &attempt.draft);
-        let keeps_tweaks = |draft: &Draft| attempt.draft.values.keys().all(|path| draft.values.keys().any(|kept| path.starts_with(kept)));
+        let keeps_tweaks = |draft: &Draft| {
+            attempt.draft.values.keys().all(|path| draft.values.keys().any(|kept| path.starts_with(kept)))
+        };
         drafts.into_iter().find(|draft| !draft.has_same_tweaks(&attempt.draft) && keeps_tweaks(draft))
     }
 
@@ -71,7 +88,10 @@ impl<'a> Repairer<'a> {
         let Some(schema) = solver.samples.documented.schema(path) else { return draft };
         for (key, _) in schema["properties"].entries() {
             let path = child(path, key);
-            let (present, own) = (solver.get(&draft, &path).map(|value| Kind::of(&value).map(|kind| (kind, value.is_truthy()))), solver.samples.documented.schema(&path).unwrap_or(&Value::Null));
+            let (present, own) = (
+                solver.get(&draft, &path).map(|value| Kind::of(&value).map(|kind| (kind, value.is_truthy()))),
+                solver.samples.documented.schema(&path).unwrap_or(&Value::Null),
+            );
             let is_missing = match present.flatten() {
                 Some((Kind::Map, _)) => {
                     draft = self.satisfy_schema(&path, draft);

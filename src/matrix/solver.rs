@@ -19,7 +19,8 @@ const FUEL: usize = 3000;
 const UNKNOWN_COST: u32 = 15;
 const STEP_COST: u32 = 10;
 /// The groups that end like those of custom resources, and that a bare helm does not know.
-const ADD_ON_GROUPS: [&str; 5] = ["gateway.networking.k8s.io", "snapshot.storage.k8s.io", "autoscaling.k8s.io", "metrics.k8s.io", "x-k8s.io"];
+const ADD_ON_GROUPS: [&str; 5] =
+    ["gateway.networking.k8s.io", "snapshot.storage.k8s.io", "autoscaling.k8s.io", "metrics.k8s.io", "x-k8s.io"];
 
 pub struct Solver<'a> {
     pub samples: Samples<'a>,
@@ -38,8 +39,13 @@ impl<'a> Solver<'a> {
         let mut base = sources.chart.defaults.clone();
         let scopes = sources.chart.scopes();
         for scope in &scopes[1..] {
-            let Some(mut global) = scope.chart.values.get("global").filter(|global| global.is_object()).cloned() else { continue };
-            merge_into(&mut global, base.get("global").filter(|global| global.is_object()).unwrap_or(&serde_json::json!({})));
+            let Some(mut global) = scope.chart.values.get("global").filter(|global| global.is_object()).cloned() else {
+                continue;
+            };
+            merge_into(
+                &mut global,
+                base.get("global").filter(|global| global.is_object()).unwrap_or(&serde_json::json!({})),
+            );
             set_at(&mut base, &["global"], global);
         }
         merge_into(&mut base, supplied);
@@ -49,7 +55,9 @@ impl<'a> Solver<'a> {
             base,
             supplied,
             start,
-            kube_constraint: metadata.map(|metadata| metadata.value["kubeVersion"].text().to_owned()).unwrap_or_default(),
+            kube_constraint: metadata
+                .map(|metadata| metadata.value["kubeVersion"].text().to_owned())
+                .unwrap_or_default(),
             subcharts: scopes.into_iter().skip(1).map(|scope| scope.values_path).collect(),
             fuel: Cell::new(0),
         }
@@ -57,7 +65,10 @@ impl<'a> Solver<'a> {
 
     /// A subchart's globals are set at the root.
     fn shared<'p>(&self, path: &'p [String]) -> &'p [String] {
-        let subchart = self.subcharts.iter().find(|subchart| path.starts_with(subchart) && path.get(subchart.len()).is_some_and(|key| key == "global"));
+        let subchart = self
+            .subcharts
+            .iter()
+            .find(|subchart| path.starts_with(subchart) && path.get(subchart.len()).is_some_and(|key| key == "global"));
         &path[subchart.map_or(0, Vec::len)..]
     }
 
@@ -71,9 +82,16 @@ impl<'a> Solver<'a> {
             Condition::Is(truth) => Some(*truth),
             Condition::Unknown => None,
             Condition::Value(path, test) => test.holds(self.get(draft, path).as_deref()),
-            Condition::HasApi(api) => Some(is_built_in(api) || self.start.api_versions.contains(api) || draft.others.contains(&Tweak::ApiVersion(api.clone()))),
+            Condition::HasApi(api) => Some(
+                is_built_in(api)
+                    || self.start.api_versions.contains(api)
+                    || draft.others.contains(&Tweak::ApiVersion(api.clone())),
+            ),
             Condition::Kube(constraint) => {
-                let tweaked = draft.others.iter().find_map(|tweak| if let Tweak::KubeVersion(version) = tweak { Some(version) } else { None });
+                let tweaked = draft
+                    .others
+                    .iter()
+                    .find_map(|tweak| if let Tweak::KubeVersion(version) = tweak { Some(version) } else { None });
                 version::satisfies(tweaked.unwrap_or(&self.start.kube_version), constraint)
             }
             Condition::Upgrade => Some(draft.others.contains(&Tweak::Upgrade)),
@@ -104,8 +122,15 @@ impl<'a> Solver<'a> {
         let Some(fuel) = self.fuel.get().checked_sub(1) else { return Vec::new() };
         self.fuel.set(fuel);
         let with = |tweak: Tweak| {
-            let kept = draft.others.iter().filter(|old| !matches!((old, &tweak), (Tweak::KubeVersion(_), Tweak::KubeVersion(_))));
-            Draft { others: kept.cloned().chain([tweak.clone()]).collect(), cost: draft.cost + STEP_COST, ..draft.clone() }
+            let kept = draft
+                .others
+                .iter()
+                .filter(|old| !matches!((old, &tweak), (Tweak::KubeVersion(_), Tweak::KubeVersion(_))));
+            Draft {
+                others: kept.cloned().chain([tweak.clone()]).collect(),
+                cost: draft.cost + STEP_COST,
+                ..draft.clone()
+            }
         };
         let found = match condition {
             Condition::Not(inner) => return self.search(inner, !wanted, draft),
@@ -113,19 +138,34 @@ impl<'a> Solver<'a> {
             Condition::HasApi(api) if wanted => vec![with(Tweak::ApiVersion(api.clone()))],
             Condition::Upgrade if wanted => vec![with(Tweak::Upgrade)],
             Condition::Kube(constraint) => {
-                let is_allowed = |version: &String| version.starts_with("1.") && !version.starts_with("1.99") && version::satisfies(version, &self.kube_constraint) != Some(false);
-                version::near_bounds(constraint).into_iter().filter(is_allowed).map(|version| with(Tweak::KubeVersion(version))).collect()
+                let is_allowed = |version: &String| {
+                    version.starts_with("1.")
+                        && !version.starts_with("1.99")
+                        && version::satisfies(version, &self.kube_constraint) != Some(false)
+                };
+                version::near_bounds(constraint)
+                    .into_iter()
+                    .filter(is_allowed)
+                    .map(|version| with(Tweak::KubeVersion(version)))
+                    .collect()
             }
             Condition::Value(path, test) => {
-                let candidates = self.samples.candidates(self.shared(path), test, wanted, self.get(draft, path).as_deref());
+                let candidates =
+                    self.samples.candidates(self.shared(path), test, wanted, self.get(draft, path).as_deref());
                 candidates.into_iter().filter_map(|candidate| self.assign(draft, path, candidate)).collect()
             }
             Condition::All(parts, _) if wanted => {
                 let mut drafts = vec![draft.clone()];
                 // The second pass mends what a later part undid.
-                for (part, is_second) in parts.iter().map(|part| (part, false)).chain(parts.iter().map(|part| (part, true))) {
+                for (part, is_second) in
+                    parts.iter().map(|part| (part, false)).chain(parts.iter().map(|part| (part, true)))
+                {
                     let next = drafts.into_iter().flat_map(|draft| {
-                        if is_second && self.holds(part, &draft) != Some(false) { vec![draft] } else { self.search(part, true, &draft) }
+                        if is_second && self.holds(part, &draft) != Some(false) {
+                            vec![draft]
+                        } else {
+                            self.search(part, true, &draft)
+                        }
                     });
                     drafts = best(next.collect());
                 }
@@ -141,13 +181,21 @@ impl<'a> Solver<'a> {
     pub fn assign(&self, draft: &Draft, path: &[String], Candidate { value, trust, cost }: Candidate) -> Option<Draft> {
         let path = self.shared(path);
         let plain = &path[..path.iter().position(|key| key == ITEM).unwrap_or(path.len())];
-        let is_blocked = |length: usize| self.get(draft, &plain[..length]).is_some_and(|above| !above.is_object() && above.is_truthy());
-        let is_users = (1..=plain.len()).any(|length| self.supplied.at(&plain[..length]).is_some_and(|given| length == plain.len() || !given.is_object()));
+        let is_blocked = |length: usize| {
+            self.get(draft, &plain[..length]).is_some_and(|above| !above.is_object() && above.is_truthy())
+        };
+        let is_users = (1..=plain.len()).any(|length| {
+            self.supplied.at(&plain[..length]).is_some_and(|given| length == plain.len() || !given.is_object())
+        });
         if plain.is_empty() || is_users || plain.iter().any(String::is_empty) || (1..plain.len()).any(is_blocked) {
             return None;
         }
         let mut next = Draft { trust: draft.trust.min(trust), cost: draft.cost + cost, ..draft.clone() };
-        let mut whole = self.get(draft, plain).filter(|_| plain.len() < path.len()).map(|whole| whole.into_owned()).unwrap_or_default();
+        let mut whole = self
+            .get(draft, plain)
+            .filter(|_| plain.len() < path.len())
+            .map(|whole| whole.into_owned())
+            .unwrap_or_default();
         self.put(&mut whole, path, plain.len(), value, &mut next)?;
         next.set(&self.base, plain, whole);
         Some(next)
@@ -187,7 +235,8 @@ fn is_built_in(api: &str) -> bool {
     match api.split('/').collect_vec()[..] {
         ["v1"] => true,
         [group, version] if group != "v1" && version.starts_with('v') => {
-            !group.contains('.') || (group.ends_with(".k8s.io") && !ADD_ON_GROUPS.iter().any(|add_on| group.ends_with(add_on)))
+            !group.contains('.')
+                || (group.ends_with(".k8s.io") && !ADD_ON_GROUPS.iter().any(|add_on| group.ends_with(add_on)))
         }
         _ => false,
     }

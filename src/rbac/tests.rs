@@ -59,7 +59,8 @@ fn an_aggregated_role_keeps_its_own_rules_until_a_member_has_some() {
     let bound = binding("ClusterRoleBinding", "ClusterRole", "top");
     let may_get = |texts: &[&str]| {
         let objects = objects(texts);
-        ["pods", "secrets"].map(|what| Rbac::new(&objects, "ns").decide(APP, &request("get", what, "", "x")).is_allowed())
+        ["pods", "secrets"]
+            .map(|what| Rbac::new(&objects, "ns").decide(APP, &request("get", what, "", "x")).is_allowed())
     };
     assert_eq!(may_get(&[&bound, &top, &middle]), [true, false]);
     assert_eq!(may_get(&[&bound, &top, &middle, &low]), [false, true]);

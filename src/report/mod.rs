@@ -18,9 +18,9 @@ mod upgrade;
 mod wording;
 
 pub use catalog::{CatalogFormat, explain_rule, list_rules};
-pub use wording::counted;
 pub use json::pretty as pretty_json;
 pub use printable::printable;
+pub use wording::counted;
 
 use crate::error::Result;
 use crate::model::Outcome;

@@ -88,7 +88,9 @@ pub fn location(finding: &Finding) -> String {
 /// The message, led by its object unless it names that itself.
 pub fn headline(object: Option<&str>, message: &str) -> String {
     match object {
-        Some(object) if !message.contains(object) && !message.starts_with(&object.replace('/', " ")) => format!("{object}: {message}"),
+        Some(object) if !message.contains(object) && !message.starts_with(&object.replace('/', " ")) => {
+            format!("{object}: {message}")
+        }
         _ => message.to_owned(),
     }
 }

@@ -12,7 +12,8 @@ const GENERAL_PARTS: [&str; 8] =
 pub fn switches_off(release: &Release, names: &[&str]) -> bool {
     let names: Vec<String> = names.iter().map(|name| squeezed(name)).collect();
     let is_about_them = |key: &&str| {
-        let part = ["enabled", "enable", "create", "install"].iter().fold(squeezed(key), |key, word| key.replace(word, ""));
+        let part =
+            ["enabled", "enable", "create", "install"].iter().fold(squeezed(key), |key, word| key.replace(word, ""));
         GENERAL_PARTS.contains(&part.as_str())
             || part.len() > 2 && names.iter().any(|name| name.contains(part.trim_end_matches('s')))
     };
@@ -28,7 +29,9 @@ pub fn switches_off(release: &Release, names: &[&str]) -> bool {
 /// The case tells the chart not to create some object, as `secret.create: false` does, rather than to do without it.
 pub fn leaves_to_user(release: &Release, kind: &str) -> bool {
     let words = [&kind.to_lowercase(), "create", "generate", "install", "manage", "cert"];
-    any_switched_off(release, |keys| keys.iter().rev().take(2).any(|key| words.iter().any(|word| squeezed(key).contains(word))))
+    any_switched_off(release, |keys| {
+        keys.iter().rev().take(2).any(|key| words.iter().any(|word| squeezed(key).contains(word)))
+    })
 }
 
 fn any_switched_off(release: &Release, is_wanted: impl Fn(&[&str]) -> bool) -> bool {

@@ -36,7 +36,12 @@ struct Tally {
 }
 
 /// Never replaces a config or a snapshot. `new_config` is the file to write, if there is none yet.
-pub fn init(mut context: Context, paths: &[PathBuf], new_config: Option<&Path>, with_baseline: bool) -> Result<Adopted> {
+pub fn init(
+    mut context: Context,
+    paths: &[PathBuf],
+    new_config: Option<&Path>,
+    with_baseline: bool,
+) -> Result<Adopted> {
     let mut notes = Vec::new();
     if let Some(file) = new_config {
         start_config(&mut context, paths, file, &mut notes)?;
@@ -44,7 +49,8 @@ pub fn init(mut context: Context, paths: &[PathBuf], new_config: Option<&Path>, 
     let old_baseline = with_baseline.then(|| std::mem::take(&mut context.config.baseline));
     let targets = context.targets(paths)?;
     let tally = Mutex::new(Tally::default());
-    let mut outcome = each_chart(&context, "init", &targets, |_| None, |subject, outcome| adopt(subject, outcome, &tally))?;
+    let mut outcome =
+        each_chart(&context, "init", &targets, |_| None, |subject, outcome| adopt(subject, outcome, &tally))?;
     let tally = tally.into_inner().unwrap_or_else(PoisonError::into_inner);
     if tally.created + tally.kept == 0 {
         return Ok(Adopted { files: Vec::new(), outcome });
@@ -57,10 +63,15 @@ pub fn init(mut context: Context, paths: &[PathBuf], new_config: Option<&Path>, 
         files.extend(context.config.file.iter().map(|file| format!("{file}: kept as it is")));
     }
     let folder = paths::shown(&context.config.snapshots_folder()?);
-    let kept = if tally.kept > 0 { format!(", {} kept; `chartgate update` accepts changes", tally.kept) } else { String::new() };
+    let kept = if tally.kept > 0 {
+        format!(", {} kept; `chartgate update` accepts changes", tally.kept)
+    } else {
+        String::new()
+    };
     files.push(format!("{folder}/: {} created{kept}", counted(tally.created, "snapshot")));
     if let Some(mut baseline) = old_baseline {
-        let was_tried = |path: &String| paths.is_empty() || targets.iter().any(|target| target.path_in(&context.config) == *path);
+        let was_tried =
+            |path: &String| paths.is_empty() || targets.iter().any(|target| target.path_in(&context.config) == *path);
         baseline.unchecked.retain(|chart| !was_tried(&chart.path));
         baseline.unchecked.extend(take_unchecked(&context, &targets, &mut outcome));
         baseline.unchecked.sort_by(|a, b| a.path.cmp(&b.path));
@@ -131,7 +142,8 @@ fn adopt(subject: &Subject, outcome: &mut Outcome, tally: &Mutex<Tally>) -> Resu
 fn take_unchecked(context: &Context, targets: &[Target], outcome: &mut Outcome) -> Vec<Unchecked> {
     let mut unchecked = Vec::new();
     for target in targets.iter().filter(|target| !context.has_snapshot(target)) {
-        let is_inside = |place: &str| place.strip_prefix(&target.shown).is_some_and(|rest| rest.starts_with(['/', ':']));
+        let is_inside =
+            |place: &str| place.strip_prefix(&target.shown).is_some_and(|rest| rest.starts_with(['/', ':']));
         let errors = outcome.errors.extract_if(.., |error| is_inside(error)).collect_vec();
         let Some(reason) = errors.first().and_then(|error| error.lines().next()) else { continue };
         outcome.findings.retain(|finding| !finding.file.as_deref().is_some_and(is_inside));
@@ -142,15 +154,12 @@ fn take_unchecked(context: &Context, targets: &[Target], outcome: &mut Outcome) 
 }
 
 fn holds_credential(flag: &str) -> bool {
-    flag.split(',').filter_map(|pair| pair.split_once('=')).any(|(key, value)| secrets::shown_value(key, value) != value)
+    flag.split(',')
+        .filter_map(|pair| pair.split_once('='))
+        .any(|(key, value)| secrets::shown_value(key, value) != value)
 }
 
-fn write_config(
-    context: &Context,
-    file: &Path,
-    tally: &Tally,
-    notes: &mut Vec<String>,
-) -> Result<Vec<String>> {
+fn write_config(context: &Context, file: &Path, tally: &Tally, notes: &mut Vec<String>) -> Result<Vec<String>> {
     let mut settings = context.config.settings.clone();
     context.options.apply_to(&mut settings);
     if context.config.chart_testing.as_ref().is_some_and(|ct| ct.paths == settings.paths) {
@@ -178,7 +187,8 @@ fn write_config(
 
 /// The entries of charts that this run did not judge stay.
 fn write_baseline(context: &Context, mut baseline: Baseline, outcome: &mut Outcome) -> Result<Option<String>> {
-    let is_recorded = |finding: &mut Finding| finding.severity != Severity::Info && finding.rule != unused_suppression::RULE.id;
+    let is_recorded =
+        |finding: &mut Finding| finding.severity != Severity::Info && finding.rule != unused_suppression::RULE.id;
     let recorded = outcome.findings.extract_if(.., is_recorded).collect_vec();
     let is_judged = |name: &String| {
         let mut namesakes = outcome.charts.iter().filter(|chart| chart.name == *name).peekable();
@@ -194,7 +204,11 @@ fn write_baseline(context: &Context, mut baseline: Baseline, outcome: &mut Outco
     let rules = baseline.findings.iter().map(|entry| &entry.rule).sorted().dedup_with_count();
     let rules = rules.map(|(count, rule)| format!("\n  {count} {rule}")).join("");
     let unchecked = baseline.unchecked.iter().map(|chart| format!("\n  not checked: {}", chart.reason)).join("");
-    Ok(Some(format!("{}: {} recorded{rules}{unchecked}", paths::shown(&file), counted(baseline.findings.len(), "finding"))))
+    Ok(Some(format!(
+        "{}: {} recorded{rules}{unchecked}",
+        paths::shown(&file),
+        counted(baseline.findings.len(), "finding")
+    )))
 }
 
 fn remarks(context: &Context, targets: &[Target]) -> Result<Vec<String>> {
@@ -206,7 +220,10 @@ fn remarks(context: &Context, targets: &[Target]) -> Result<Vec<String>> {
         }
         let ignored = std::fs::read_to_string(target.path.join(".helmignore")).unwrap_or_default();
         (snapshots.starts_with(&target.path) && !ignored.contains("chartgate")).then(|| {
-            format!("add `chartgate*` and `{}/` to the chart's .helmignore, or helm packages them", paths::shown(&snapshots))
+            format!(
+                "add `chartgate*` and `{}/` to the chart's .helmignore, or helm packages them",
+                paths::shown(&snapshots)
+            )
         })
     };
     Ok(targets.iter().filter_map(remark).collect())

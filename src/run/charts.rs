@@ -31,13 +31,16 @@ pub fn each_chart(
     // A chart that is asked for alone is always tried.
     for target in chosen.extract_if(.., |target| targets.len() > 1 && context.is_left_unchecked(target)) {
         let chart = &target.shown;
-        outcome.notes.push(format!("{chart}: not checked, as {BASELINE_FILE} records; `chartgate init {chart}` takes it up"));
+        outcome
+            .notes
+            .push(format!("{chart}: not checked, as {BASELINE_FILE} records; `chartgate init {chart}` takes it up"));
     }
     if let Some((index, count)) = context.shard {
         let run = digest(
             chosen.iter().map(|target| target.shown.as_str()).chain([command, &context.options.portable_digest()]),
         );
-        outcome.shard = Some(Shard { index, count, run, is_since: context.options.since.is_some(), unused: Vec::new() });
+        outcome.shard =
+            Some(Shard { index, count, run, is_since: context.options.since.is_some(), unused: Vec::new() });
         chosen = selection::shard(chosen, index, count);
     }
 
@@ -76,11 +79,17 @@ fn review_config(context: &Context, targets: &[Target], outcome: &mut Outcome) {
     let Context { config, options, .. } = context;
     let Some(file) = &config.file else { return };
     outcome.notes.extend(config.settings.rule_set.and_then(|pinned| match pinned.cmp(&RULE_SET) {
-        Ordering::Less => Some(format!("{file}: newer rules and derived cases only warn until you raise `ruleSet` to {RULE_SET}")),
-        Ordering::Greater => Some(format!("{file}: this chartgate knows rule sets only up to {RULE_SET}; install a newer one")),
+        Ordering::Less => {
+            Some(format!("{file}: newer rules and derived cases only warn until you raise `ruleSet` to {RULE_SET}"))
+        }
+        Ordering::Greater => {
+            Some(format!("{file}: this chartgate knows rule sets only up to {RULE_SET}; install a newer one"))
+        }
         Ordering::Equal => None,
     }));
-    if !outcome.errors.is_empty() || !context.targets(&[]).is_ok_and(|all| all.iter().all(|target| targets.contains(target))) {
+    if !outcome.errors.is_empty()
+        || !context.targets(&[]).is_ok_and(|all| all.iter().all(|target| targets.contains(target)))
+    {
         return;
     }
     let charts: Vec<_> = targets.iter().map(|target| (target.name.clone(), target.path_in(config))).collect();

@@ -13,19 +13,32 @@ pub fn coverage(subject: &Subject, outcome: &mut Outcome) -> Result<()> {
     survey.record(outcome);
     if let Some(file) = sources.library.files.iter().find(|file| !file.parses) {
         let file = subject.place(&file.name, None).file.unwrap_or_default();
-        return Err(crate::error::Error::in_file(file, "does not parse, so no branch can be observed; `chartgate lint` says why"));
+        return Err(crate::error::Error::in_file(
+            file,
+            "does not parse, so no branch can be observed; `chartgate lint` says why",
+        ));
     }
-    let own = sources.library.files.iter().filter(|file| sources.own_scopes[file.scope] && !file.template.branches.is_empty());
+    let own = sources
+        .library
+        .files
+        .iter()
+        .filter(|file| sources.own_scopes[file.scope] && !file.template.branches.is_empty());
     let files = own.unique_by(|file| file.first_branch).map(|file| {
         let details = (file.first_branch..).zip(&file.template.branches).map(|(number, branch)| BranchCoverage {
             line: file.line_at(branch.span.start),
             end_line: file.line_at(branch.span.end),
-            reached_by: survey.reached_by.get(&number).map(|position| subject.redact(&survey.renders[*position].case.name)),
+            reached_by: survey
+                .reached_by
+                .get(&number)
+                .map(|position| subject.redact(&survey.renders[*position].case.name)),
         });
         let details = details.sorted_by_key(|branch| branch.line).collect_vec();
         FileCoverage {
             file: subject.place(&file.name, None).file.unwrap_or_default(),
-            branches: BranchCount { total: details.len(), covered: details.iter().filter(|branch| branch.reached_by.is_some()).count() },
+            branches: BranchCount {
+                total: details.len(),
+                covered: details.iter().filter(|branch| branch.reached_by.is_some()).count(),
+            },
             details,
             source: subject.redact(&crate::secrets::shown_lines(&file.text).join("\n")),
         }

@@ -58,7 +58,9 @@ impl Subject<'_> {
     }
 
     fn printed_at(&self, template: &str, document: &str, line: Option<usize>) -> Place {
-        if let Some((file, line)) = line.and_then(|line| locate::source_of(&self.sources().library, template, document, line)) {
+        if let Some((file, line)) =
+            line.and_then(|line| locate::source_of(&self.sources().library, template, document, line))
+        {
             return self.place(&file.name, Some(line));
         }
         // A file of `crds/` is printed as it is.

@@ -23,8 +23,8 @@ pub use ask::{Question, can_i, why};
 pub use charts::each_chart;
 pub use context::{Context, Options};
 pub use coverage::coverage;
-pub use gate::check;
 pub use diff::Diff;
+pub use gate::check;
 pub use subject::Subject;
 pub use targets::Target;
 

@@ -32,7 +32,8 @@ impl Context {
         let Some(git_ref) = &self.options.since else { return Ok(targets.to_vec()) };
         let folder = targets.first().map_or(&self.config.root, |target| &target.boundary);
         let changed = git::changed_files(folder, git_ref)?;
-        let has_changed = |inputs: Vec<PathBuf>| changed.iter().any(|file| inputs.iter().any(|input| file.starts_with(input)));
+        let has_changed =
+            |inputs: Vec<PathBuf>| changed.iter().any(|file| inputs.iter().any(|input| file.starts_with(input)));
         let affects_all = has_changed(self.shared_inputs());
         Ok(targets.iter().filter(|target| affects_all || has_changed(self.inputs_of(target))).cloned().collect())
     }

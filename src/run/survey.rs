@@ -57,10 +57,13 @@ impl Subject<'_> {
         let (mut renders, reached): (Vec<Render>, Vec<Vec<usize>>) = trace(&declared)?.into_iter().unzip();
         // Away from `default`, a namespace that does not follow the release stands out.
         let defaults = renders.iter().filter(|render| render.case.origin == Origin::Defaults);
-        let start = defaults.min_by_key(|render| (render.case.placement.namespace != OTHER_NAMESPACE, render.case.placement.namespace == "default"));
+        let start = defaults.min_by_key(|render| {
+            (render.case.placement.namespace != OTHER_NAMESPACE, render.case.placement.namespace == "default")
+        });
         if let Some(start) = start.filter(|_| self.settings.explore != Some(false)) {
             let budget = self.settings.budget.unwrap_or(matrix::DEFAULT_BUDGET);
-            let exploration = matrix::explore(self.sources(), start, reached.into_iter().flatten().collect(), budget, &mut trace)?;
+            let exploration =
+                matrix::explore(self.sources(), start, reached.into_iter().flatten().collect(), budget, &mut trace)?;
             if exploration.left_out > 0 {
                 let (chart, count) = (&self.chart.shown, exploration.left_out);
                 survey.notes.push(format!("{chart}: {count} derived cases, the combinations of most values, were left out; raise `budget` or --budget from {budget} to try them"));
@@ -75,7 +78,8 @@ impl Subject<'_> {
     }
 
     fn finish(&self, mut survey: Survey) -> Result<Survey> {
-        survey.cases = survey.renders.iter().unique_by(|render| (&render.case.name, &render.case.placement.namespace)).count();
+        survey.cases =
+            survey.renders.iter().unique_by(|render| (&render.case.name, &render.case.placement.namespace)).count();
         self.explain_skipped_defaults(&mut survey)?;
         Ok(survey)
     }

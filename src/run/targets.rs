@@ -118,9 +118,15 @@ impl Context {
                 paths::repository_of(root).unwrap_or_else(|| if has_config { &self.config.root } else { root }.clone());
             for path in charts_below(root)? {
                 let name = name_at(&path);
-                let target =
-                    Target { shown: paths::shown(&path), key: file_safe(&name), name, boundary: boundary.clone(), path };
-                let is_excluded = |pattern: &String| Config::names_chart(pattern, &target.name, &target.path_in(&self.config));
+                let target = Target {
+                    shown: paths::shown(&path),
+                    key: file_safe(&name),
+                    name,
+                    boundary: boundary.clone(),
+                    path,
+                };
+                let is_excluded =
+                    |pattern: &String| Config::names_chart(pattern, &target.name, &target.path_in(&self.config));
                 if (keeps_named && target.path == *root) || !self.config.settings.exclude.iter().any(is_excluded) {
                     targets.push(target);
                 }

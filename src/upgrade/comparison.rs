@@ -104,7 +104,9 @@ impl Comparison {
         let mut holders = FxHashSet::default();
         for (change, cause) in changes.iter().zip(causes(&changes)) {
             // The upgrade does not add it, as the manifests' comparison says.
-            if change.kind == Kind::Added && latest(&change.entry).manifest.as_ref().is_some_and(|it| it.is_in_crds_folder()) {
+            if change.kind == Kind::Added
+                && latest(&change.entry).manifest.as_ref().is_some_and(|it| it.is_in_crds_folder())
+            {
                 continue;
             }
             let (impact, consequence) = classes::judge(change, &circumstances);

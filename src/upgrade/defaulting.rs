@@ -46,7 +46,9 @@ pub fn normalized(key: &str, value: &Value) -> Value {
                     *name != "imagePullPolicy" || child.text() != pull_policy(value["image"].text())
                 })
                 .map(|(name, child)| match normalized(name, child) {
-                    Value::Null if child.is_object() && counts_when_empty(name, value) => (name.clone(), Map::new().into()),
+                    Value::Null if child.is_object() && counts_when_empty(name, value) => {
+                        (name.clone(), Map::new().into())
+                    }
                     child => (name.clone(), child),
                 })
                 .filter(|(_, child)| !child.is_null())

@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fields::{self, FieldChange, Part};
-use super::pairing::{Pair, template_in_chart};
 use super::images;
+use super::pairing::{Pair, template_in_chart};
 use crate::manifest::Manifest;
 use crate::model::{Case, MADE_UP, ObjectDiff, Value, digest};
 use crate::yaml;

@@ -30,7 +30,8 @@ fn can_i_names_the_binding_and_the_rule() {
     let reply = project.run("can-i list widgets chart -A --format json").exits(0).json();
     assert_eq!(reply["answers"][0]["workloads"], json!(["Deployment/rel-app"]));
     let rule = json!({"apiGroups": ["example.com"], "resources": ["widgets"], "verbs": ["list", "watch"]});
-    let grant = json!({"binding": "ClusterRoleBinding/rel-app-watch", "role": "ClusterRole/rel-app-watch", "rule": rule});
+    let grant =
+        json!({"binding": "ClusterRoleBinding/rel-app-watch", "role": "ClusterRole/rel-app-watch", "rule": rule});
     assert_eq!(reply["answers"][0]["grant"], grant);
     insta::assert_snapshot!(project.run("can-i get cm chart -n shop").exits(0).stdout);
 }

@@ -10,7 +10,8 @@ rules: [{apiGroups: [''], resources: [configmaps], verbs: [get]}]
 ";
 
 fn lint(project: &Project, need: &str) -> Run {
-    let config = format!("cases:\n  debug: {{set: [logLevel=debug]}}\nneeds:\n  - workload: Deployment/*\n    {need}\n");
+    let config =
+        format!("cases:\n  debug: {{set: [logLevel=debug]}}\nneeds:\n  - workload: Deployment/*\n    {need}\n");
     project.write("chartgate.yaml", config);
     project.run("lint chart --no-explore")
 }

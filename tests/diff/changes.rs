@@ -55,8 +55,10 @@ fn a_renamed_role_with_split_rules_and_a_wildcard_loses_nothing() {
 #[test]
 fn flags_and_variables_are_compared_by_meaning() {
     let from_map = "valueFrom: {configMapKeyRef: {name: settings, key: region}}";
-    let project = versions(&[(WORKLOAD, "\"--listen=:8080\"", "--listen, \":8080\""), (WORKLOAD, "value: north", from_map)]);
-    let settings = |region| format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: settings}}\ndata: {{region: {region}}}\n");
+    let project =
+        versions(&[(WORKLOAD, "\"--listen=:8080\"", "--listen, \":8080\""), (WORKLOAD, "value: north", from_map)]);
+    let settings =
+        |region| format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: settings}}\ndata: {{region: {region}}}\n");
     project.write("new/templates/settings.yaml", settings("north"));
     assert_changes(&report(&project, "", 0), &[("safe object-changed", "settings"), ("safe env-changed", "REGION")]);
     project.write("new/templates/settings.yaml", settings("south"));
@@ -103,7 +105,10 @@ fn crds_are_judged_by_where_they_lie() {
 
 #[test]
 fn a_renamed_value_is_breaking_for_whoever_sets_it() {
-    let project = versions(&[("new/values.yaml", "replicas", "replicaCount"), (WORKLOAD, "Values.replicas", "Values.replicaCount")]);
+    let project = versions(&[
+        ("new/values.yaml", "replicas", "replicaCount"),
+        (WORKLOAD, "Values.replicas", "Values.replicaCount"),
+    ]);
     assert_changes(&report(&project, "", 0), &[("risky value-removed", "probably replicaCount")]);
     assert_changes(&report(&project, "--set replicas=3", 1), &[("breaking value-removed", "replicas is set")]);
 
@@ -124,11 +129,18 @@ fn values_that_the_new_version_refuses_fail_the_upgrade() {
 
 #[test]
 fn other_fields_are_folded_and_noise_is_counted() {
-    let project = versions(&[("new/Chart.yaml", "3.1.0", "3.2.0"), (WORKLOAD, "Seconds: 30", "Seconds: 5"), (WORKLOAD, "password |", "logLevel |")]);
+    let project = versions(&[
+        ("new/Chart.yaml", "3.1.0", "3.2.0"),
+        (WORKLOAD, "Seconds: 30", "Seconds: 5"),
+        (WORKLOAD, "password |", "logLevel |"),
+    ]);
     let report = report(&project, "", 0);
     assert_changes(&report, &[("safe image-changed", "3.2.0 instead of 3.1.0")]);
     let diff = "@ spec.template.spec.terminationGracePeriodSeconds\n-30\n+5\n";
-    assert_eq!(report["upgrades"][0]["diffs"], json!([{"object": "Deployment/web", "cases": ["default"], "diff": diff}]));
+    assert_eq!(
+        report["upgrades"][0]["diffs"],
+        json!([{"object": "Deployment/web", "cases": ["default"], "diff": diff}])
+    );
     assert_eq!(report["upgrades"][0]["noise"], 2);
 }
 

@@ -44,7 +44,10 @@ fn chart_text_stays_text() {
     let project = versions(&[(WORKLOAD, "value: north", r#"value: "<img src=x> [a](b) \e[31m ``` @team""#)]);
     let [text, _, markdown, html] = every_report(&project, "old", "");
     let mut rendered = String::new();
-    pulldown_cmark::html::push_html(&mut rendered, pulldown_cmark::Parser::new_ext(&markdown, pulldown_cmark::Options::ENABLE_TABLES));
+    pulldown_cmark::html::push_html(
+        &mut rendered,
+        pulldown_cmark::Parser::new_ext(&markdown, pulldown_cmark::Options::ENABLE_TABLES),
+    );
     assert!(text.contains("<img src=x>") && !text.contains('\x1b'), "{text}");
     for page in [rendered, html] {
         assert!(page.contains("img src=x") && !page.contains("<img") && !page.contains("<a "), "{page}");

@@ -15,7 +15,8 @@ fn with_own_helm_home<'c>(project: &Project, command: &'c mut Command) -> &'c mu
 }
 
 fn helm(project: &Project, args: &str) {
-    Run::of(with_own_helm_home(project, Command::new("helm").args(args.split(' ')).current_dir(project.path("")))).exits(0);
+    Run::of(with_own_helm_home(project, Command::new("helm").args(args.split(' ')).current_dir(project.path(""))))
+        .exits(0);
 }
 
 fn between(project: &Project, sides: &str) -> Run {

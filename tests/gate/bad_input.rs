@@ -14,7 +14,11 @@ fn without_helm_or_a_chart_nothing_passes() {
 #[test]
 fn a_broken_file_is_named_with_its_line() {
     for (file, text, error) in [
-        ("chartgate.yaml", &b"explore: false\nnamespace: [a]\n"[..], "chartgate.yaml:2: unknown key `namespace`; did you mean `namespaces`?"),
+        (
+            "chartgate.yaml",
+            &b"explore: false\nnamespace: [a]\n"[..],
+            "chartgate.yaml:2: unknown key `namespace`; did you mean `namespaces`?",
+        ),
         ("chartgate.yaml", b"\nversion: 2\n", "chartgate.yaml:2: this chartgate reads config version 1"),
         ("chartgate.yaml", b"cases:\n  a:\n\tvalues: {}\n", "chartgate.yaml:3: invalid YAML"),
         ("chart/values.yaml", b"a: 1\n b: 2\n", "chart/values.yaml:2: invalid YAML"),
@@ -38,7 +42,10 @@ fn a_damaged_snapshot_is_an_error_until_update_writes_it_anew() {
     for (text, error) in [
         (whole[..whole.find("objects:").unwrap()].to_owned(), "app.yaml:12: the snapshot is cut short"),
         (whole.replace("- account", "- acount"), "app.yaml:16: no fact starts with `acount`"),
-        (whole.replace("objects:", "<<<<<<< HEAD\n=======\n>>>>>>> main\nobjects:"), "app.yaml:13: the snapshot has merge conflict markers"),
+        (
+            whole.replace("objects:", "<<<<<<< HEAD\n=======\n>>>>>>> main\nobjects:"),
+            "app.yaml:13: the snapshot has merge conflict markers",
+        ),
     ] {
         project.write(SNAPSHOT, text);
         project.run("check").exits(2).says(error);
@@ -51,7 +58,9 @@ fn a_damaged_snapshot_is_an_error_until_update_writes_it_anew() {
 fn a_newer_snapshot_or_another_file_in_its_place_is_never_replaced() {
     let project = accepted(ONE_CASE);
     let newer = project.read(SNAPSHOT).replace("format: 1", "format: 2");
-    for (text, error) in [(newer.as_str(), "app.yaml:3: the snapshot has format 2"), ("mine: true\n", "not a chartgate snapshot")] {
+    for (text, error) in
+        [(newer.as_str(), "app.yaml:3: the snapshot has format 2"), ("mine: true\n", "not a chartgate snapshot")]
+    {
         project.write(SNAPSHOT, text);
         project.run("check").exits(2).says(error);
         project.run("update").exits(2).says(error);
@@ -66,7 +75,10 @@ fn a_template_that_helm_refuses_is_a_finding_at_its_line() {
         project.replace(DEPLOYMENT, "{{ .Values.level }}", broken);
         let report = project.run("lint --format json").exits(1).json();
         let finding = &report["findings"][0];
-        assert_eq!((rules(&report), &finding["file"], &finding["line"]), (vec!["render-failure"], &DEPLOYMENT.into(), &18.into()));
+        assert_eq!(
+            (rules(&report), &finding["file"], &finding["line"]),
+            (vec!["render-failure"], &DEPLOYMENT.into(), &18.into())
+        );
     }
 }
 

@@ -40,7 +40,13 @@ fn subcharts_may_not_multiply_or_loop() {
     let aliases: String = (0..9).map(|index| format!("- {{name: app, version: 1.0.0, alias: a{index}}}\n")).collect();
     for depth in 0..12 {
         let file = format!("chart/{}Chart.yaml", "charts/app/".repeat(depth));
-        project.write(&file, format!("apiVersion: v2\nname: app\nversion: 1.0.0\n{}", if depth < 11 { format!("dependencies:\n{aliases}") } else { String::new() }));
+        project.write(
+            &file,
+            format!(
+                "apiVersion: v2\nname: app\nversion: 1.0.0\n{}",
+                if depth < 11 { format!("dependencies:\n{aliases}") } else { String::new() }
+            ),
+        );
     }
     project.run("lint").exits(2).says("than the limit of 2000");
 
@@ -61,7 +67,9 @@ fn the_lists_of_a_rule_may_not_multiply_without_end() {
     let role = format!(
         "apiVersion: rbac.authorization.k8s.io/v1\nkind: Role\nmetadata: {{name: r}}\nrules:\n\
          - {{apiGroups: [{}], resources: [{}], resourceNames: [{}], verbs: [get, list]}}\n",
-        list("example.g"), list("r"), list("n")
+        list("example.g"),
+        list("r"),
+        list("n")
     );
     with_template(&role).run("update").exits(2).says("more single permissions than the limit of 1000000");
 }

@@ -20,7 +20,11 @@ fn every_file_reads_the_same_in_every_form() {
     let originals = FILES.map(|file| (file, project.read(file)));
     let outcome = || {
         let report = project.run("check --format json").exits(1).json();
-        (messages(&report).join("\n"), report["findings"][0]["cases"].to_string(), report["findings"][0]["excerpt"].as_str().unwrap().trim().to_owned())
+        (
+            messages(&report).join("\n"),
+            report["findings"][0]["cases"].to_string(),
+            report["findings"][0]["excerpt"].as_str().unwrap().trim().to_owned(),
+        )
     };
     let expected = outcome();
     assert_eq!(expected.2, "- name: USER_AGENTS");
@@ -34,14 +38,18 @@ fn every_file_reads_the_same_in_every_form() {
         assert_eq!(outcome(), expected, "{:?}", form("a\n"));
     }
     for (file, text) in &originals {
-        project.write(file, if ["chartgate.yaml", SNAPSHOT].contains(file) { utf16(text) } else { text.clone().into() });
+        project
+            .write(file, if ["chartgate.yaml", SNAPSHOT].contains(file) { utf16(text) } else { text.clone().into() });
     }
     assert_eq!(outcome(), expected);
 }
 
 #[test]
 fn a_checkout_with_crlf_needs_no_update() {
-    let project = with_template(&pod("").replace("{name: main, image: app, }", "name: main\n    command:\n    - sh\n    - -c\n    - |\n      one\n      two"));
+    let project = with_template(&pod("").replace(
+        "{name: main, image: app, }",
+        "name: main\n    command:\n    - sh\n    - -c\n    - |\n      one\n      two",
+    ));
     project.run("update").exits(0);
     for file in ["chart/templates/main.yaml", SNAPSHOT] {
         project.replace(file, "\n", "\r\n");
@@ -56,11 +64,15 @@ fn anchors_merge_keys_empty_files_and_odd_paths_work() {
     project.write("my charts/a,b 'é'/templates/empty.yaml", "");
     project.write("none.yaml", "");
     project.write("x, \"y\".yaml", "shared: &shared {level: merged}\n<<: *shared\n");
-    let cases = "cases:\n  one: &one {valuesFiles: [none.yaml, 'x, \"y\".yaml']}\n  two: {<<: *one, values: {metrics: yes}}\n";
+    let cases =
+        "cases:\n  one: &one {valuesFiles: [none.yaml, 'x, \"y\".yaml']}\n  two: {<<: *one, values: {metrics: yes}}\n";
     project.write("chartgate.yaml", format!("{ONE_CASE}snapshots: the snap,shots\n{cases}"));
     project.run("update").exits(0);
     let snapshot = project.read("the snap,shots/app.yaml");
-    assert!(snapshot.contains("=merged: {when: [one, two]}") && snapshot.contains(":8080: {when: [two]}"), "{snapshot}");
+    assert!(
+        snapshot.contains("=merged: {when: [one, two]}") && snapshot.contains(":8080: {when: [two]}"),
+        "{snapshot}"
+    );
 }
 
 #[test]
@@ -70,7 +82,8 @@ fn manifests_are_read_as_kubernetes_reads_them() {
         "",
         "apiVersion: example.com/v1\nkind: Unknown\nmetadata: {name: u}\nspec:",
         "apiVersion: rbac.authorization.k8s.io/v1\nkind: Role\nmetadata: {name: r}\nrules:",
-        &pod("env: null, command: ~, args: [yes, 0644, 'on']").replace("spec:", "spec:\n  automountServiceAccountToken: off"),
+        &pod("env: null, command: ~, args: [yes, 0644, 'on']")
+            .replace("spec:", "spec:\n  automountServiceAccountToken: off"),
     ];
     let project = with_template(&documents.join("\n---\n"));
     project.run("update").exits(0);

@@ -20,8 +20,10 @@ fn random_objects(random: &mut Rng, index: usize) -> [Value; 4] {
     };
     let rules: Vec<Value> = (0..random.usize(1..5)).map(|_| rule(random)).collect();
     let kind = ["Role", "ClusterRole"][random.usize(..2)];
-    let subject = |index: usize| json!({"kind": "ServiceAccount", "name": format!("object-{index}"), "namespace": "apps"});
-    let env: Vec<Value> = some(random, &["A", "B", "C"]).iter().map(|name| json!({"name": name, "value": "x: y"})).collect();
+    let subject =
+        |index: usize| json!({"kind": "ServiceAccount", "name": format!("object-{index}"), "namespace": "apps"});
+    let env: Vec<Value> =
+        some(random, &["A", "B", "C"]).iter().map(|name| json!({"name": name, "value": "x: y"})).collect();
     let container = |name| json!({"name": name, "image": "a", "env": env, "args": ["--a=1", "--b=apps", "--c=rel"]});
     let containers: Vec<Value> = some(random, &["one", "two"]).into_iter().map(container).collect();
     [
@@ -38,7 +40,9 @@ fn random_objects(random: &mut Rng, index: usize) -> [Value; 4] {
 fn shuffled(value: &Value, random: &mut Rng) -> String {
     let (mut parts, open, close): (Vec<String>, _, _) = match value {
         Value::Array(items) => (items.iter().map(|item| shuffled(item, random)).collect(), '[', ']'),
-        Value::Object(map) => (map.iter().map(|(key, item)| format!("{key}: {}", shuffled(item, random))).collect(), '{', '}'),
+        Value::Object(map) => {
+            (map.iter().map(|(key, item)| format!("{key}: {}", shuffled(item, random))).collect(), '{', '}')
+        }
         scalar => return scalar.to_string(),
     };
     random.shuffle(&mut parts);
@@ -69,7 +73,11 @@ fn output_depends_on_neither_jobs_nor_locale_nor_folder_nor_cache() {
     let outputs = |jobs: &str, locale: &str| {
         let project: Project = controller(ONE_CASE);
         project.chart("other", "other", "", &crate::pod("args: [--a=$(B)], env: [{name: BB, value: 'İ'}]"));
-        let run = |verb: &str| Run::of(project.command(&[verb, "--jobs", jobs, "--format", "json"]).env("LC_ALL", locale).env("TZ", locale));
+        let run = |verb: &str| {
+            Run::of(
+                project.command(&[verb, "--jobs", jobs, "--format", "json"]).env("LC_ALL", locale).env("TZ", locale),
+            )
+        };
         run("update").exits(0);
         project.replace("chart/values.yaml", "info", "debug");
         let report = run("check").exits(1).stdout;

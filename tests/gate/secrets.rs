@@ -86,7 +86,10 @@ fn no_secret_is_in_a_snapshot_a_report_or_the_cache() {
 fn no_secret_is_in_the_message_of_a_failure() {
     let secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nstringData:\n  s: {{ .Values.supplied }}\n";
     for (template, shown) in [
-        (format!("{secret}  a: {{{{ fail (print \"too short: \" .Values.auth.password) }}}}\n"), "too short: <redacted>"),
+        (
+            format!("{secret}  a: {{{{ fail (print \"too short: \" .Values.auth.password) }}}}\n"),
+            "too short: <redacted>",
+        ),
         (format!("{secret}  key: MARKwritten: x\n"), "main.yaml:6"),
         (format!("{secret}  b: {{{{ .Values.a.b }}}}\n"), "nil pointer"),
     ] {

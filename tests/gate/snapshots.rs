@@ -84,7 +84,11 @@ fn version_bumps_and_random_values_change_nothing() {
     let project = controller(ONE_CASE);
     let secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\ndata: {ca: {{ (genCA \"x\" 1).Cert | b64enc }}}\n";
     project.write("chart/templates/secret.yaml", secret);
-    project.replace(DEPLOYMENT, "          env:\n", "          env:\n            - {name: ID, value: a{{ randAlphaNum 9 }}}\n");
+    project.replace(
+        DEPLOYMENT,
+        "          env:\n",
+        "          env:\n            - {name: ID, value: a{{ randAlphaNum 9 }}}\n",
+    );
     project.run("update").exits(0);
     project.replace("chart/Chart.yaml", "1.0.0", "1.1.0");
     project.replace("chart/Chart.yaml", "2.3.4", "3.0.0-rc.1");
@@ -101,10 +105,17 @@ fn every_kind_of_workload_has_a_contract() {
     let object = |version: &str, kind: &str, spec: &str| {
         format!("{{apiVersion: {version}, kind: {kind}, metadata: {{name: x}}, spec: {spec} }}")
     };
-    let mut documents = ["Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"].map(|kind| object("apps/v1", kind, &selecting)).to_vec();
+    let mut documents = ["Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"]
+        .map(|kind| object("apps/v1", kind, &selecting))
+        .to_vec();
     documents.extend([
-        object("batch/v1", "Job", &format!("{{template: {template}}}")).replace("name: x", "name: x, annotations: {helm.sh/hook: post-install}"),
-        object("batch/v1", "CronJob", &format!("{{schedule: '@daily', jobTemplate: {{spec: {{template: {template}}}}}}}")),
+        object("batch/v1", "Job", &format!("{{template: {template}}}"))
+            .replace("name: x", "name: x, annotations: {helm.sh/hook: post-install}"),
+        object(
+            "batch/v1",
+            "CronJob",
+            &format!("{{schedule: '@daily', jobTemplate: {{spec: {{template: {template}}}}}}}"),
+        ),
         object("example.com/v1", "Rollout", &selecting),
         format!("{{apiVersion: v1, kind: List, items: [{}]}}", object("v1", "Pod", spec)),
     ]);
@@ -154,7 +165,9 @@ fn update_keeps_the_facts_of_a_case_that_does_not_render() {
     project.replace("chart/values.yaml", "info", "debug");
     project.run("update").exits(1).says("nil pointer");
     let snapshot = project.read(SNAPSHOT);
-    for line in ["--log-level=debug\n", "--log-level=info: {when: [metrics]}", "--metrics-address=:8080: {when: [metrics]}"] {
+    for line in
+        ["--log-level=debug\n", "--log-level=info: {when: [metrics]}", "--metrics-address=:8080: {when: [metrics]}"]
+    {
         assert!(snapshot.contains(line), "{snapshot}");
     }
 }
@@ -202,7 +215,8 @@ fn a_project_of_format_1_still_opens() {
 #[test]
 fn a_lost_verb_is_placed_at_the_rule_with_the_same_names() {
     let project = controller(ONE_CASE);
-    let named = "\n  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [lock], verbs: [get, update]}";
+    let named =
+        "\n  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [lock], verbs: [get, update]}";
     project.replace(RBAC, "[get, create, update]}", &format!("[create]}}{named}"));
     project.run("update").exits(0);
     project.replace(RBAC, "[get, update]", "[get]");

@@ -20,7 +20,10 @@ fn no_name_decides_where_a_snapshot_goes() {
         project.run("update");
         let files = files_below(&project.path(""));
         let written = files.iter().map(|(name, _)| name).filter(|name| !name.starts_with("chart"));
-        assert!(written.clone().all(|name| name.starts_with("snapshots/") && name.matches('/').count() == 1), "{files:?}");
+        assert!(
+            written.clone().all(|name| name.starts_with("snapshots/") && name.matches('/').count() == 1),
+            "{files:?}"
+        );
     }
     assert_eq!(files_below(&project.path("snapshots")).len(), 1);
     project.write("chartgate.yaml", "snapshots: ../elsewhere\nexplore: false\n");
@@ -122,7 +125,12 @@ fn a_schema_makes_helm_fetch_nothing_unasked() {
 fn no_value_reaches_a_shell_or_becomes_an_option() {
     let nasty = "'; touch pwned; `touch pwned` $(touch pwned) \"\n--post-renderer=touch";
     let project = Project::new();
-    project.chart("--help; touch pwned", "app", "", &format!("{}# {{{{ toJson .Values }}}}\n", pod("args: [$(LEVLE)], env: [{name: LEVEL, value: a}]")));
+    project.chart(
+        "--help; touch pwned",
+        "app",
+        "",
+        &format!("{}# {{{{ toJson .Values }}}}\n", pod("args: [$(LEVLE)], env: [{name: LEVEL, value: a}]")),
+    );
     project.write("--debug $(touch pwned).yaml", "file: read\n");
     let config = serde_json::json!({"valuesFiles": ["--debug $(touch pwned).yaml"], "values": {"--text": nasty}, "apiVersions": ["--version"]});
     project.write("chartgate.yaml", config.to_string());
@@ -146,13 +154,19 @@ fn a_charts_text_stays_text_in_every_report() {
     texts.extend(FORMATS.map(|format| (format, project.read(&format!("out/{format}")))));
     for (format, mut text) in texts {
         assert!(text.contains("2J"), "{format}");
-        assert!(!text.contains('\x1b') && !text.lines().any(|line| line.trim().starts_with("::error::x")), "{format}: {text}");
+        assert!(
+            !text.contains('\x1b') && !text.lines().any(|line| line.trim().starts_with("::error::x")),
+            "{format}: {text}"
+        );
         if format == "markdown" {
             let markdown = std::mem::take(&mut text);
             pulldown_cmark::html::push_html(&mut text, pulldown_cmark::Parser::new(&markdown));
         }
         if ["markdown", "html", "junit"].contains(&format) {
-            assert!(!text.contains("<script>]") && !text.contains("<script>.") && !text.contains("href=\"http://a"), "{format}: {text}");
+            assert!(
+                !text.contains("<script>]") && !text.contains("<script>.") && !text.contains("href=\"http://a"),
+                "{format}: {text}"
+            );
         }
     }
 }

@@ -7,7 +7,11 @@ use crate::{DEPLOYMENT, ENV_RULE, broken, configure, each, probe, seen};
 
 fn parent_of(dependencies: &str, values: &str) -> Project {
     let project = Project::with_chart(values, DEPLOYMENT);
-    project.replace("chart/Chart.yaml", "version: 1.0.0\n", &format!("version: 1.0.0\ndependencies: [{dependencies}]\n"));
+    project.replace(
+        "chart/Chart.yaml",
+        "version: 1.0.0\n",
+        &format!("version: 1.0.0\ndependencies: [{dependencies}]\n"),
+    );
     configure(&project, "paths: [chart]\n");
     project
 }
@@ -47,9 +51,14 @@ fn a_packed_dependency_and_a_packed_chart_are_checked() {
 fn file_dependencies_are_built_elsewhere_and_a_library_is_passed_over() {
     let project = parent_of("{name: db, version: 1.x, repository: 'file://../db'}", "");
     project.chart("db", "db", "", "{{ include \"common.app\" . }}");
-    project.replace("db/Chart.yaml", "name:", "dependencies: [{name: common, version: 1.0.0, repository: 'file://../common'}]\nname:");
+    project.replace(
+        "db/Chart.yaml",
+        "name:",
+        "dependencies: [{name: common, version: 1.0.0, repository: 'file://../common'}]\nname:",
+    );
     project.write("common/Chart.yaml", "apiVersion: v2\nname: common\nversion: 1.0.0\ntype: library\n");
-    project.write("common/templates/_app.tpl", format!("{{{{- define \"common.app\" -}}}}\n{}{{{{- end }}}}", broken()));
+    project
+        .write("common/templates/_app.tpl", format!("{{{{- define \"common.app\" -}}}}\n{}{{{{- end }}}}", broken()));
     project.commit();
     let report = project.run("lint chart common --format json").exits(1).says("common: passed over").json();
     assert_eq!(each(&report["findings"], "file"), ["common/templates/_app.tpl"]);
@@ -67,7 +76,9 @@ fn a_dependency_that_is_nowhere_is_named() {
 fn a_repository_without_an_index_is_named() {
     let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
     let url = format!("http://{}/charts", server.server_addr());
-    std::thread::spawn(move || server.incoming_requests().try_for_each(|request| request.respond(Response::empty(404))));
+    std::thread::spawn(move || {
+        server.incoming_requests().try_for_each(|request| request.respond(Response::empty(404)))
+    });
     let project = parent_of(&format!("{{name: db, version: 1.0.0, repository: '{url}'}}"), "");
     let run = Run::of(project.command(&["lint"]).env("HELM_CONFIG_HOME", project.cache()).env("NO_PROXY", "127.0.0.1"));
     run.exits(2).says(&format!("charts/ lacks db, which could not be fetched (helm got no index from {url})"));

@@ -59,7 +59,10 @@ fn a_baseline_makes_the_gate_green_and_only_new_findings_fail() {
     assert!(project.read("chartgate-baseline.yaml").contains("LOG_LEVL"));
     project.run("check").exits(0).says("suppressed: 2 undefined-env-reference");
 
-    project.write("chart/templates/main.yaml", format!("# moves every line\n{}", broken().replace("[--", "[$(LOG_LEVELS), --")));
+    project.write(
+        "chart/templates/main.yaml",
+        format!("# moves every line\n{}", broken().replace("[--", "[$(LOG_LEVELS), --")),
+    );
     project.write("other/templates/main.yaml", DEPLOYMENT);
     let report = project.run("lint --format json").exits(1).says("$(LOG_LEVELS)").says("in other is mended").json();
     assert_eq!(rules(&report), [ENV_RULE, "unused-suppression"]);

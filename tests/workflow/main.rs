@@ -54,7 +54,9 @@ fn each<'a>(list: &'a Value, field: &str) -> Vec<&'a str> {
 
 /// A ConfigMap that holds what `expression` prints.
 fn probe(expression: &str) -> String {
-    format!("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{{{ .Chart.Name }}}}\ndata:\n  seen: \"{expression}\"\n")
+    format!(
+        "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{{{ .Chart.Name }}}}\ndata:\n  seen: \"{expression}\"\n"
+    )
 }
 
 /// Lints, and gives each text that a `probe` printed, as a post-renderer saw it.

@@ -5,7 +5,8 @@ use crate::{DEPLOYMENT, configure, each, probe, seen};
 
 #[test]
 fn without_a_config_it_renders_defaults_and_ci_files_in_two_namespaces_and_releases() {
-    let project = Project::with_chart("a: base", &probe("{{ .Values.a }} {{ .Release.Namespace }} {{ .Release.Name }}"));
+    let project =
+        Project::with_chart("a: base", &probe("{{ .Values.a }} {{ .Release.Namespace }} {{ .Release.Name }}"));
     project.write("chart/ci/one-values.yaml", "a: one");
     project.write("chart/ci/two.yaml", "a: two");
     project.write("chart/.helmignore", "ci/\n");
@@ -42,7 +43,8 @@ fn axes_multiply_less_their_excludes() {
 
 #[test]
 fn namespaces_and_capabilities_come_from_the_case_the_config_or_the_flags() {
-    let shown = "{{ .Release.Namespace }} {{ .Capabilities.KubeVersion.Minor }} {{ .Capabilities.APIVersions.Has `x.io/v1` }}";
+    let shown =
+        "{{ .Release.Namespace }} {{ .Capabilities.KubeVersion.Minor }} {{ .Capabilities.APIVersions.Has `x.io/v1` }}";
     let project = Project::with_chart("", &probe(shown));
     configure(&project, "cases:\n  old: {kubeVersion: 1.25.0, apiVersions: [x.io/v1], namespaces: [legacy]}");
     assert_eq!(seen(&project, ""), ["default 34 false", "legacy 25 true"]);
@@ -55,7 +57,12 @@ fn namespaces_and_capabilities_come_from_the_case_the_config_or_the_flags() {
 fn a_chart_section_adds_to_that_chart_alone() {
     let project = Project::new();
     for name in ["api", "web"] {
-        project.chart(name, name, "", &probe("{{ .Chart.Name }} {{ .Values.x.a }} {{ .Values.x.b }} {{ .Release.Namespace }}"));
+        project.chart(
+            name,
+            name,
+            "",
+            &probe("{{ .Chart.Name }} {{ .Values.x.a }} {{ .Values.x.b }} {{ .Release.Namespace }}"),
+        );
     }
     configure(&project, "values: {x: {a: 1, b: 1}}\ncharts:\n  w*: {values: {x: {b: 2}}, namespaces: [front]}");
     assert_eq!(seen(&project, ""), ["api 1 1 default", "web 1 2 front"]);
@@ -72,7 +79,10 @@ fn a_section_for_no_chart_is_reported() {
 #[test]
 fn set_keeps_helms_own_typing() {
     let project = Project::with_chart("size: 1", &probe("{{ kindOf .Values.size }} {{ .Values.size }}"));
-    configure(&project, "cases:\n  file: {values: {size: 2000000}}\n  flag: {set: [size=3000000]}\n  text: {values: {size: 'no'}}");
+    configure(
+        &project,
+        "cases:\n  file: {values: {size: 2000000}}\n  flag: {set: [size=3000000]}\n  text: {values: {size: 'no'}}",
+    );
     assert_eq!(seen(&project, ""), ["float64 1", "float64 2e+06", "int64 3000000", "string no"]);
     configure(&project, "");
     assert_eq!(seen(&project, "--set size=4000000"), ["int64 4000000"]);
@@ -105,7 +115,10 @@ fn defaults_that_ask_for_values_are_skipped_only_if_another_case_renders() {
 
 #[test]
 fn one_failing_case_or_chart_hides_no_other() {
-    let project = Project::with_chart("", &format!("{}{{{{ if .Values.a }}}}{{{{ .Values.b.c }}}}{{{{ end }}}}", crate::broken()));
+    let project = Project::with_chart(
+        "",
+        &format!("{}{{{{ if .Values.a }}}}{{{{ .Values.b.c }}}}{{{{ end }}}}", crate::broken()),
+    );
     project.write("chart/ci/a-values.yaml", "a: true");
     project.write("other/Chart.yaml", "name: [");
     configure(&project, "");
@@ -131,10 +144,19 @@ fn a_faulty_config_is_refused_at_its_line() {
     let project = Project::with_chart("", DEPLOYMENT);
     for (config, message) in [
         ("version: 1\nnamespace: [a]", "chartgate.yaml:2: unknown key `namespace`; did you mean `namespaces`?"),
-        ("cases:\n  a:\n    valueFiles: [x]", "chartgate.yaml:3: unknown key `valueFiles`; did you mean `valuesFiles`?"),
+        (
+            "cases:\n  a:\n    valueFiles: [x]",
+            "chartgate.yaml:3: unknown key `valueFiles`; did you mean `valuesFiles`?",
+        ),
         ("cases:\n  a:\n    valuesFiles: [gone.yaml]", "chartgate.yaml:3: gone.yaml:"),
-        ("severity:\n  render-falure: off", "chartgate.yaml:2: unknown rule `render-falure`; did you mean `render-failure`?"),
-        ("suppress:\n  - {rule: render-failure, object: '*', reason: ''}", "chartgate.yaml:2: a suppression needs a reason"),
+        (
+            "severity:\n  render-falure: off",
+            "chartgate.yaml:2: unknown rule `render-falure`; did you mean `render-failure`?",
+        ),
+        (
+            "suppress:\n  - {rule: render-failure, object: '*', reason: ''}",
+            "chartgate.yaml:2: a suppression needs a reason",
+        ),
         ("suppress:\n  - {rule: render-failure, object: '*'}", "missing field `reason`"),
         ("namespaces: [Big]", "chartgate.yaml:1: \"Big\" is not a namespace"),
         ("charts:\n  app:\n    ruleSet: 1", "chartgate.yaml:3: `ruleSet` belongs at the top level"),

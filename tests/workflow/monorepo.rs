@@ -9,13 +9,17 @@ fn monorepo() -> Project {
     for (name, needs) in [("base", None), ("middle", Some("base")), ("top", Some("middle"))] {
         project.chart(&format!("charts/{name}"), name, "", DEPLOYMENT);
         if let Some(needs) = needs {
-            let list = format!("dependencies: [{{name: {needs}, version: 1.0.0, repository: 'file://../{needs}'}}]\nname:");
+            let list =
+                format!("dependencies: [{{name: {needs}, version: 1.0.0, repository: 'file://../{needs}'}}]\nname:");
             project.replace(&format!("charts/{name}/Chart.yaml"), "name:", &list);
         }
     }
     project.chart("charts/alone", "alone", "", &broken());
     project.write("alone.yaml", "a: 1");
-    project.write("chartgate.yaml", "namespaces: [default]\nreleases: [rel]\ncharts:\n  alone: {valuesFiles: [alone.yaml]}\n");
+    project.write(
+        "chartgate.yaml",
+        "namespaces: [default]\nreleases: [rel]\ncharts:\n  alone: {valuesFiles: [alone.yaml]}\n",
+    );
     project.run("init").exits(0);
     project.commit();
     project
@@ -69,7 +73,8 @@ fn merged_shards_are_the_unsharded_report() {
         let files = (1..=count).map(|index| {
             let file = format!("{index}-of-{count}.json");
             project.run(&format!("check --shard {index}/{count} --format json -o {file}"));
-            let charts = each(&serde_json::from_str::<serde_json::Value>(&project.read(&file)).unwrap()["charts"], "name").len();
+            let charts =
+                each(&serde_json::from_str::<serde_json::Value>(&project.read(&file)).unwrap()["charts"], "name").len();
             assert!(charts <= 4usize.div_ceil(count), "{file} has {charts} charts");
             file
         });

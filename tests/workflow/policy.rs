@@ -24,7 +24,10 @@ fn a_suppression_takes_its_own_finding_and_is_reported_when_it_has_none() {
 #[test]
 fn a_comment_suppresses_the_next_line_if_it_gives_a_reason() {
     let with = |template: &str, comment: &str| {
-        let project = Project::with_chart("", &template.replace("          args:", &format!("          {comment}\n          args:")));
+        let project = Project::with_chart(
+            "",
+            &template.replace("          args:", &format!("          {comment}\n          args:")),
+        );
         project.json("lint -n default --release rel")
     };
     let report = with(&broken(), &format!("{{{{- /* chartgate-ignore {ENV_RULE}: a webhook adds it */}}}}"));
@@ -63,7 +66,8 @@ fn a_rule_newer_than_the_pinned_set_only_warns() {
 
 #[test]
 fn an_object_declared_as_external_is_not_missing() {
-    let template = DEPLOYMENT.replace("      containers:", "      serviceAccountName: {{ .Release.Name }}-runner\n      containers:");
+    let template = DEPLOYMENT
+        .replace("      containers:", "      serviceAccountName: {{ .Release.Name }}-runner\n      containers:");
     let project = Project::with_chart("", &template);
     configure(&project, "");
     assert_eq!(rules(&project.json("lint")), ["missing-service-account"]);

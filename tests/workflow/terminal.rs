@@ -31,7 +31,9 @@ fn watch_runs_again_on_each_save_and_outlives_a_broken_config() {
     let mut command = project.command(&["check", "--watch", "--report", "json=chart/report.json"]);
     let _running = Running(command.stdout(writer.try_clone().unwrap()).stderr(writer).spawn().unwrap());
     let (sender, lines) = mpsc::channel();
-    std::thread::spawn(move || BufReader::new(reader).lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+    std::thread::spawn(move || {
+        BufReader::new(reader).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+    });
     let next_run = || {
         let lines = std::iter::repeat_with(|| lines.recv_timeout(Duration::from_secs(120)).unwrap());
         lines.take_while(|line| !line.starts_with("Watching")).collect::<Vec<_>>().join("\n")
@@ -90,7 +92,10 @@ fn colour_is_for_terminals_and_yields_to_no_color() {
     let project = Project::with_chart("", &broken());
     configure(&project, "");
     let on_terminal = |environment: &str| {
-        let lint = format!("env -u NO_COLOR -u CI TERM=xterm {environment} \"{}\" lint -q --no-cache", env!("CARGO_BIN_EXE_chartgate"));
+        let lint = format!(
+            "env -u NO_COLOR -u CI TERM=xterm {environment} \"{}\" lint -q --no-cache",
+            env!("CARGO_BIN_EXE_chartgate")
+        );
         project.shell(&format!("script -qc '{lint}' /dev/null </dev/null"))
     };
     assert!(on_terminal("").contains("\x1b["));
@@ -112,7 +117,9 @@ fn quiet_is_a_line_per_finding_and_verbose_shows_helm() {
 fn a_closed_pipe_keeps_the_verdict_and_makes_no_noise() {
     let project = Project::with_chart("", &broken());
     configure(&project, "");
-    for (args, code) in [(&["lint"][..], 1), (&["rules"], 0), (&["schema"], 0), (&["completions", "zsh"], 0), (&["--help"], 0)] {
+    for (args, code) in
+        [(&["lint"][..], 1), (&["rules"], 0), (&["schema"], 0), (&["completions", "zsh"], 0), (&["--help"], 0)]
+    {
         let (_, closed) = std::io::pipe().unwrap();
         assert_eq!(Run::of(project.command(args).stdout(Stdio::from(closed))).exits(code).stderr, "");
     }

@@ -38,8 +38,8 @@ pub fn write_driven(chart: &Chart, library: &Library, watched: &[bool], folder: 
         std::fs::remove_dir_all(folder).in_file(folder)?;
     }
     let scopes = chart.scopes();
-    let reads_files = library.files.iter().any(|file| file.text.contains("Files"))
-        || chart.defaults.to_string().contains(".Files");
+    let reads_files =
+        library.files.iter().any(|file| file.text.contains("Files")) || chart.defaults.to_string().contains(".Files");
     chart.write_to(folder, &|copied| {
         let mut files: Files = copied.files.clone();
         files.retain(|path, _| match path.as_str() {
@@ -96,8 +96,12 @@ pub fn can_add_apis(chart: &Chart, library: &Library) -> bool {
     let mut can = !chart.defaults.to_string().contains("APIVersions");
     for file in &library.files {
         file.template.for_each_command(&mut |command| {
-            let mut operands = command.iter().enumerate().filter(|(_, operand)| operand.fields.iter().any(|field| field == "APIVersions"));
-            can &= operands.all(|(position, operand)| position == 0 && operand.fields.last().is_some_and(|last| last == "Has"));
+            let mut operands = command
+                .iter()
+                .enumerate()
+                .filter(|(_, operand)| operand.fields.iter().any(|field| field == "APIVersions"));
+            can &= operands
+                .all(|(position, operand)| position == 0 && operand.fields.last().is_some_and(|last| last == "Has"));
         });
     }
     can

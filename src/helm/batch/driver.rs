@@ -59,7 +59,11 @@ impl Driver<'_> {
         let plan = folder.path().join("plan.json");
         std::fs::write(&plan, self.plan(ground, jobs)).ok()?;
         let plan = plan.to_str()?.replace('\\', "\\\\").replace(',', "\\,");
-        let flags = ["lint".to_owned(), format!("--kube-version={}", ground.kube_version), format!("--set-file=chartgatePlan={plan}")];
+        let flags = [
+            "lint".to_owned(),
+            format!("--kube-version={}", ground.kube_version),
+            format!("--set-file=chartgatePlan={plan}"),
+        ];
         let words = flags.into_iter().chain(ground.switches.iter().cloned()).map(OsString::from);
         let output = self.helm.run(words.chain([self.chart.into()]).collect()).ok()?;
 
@@ -100,9 +104,17 @@ impl Driver<'_> {
                     plan.clear_contexts();
                 }
                 if position + 1 == units.len() || !unit.footprint.writes.is_empty() {
-                    let changed = input.changes.iter().map(|change| &change.path[..]).chain(unit.footprint.writes.iter().map(|path| &path[..]));
+                    let changed = input
+                        .changes
+                        .iter()
+                        .map(|change| &change.path[..])
+                        .chain(unit.footprint.writes.iter().map(|path| &path[..]));
                     match changed.map(|path| ground.overlay().restore(path)).collect::<Option<Vec<_>>>() {
-                        Some(undo) => undo.iter().unique().sorted_by_key(|undo| undo.path.len()).for_each(|undo| plan.change(undo)),
+                        Some(undo) => undo
+                            .iter()
+                            .unique()
+                            .sorted_by_key(|undo| undo.path.len())
+                            .for_each(|undo| plan.change(undo)),
                         None => plan.reload_values(),
                     }
                     is_applied = false;
@@ -120,7 +132,10 @@ impl Driver<'_> {
             (Some(message), _) => Err(failed(FailureKind::Refused, message)),
             (None, None) => Err(crash?.clone()),
             (None, Some(_)) if source.is_notes() => Ok(Vec::new()),
-            (None, Some(text)) => self.documents.parse_all(&source.name, text).map_err(|cause| failed(FailureKind::InvalidYaml, &cause.message)),
+            (None, Some(text)) => self
+                .documents
+                .parse_all(&source.name, text)
+                .map_err(|cause| failed(FailureKind::InvalidYaml, &cause.message)),
         };
         Some(Output { file, reached: record.reached.into_iter().unique().collect(), result })
     }

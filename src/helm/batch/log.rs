@@ -33,7 +33,9 @@ pub fn read(stderr: &str) -> Log {
     let mut continues_refusal = false;
     for line in stderr.lines() {
         let Some(message) = message_of(line) else {
-            if let Some(refusal) = log.unfinished.refusal.as_mut().filter(|_| continues_refusal && !line.starts_with("Error: ")) {
+            if let Some(refusal) =
+                log.unfinished.refusal.as_mut().filter(|_| continues_refusal && !line.starts_with("Error: "))
+            {
                 refusal.extend(["\n", line]);
             }
             continue;
@@ -61,7 +63,9 @@ fn message_of(line: &str) -> Option<std::borrow::Cow<'_, str>> {
     if let Some(fields) = line.strip_prefix("level=") {
         let (_, message) = fields.split_once(" message=")?;
         return Some(match message.strip_prefix('"').and_then(|inner| inner.strip_suffix('"')) {
-            Some(inner) if inner.contains('\\') => crate::template::unquote(message).map_or_else(|| inner.to_owned(), |(text, _)| text).into(),
+            Some(inner) if inner.contains('\\') => {
+                crate::template::unquote(message).map_or_else(|| inner.to_owned(), |(text, _)| text).into()
+            }
             Some(inner) => inner.into(),
             None => message.into(),
         });

@@ -86,7 +86,8 @@ impl Batch {
     }
 
     fn is_exact(&self, case: &Case) -> bool {
-        case.effective_kube_version() == case.kube_version && (self.can_add_apis || case.effective_api_versions().next().is_none())
+        case.effective_kube_version() == case.kube_version
+            && (self.can_add_apis || case.effective_api_versions().next().is_none())
     }
 
     /// None for a case that needs a plain render.
@@ -103,19 +104,29 @@ impl Batch {
     }
 
     /// Gives the positions of the cases whose values it could not merge.
-    fn answer_from(&mut self, cases: &[Case], positions: Vec<usize>, keeps_values: bool, answers: &mut [Option<Answer>], documents: &Documents) -> Vec<usize> {
+    fn answer_from(
+        &mut self,
+        cases: &[Case],
+        positions: Vec<usize>,
+        keeps_values: bool,
+        answers: &mut [Option<Answer>],
+        documents: &Documents,
+    ) -> Vec<usize> {
         let scopes = self.sources.chart.scopes();
         let key = |position: &usize| -> SessionKey {
             let start = ground::start_of(&cases[*position], &scopes, keeps_values);
             (start.values, start.tweaks, start.kube_version)
         };
         let groups = positions.into_iter().into_group_map_by(key);
-        let groups = groups.into_iter().map(|(key, positions)| (self.sessions.remove(&key), key, positions)).collect_vec();
+        let groups =
+            groups.into_iter().map(|(key, positions)| (self.sessions.remove(&key), key, positions)).collect_vec();
         let driver = Driver { helm: &self.helm, chart: &self.driven, library: &self.sources.library, documents };
         let run = |(session, key, positions): (Option<Option<Session>>, SessionKey, Vec<usize>)| {
             let mut session = session.unwrap_or_else(|| self.open(&cases[positions[0]], &scopes, keeps_values));
             let Some(open) = &mut session else { return ((key, session), Vec::new(), Vec::new()) };
-            let inputs = positions.iter().map(|position| input(&cases[*position], open, keeps_values).map(|input| (*position, input)).ok_or(*position));
+            let inputs = positions.iter().map(|position| {
+                input(&cases[*position], open, keeps_values).map(|input| (*position, input)).ok_or(*position)
+            });
             let (merged, unmerged): (Vec<_>, Vec<_>) = inputs.partition_result();
             let (positions, inputs): (Vec<_>, Vec<_>) = merged.into_iter().unzip();
             let answered = positions.into_iter().zip(open.answer(&inputs, &driver, &self.schemas)).collect_vec();
@@ -145,7 +156,8 @@ impl Batch {
 }
 
 fn input(case: &Case, session: &Session, keeps_values: bool) -> Option<Input> {
-    let mut unmerged = if keeps_values { supplied(&Case { values: Arc::default(), ..case.clone() }) } else { supplied(case) };
+    let mut unmerged =
+        if keeps_values { supplied(&Case { values: Arc::default(), ..case.clone() }) } else { supplied(case) };
     let (all, integers) = (supplied(case), integer_paths(case)?);
     // The ground came as JSON, which has lost what `--set` typed as an integer.
     for path in integers.iter().filter(|_| keeps_values) {

@@ -47,9 +47,17 @@ impl Overlay<'_> {
         self.merge(&mut Vec::new(), supplied, &mut changes)?;
         for path in integers {
             let Some(number) = supplied.at(path).and_then(Value::as_i64) else { continue };
-            let shared = self.subcharts.iter().filter(|_| path[0] == "global").map(|subchart| [subchart.as_slice(), path].concat());
+            let shared = self
+                .subcharts
+                .iter()
+                .filter(|_| path[0] == "global")
+                .map(|subchart| [subchart.as_slice(), path].concat());
             for path in shared.chain([path.clone()]) {
-                changes.push(Change { alters_keys: self.base.at(&path).is_none(), path, setting: Setting::Integer(number) });
+                changes.push(Change {
+                    alters_keys: self.base.at(&path).is_none(),
+                    path,
+                    setting: Setting::Integer(number),
+                });
             }
         }
         Some(changes)
@@ -69,12 +77,22 @@ impl Overlay<'_> {
             (Some(before), Value::Null) if !before.is_null() && self.is_own_default(path) => Setting::Removed,
             _ if has_null(supplied) => return None,
             // Helm has rules of its own for a global that changes between map and scalar.
-            (Some(before), _) if path.contains(&"global".to_owned()) && before.is_object() != supplied.is_object() && !self.subcharts.is_empty() => return None,
+            (Some(before), _)
+                if path.contains(&"global".to_owned())
+                    && before.is_object() != supplied.is_object()
+                    && !self.subcharts.is_empty() =>
+            {
+                return None;
+            }
             // An integer that helm got through `--set` is equal to a float of the same value only here.
             (Some(before), _) if before == supplied && !before.is_number() => return Some(()),
             _ => Setting::Value(supplied.clone()),
         };
-        changes.push(Change { path: path.clone(), alters_keys: before.is_none() || setting == Setting::Removed, setting });
+        changes.push(Change {
+            path: path.clone(),
+            alters_keys: before.is_none() || setting == Setting::Removed,
+            setting,
+        });
         Some(())
     }
 

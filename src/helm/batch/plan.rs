@@ -43,7 +43,9 @@ impl<'a> Plan<'a> {
                 let text = *self.texts.entry(format!("{{\"value\":{value}}}")).or_insert(next);
                 json!({"change": "set", "parent": parent, "key": key, "text": text})
             }
-            Setting::Integer(number) => json!({"change": "integer", "parent": parent, "key": key, "digits": number.to_string()}),
+            Setting::Integer(number) => {
+                json!({"change": "integer", "parent": parent, "key": key, "digits": number.to_string()})
+            }
             Setting::Removed => json!({"change": "remove", "parent": parent, "key": key}),
         });
     }
@@ -68,7 +70,8 @@ impl<'a> Plan<'a> {
         for (text, position) in self.texts {
             texts[position] = text;
         }
-        let scopes: Vec<Value> = ground.scopes.iter().map(|scope| json!({"name": scope.name, "parent": scope.parent})).collect();
+        let scopes: Vec<Value> =
+            ground.scopes.iter().map(|scope| json!({"name": scope.name, "parent": scope.parent})).collect();
         let mut plan = json!({"base": ground.values_json, "scopes": scopes});
         (plan["texts"], plan["steps"]) = (texts.into(), self.steps.into());
         plan.to_string()

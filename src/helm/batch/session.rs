@@ -6,11 +6,11 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Answer;
 use super::driver::{Driver, Job, Output};
 use super::overlay::{Change, Overlay};
 use super::schema::Schemas;
 use super::units::Unit;
-use super::Answer;
 use crate::model::{FailureKind, Placement, Value};
 
 /// Starting another helm pays only for about this many units.
@@ -127,7 +127,8 @@ impl Session {
     fn keys(&mut self, input: &Input) -> Vec<Key> {
         let units = &self.ground.units;
         let mut keys = (0..units.len()).map(|unit| (unit, Vec::new())).collect_vec();
-        let context = [Factor::Release(input.context.release.clone()), Factor::Capabilities(input.context.capabilities.clone())];
+        let context =
+            [Factor::Release(input.context.release.clone()), Factor::Capabilities(input.context.capabilities.clone())];
         let factors = context.into_iter().chain(input.changes.iter().cloned().map(Factor::Change));
         let mut numbers = Vec::new();
         for factor in factors {
@@ -160,20 +161,27 @@ impl Session {
                 _ if self.ground.units[key.0].files[0] > stop => break,
                 None => missing.push(key),
                 Some(None) => return Vec::new(),
-                Some(Some(outputs)) => stop = outputs.iter().filter(|output| output.stops_helm()).fold(stop, |stop, output| stop.min(output.file)),
+                Some(Some(outputs)) => {
+                    stop = outputs
+                        .iter()
+                        .filter(|output| output.stops_helm())
+                        .fold(stop, |stop, output| stop.min(output.file))
+                }
             }
         }
         missing
     }
 
     fn assemble(&self, keys: &[Key]) -> Option<Answer> {
-        let units: Vec<&Vec<Output>> = keys.iter().filter_map(|key| self.outputs.get(key)).map(Option::as_ref).collect::<Option<_>>()?;
+        let units: Vec<&Vec<Output>> =
+            keys.iter().filter_map(|key| self.outputs.get(key)).map(Option::as_ref).collect::<Option<_>>()?;
         let outputs = units.into_iter().flatten().sorted_by_key(|output| output.file);
         let outputs = outputs.take_while_inclusive(|output| !output.stops_helm()).collect_vec();
         let reached = outputs.iter().flat_map(|output| &output.reached).copied().collect();
         // Helm runs every template before it parses any output, and parses in the order of their names.
         let failures = outputs.iter().filter_map(|output| output.result.as_ref().err());
-        let result = match failures.min_by_key(|failure| (failure.kind == FailureKind::InvalidYaml, &failure.template)) {
+        let result = match failures.min_by_key(|failure| (failure.kind == FailureKind::InvalidYaml, &failure.template))
+        {
             Some(failure) => Err(failure.clone()),
             None => Ok(outputs.iter().flat_map(|output| output.result.iter().flatten()).cloned().collect()),
         };
@@ -181,7 +189,8 @@ impl Session {
     }
 
     fn run(&self, jobs: Vec<(&Input, Vec<Key>)>, driver: &Driver) -> Vec<(Key, Option<Vec<Output>>)> {
-        let planned = jobs.iter().map(|(input, keys)| Job { input, units: keys.iter().map(|key| key.0).collect() }).collect_vec();
+        let planned =
+            jobs.iter().map(|(input, keys)| Job { input, units: keys.iter().map(|key| key.0).collect() }).collect_vec();
         let outputs = driver.run(&self.ground, &planned);
         jobs.into_iter().zip(outputs).flat_map(|((_, keys), outputs)| keys.into_iter().zip(outputs)).collect()
     }
@@ -190,7 +199,8 @@ impl Session {
 /// Deals the jobs out to as many processes as pay.
 fn split<T>(jobs: Vec<(T, Vec<Key>)>) -> Vec<Vec<(T, Vec<Key>)>> {
     let units: usize = jobs.iter().map(|(_, keys)| keys.len()).sum();
-    let wanted = (units / UNITS_PER_PROCESS.start).min(rayon::current_num_threads()).max(units.div_ceil(UNITS_PER_PROCESS.end));
+    let wanted =
+        (units / UNITS_PER_PROCESS.start).min(rayon::current_num_threads()).max(units.div_ceil(UNITS_PER_PROCESS.end));
     let mut parts = (0..wanted).map(|_| (0, Vec::new())).collect_vec();
     for job in jobs {
         if let Some((size, part)) = parts.iter_mut().min_by_key(|(size, _)| *size) {

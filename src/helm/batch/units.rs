@@ -19,13 +19,17 @@ fn overlaps(paths: &BTreeSet<Path>, path: &[String]) -> bool {
 }
 
 fn has_below(paths: &BTreeSet<Path>, path: &[String]) -> bool {
-    paths.range::<[String], _>((std::ops::Bound::Included(path), std::ops::Bound::Unbounded)).next().is_some_and(|next| next.starts_with(path))
+    paths
+        .range::<[String], _>((std::ops::Bound::Included(path), std::ops::Bound::Unbounded))
+        .next()
+        .is_some_and(|next| next.starts_with(path))
 }
 
 /// Each template is a unit, except that those that see one another's writes share one.
 pub fn of(library: &Library, analysis: &Analysis, enabled: &[bool], supplied_has_templates: bool) -> Vec<Unit> {
     let files = library.files.iter().positions(|file| enabled[file.scope] && !file.is_partial());
-    let mut units = files.map(|file| Unit { files: vec![file], footprint: analysis.footprints[file].clone() }).collect_vec();
+    let mut units =
+        files.map(|file| Unit { files: vec![file], footprint: analysis.footprints[file].clone() }).collect_vec();
     for unit in units.iter_mut().filter(|unit| supplied_has_templates && unit.footprint.runs_values) {
         unit.footprint.read_everything();
     }
@@ -63,6 +67,8 @@ impl Unit {
     pub fn depends_on(&self, change: &Change) -> bool {
         let Footprint { whole, shallow, .. } = &self.footprint;
         let path = &change.path;
-        overlaps(whole, path) || has_below(shallow, path) || (change.alters_keys && shallow.contains(&path[..path.len() - 1]))
+        overlaps(whole, path)
+            || has_below(shallow, path)
+            || (change.alters_keys && shallow.contains(&path[..path.len() - 1]))
     }
 }

@@ -68,7 +68,9 @@ impl<'a> Samples<'a> {
     }
 
     pub fn key_trust(&self, path: &[String]) -> Trust {
-        let is_documented = descend(self.defaults, path).is_some() || self.documented.example(path).is_some() || self.documented.schema(path).is_some();
+        let is_documented = descend(self.defaults, path).is_some()
+            || self.documented.example(path).is_some()
+            || self.documented.schema(path).is_some();
         if is_documented { Trust::Documented } else { Trust::Undocumented }
     }
 
@@ -80,7 +82,9 @@ impl<'a> Samples<'a> {
     pub fn of_kind(&self, path: &[String], kind: Kind) -> (Value, Trust) {
         let (value, trust) = match kind {
             Kind::Switch => (true.into(), Trust::Documented),
-            Kind::Number => self.suggested(path, kind).map_or_else(|| (self.number(path), Trust::MadeUp), |value| (value, Trust::Documented)),
+            Kind::Number => self
+                .suggested(path, kind)
+                .map_or_else(|| (self.number(path), Trust::MadeUp), |value| (value, Trust::Documented)),
             Kind::Text => self.text(path),
             Kind::List | Kind::Map => self.collection(path, kind),
         };
@@ -91,9 +95,11 @@ impl<'a> Samples<'a> {
         let (uses, children) = (self.analysis.uses(path), self.analysis.children(path));
         let default = descend(self.defaults, path);
         // An empty default is often of the wrong kind: `tolerations: {}`.
-        let placed = shapes::by_place(path, uses, true).filter(|_| children.is_empty() && self.documented.schema(path).is_none());
+        let placed = shapes::by_place(path, uses, true)
+            .filter(|_| children.is_empty() && self.documented.schema(path).is_none());
         let schema = self.documented.schema(path).map(|schema| &schema["type"]);
-        let stated = [default.filter(|default| default.is_truthy()), placed.as_ref(), default, self.documented.example(path)];
+        let stated =
+            [default.filter(|default| default.is_truthy()), placed.as_ref(), default, self.documented.example(path)];
         let stated = stated.into_iter().flatten().find_map(Kind::of);
         let in_schema = || schema?.items().iter().chain(schema).find_map(|name| Kind::named(name.text()));
         let by_use = || {
@@ -109,7 +115,10 @@ impl<'a> Samples<'a> {
         stated.or_else(in_schema).or_else(by_use).or_else(by_children).unwrap_or_else(|| match uses {
             _ if words::is_switch(path) => Kind::Switch,
             _ if words::is_number(path) => Kind::Number,
-            _ if uses.iter().any(|how| matches!(how, Use::Serialised { .. })) && words::formatted_text(path).is_none() && !words::is_name(path) => {
+            _ if uses.iter().any(|how| matches!(how, Use::Serialised { .. }))
+                && words::formatted_text(path).is_none()
+                && !words::is_name(path) =>
+            {
                 self.shape(path).as_ref().and_then(Kind::of).unwrap_or(Kind::Map)
             }
             [Use::Tested(Test::Truthy)] if !words::is_name(path) => Kind::Switch,
@@ -122,8 +131,17 @@ impl<'a> Samples<'a> {
         let schema = self.documented.schema(path).unwrap_or(&Value::Null);
         let in_schema = schema["enum"].items().iter().chain(schema["examples"].items()).chain(schema.get("default"));
         // A placeholder such as `<your key>` or `...` is for the reader.
-        let is_usable = |value: &&Value| value.is_truthy() && Kind::of(value) == Some(kind) && !["\"<", "..."].iter().any(|mark| value.to_string().contains(mark));
-        descend(self.defaults, path).into_iter().chain(self.documented.example(path)).chain(in_schema).find(is_usable).cloned()
+        let is_usable = |value: &&Value| {
+            value.is_truthy()
+                && Kind::of(value) == Some(kind)
+                && !["\"<", "..."].iter().any(|mark| value.to_string().contains(mark))
+        };
+        descend(self.defaults, path)
+            .into_iter()
+            .chain(self.documented.example(path))
+            .chain(in_schema)
+            .find(is_usable)
+            .cloned()
     }
 
     fn shape(&self, path: &[String]) -> Option<Value> {
@@ -131,13 +149,19 @@ impl<'a> Samples<'a> {
         if let Some((_, list)) = path.split_last().filter(|(last, _)| *last == ITEM) {
             return descend(&self.shape(list)?, &[ITEM.to_owned()]).cloned();
         }
-        shapes::by_place(path, uses, true).or_else(|| shapes::by_name(path)).or_else(|| shapes::by_place(path, uses, false))
+        shapes::by_place(path, uses, true)
+            .or_else(|| shapes::by_name(path))
+            .or_else(|| shapes::by_place(path, uses, false))
     }
 
     fn number(&self, path: &[String]) -> Value {
         let schema = self.documented.schema(path).unwrap_or(&Value::Null);
         let number = words::number(path);
-        let bound = |keyword: &str, is_past: fn(&f64, &f64) -> bool| schema.get(keyword).filter(|bound| bound.as_f64().zip(number.as_f64()).is_some_and(|(bound, number)| is_past(&number, &bound)));
+        let bound = |keyword: &str, is_past: fn(&f64, &f64) -> bool| {
+            schema.get(keyword).filter(|bound| {
+                bound.as_f64().zip(number.as_f64()).is_some_and(|(bound, number)| is_past(&number, &bound))
+            })
+        };
         bound("minimum", f64::lt).or(bound("maximum", f64::gt)).cloned().unwrap_or(number)
     }
 
@@ -150,7 +174,10 @@ impl<'a> Samples<'a> {
         if uses.contains(&Use::Lines) {
             let (shape, name) = (self.shape(path).filter(|shape| !shape.is_string()), words::name(path));
             let lines = shape.as_ref().and_then(|shape| crate::yaml::to_string(shape).ok());
-            return lines.map_or_else(|| (format!("{name}: {name}").into(), Trust::Guess), |lines| (lines.trim_end().into(), Trust::MadeUp));
+            return lines.map_or_else(
+                || (format!("{name}: {name}").into(), Trust::Guess),
+                |lines| (lines.trim_end().into(), Trust::MadeUp),
+            );
         }
         if uses.contains(&Use::Number) || words::is_number(path) {
             return (words::number(path).to_string().into(), Trust::MadeUp);
@@ -163,7 +190,8 @@ impl<'a> Samples<'a> {
         let shape = self.shape(path).filter(|shape| Kind::of(shape) == Some(kind));
         // A template that picks the items apart has a shape of its own in mind.
         let is_passed_on = children.iter().all(|key| *key == ITEM) && self.analysis.children(&item).is_empty();
-        let prints_items = self.analysis.uses(&item).iter().any(|how| matches!(how, Use::Printed | Use::Template | Use::Lines));
+        let prints_items =
+            self.analysis.uses(&item).iter().any(|how| matches!(how, Use::Printed | Use::Template | Use::Lines));
         let fits = |shape: &Value| !prints_items || descend(shape, &[ITEM.to_owned()]).is_some_and(Value::is_string);
         let (mut value, mut trust) = match (shape.filter(fits), self.suggested(path, kind)) {
             (Some(shape), None) => (shape, Trust::MadeUp),
@@ -176,22 +204,35 @@ impl<'a> Samples<'a> {
         if value.is_truthy() || path.len() > MAX_DEPTH {
             return (value, trust);
         }
-        let described = self.documented.schema(path).and_then(|schema| Some(schema["properties"].entries().next()?.0.as_str()));
+        let described =
+            self.documented.schema(path).and_then(|schema| Some(schema["properties"].entries().next()?.0.as_str()));
         let key = children.first().copied().or(described).filter(|_| kind == Kind::Map).unwrap_or(ITEM);
         let (entry, entry_trust) = self.of(&child(path, key));
-        let is_described = key != ITEM || !self.analysis.uses(&item).is_empty() || !is_passed_on || self.documented.schema(&item).is_some();
-        let is_plain_list = self.analysis.uses(path).contains(&Use::List) || words::formatted_text(path).is_some() || words::last_key(path).to_lowercase().ends_with("namespaces");
-        let trust = if entry_trust > Trust::Guess && (is_described || (kind == Kind::List && is_plain_list)) { trust } else { Trust::Guess };
+        let is_described = key != ITEM
+            || !self.analysis.uses(&item).is_empty()
+            || !is_passed_on
+            || self.documented.schema(&item).is_some();
+        let is_plain_list = self.analysis.uses(path).contains(&Use::List)
+            || words::formatted_text(path).is_some()
+            || words::last_key(path).to_lowercase().ends_with("namespaces");
+        let trust = if entry_trust > Trust::Guess && (is_described || (kind == Kind::List && is_plain_list)) {
+            trust
+        } else {
+            Trust::Guess
+        };
         match kind {
             Kind::List => (vec![entry].into(), trust),
-            _ => (Map::from_iter([(if key == ITEM { words::name(path) } else { key.to_owned() }, entry)]).into(), trust),
+            _ => {
+                (Map::from_iter([(if key == ITEM { words::name(path) } else { key.to_owned() }, entry)]).into(), trust)
+            }
         }
     }
 
     /// The templates read it without asking whether it is there.
     pub fn is_needed(&self, path: &[String]) -> bool {
         let uses = self.analysis.uses(path);
-        let may_be_absent = |how: &Use| matches!(how, Use::Tested(_) | Use::Optional | Use::Ranged { .. } | Use::Map | Use::List);
+        let may_be_absent =
+            |how: &Use| matches!(how, Use::Tested(_) | Use::Optional | Use::Ranged { .. } | Use::Map | Use::List);
         !uses.iter().any(may_be_absent) && (!uses.is_empty() || !self.analysis.children(path).is_empty())
     }
 
@@ -204,7 +245,11 @@ impl<'a> Samples<'a> {
             Value::Object(map) => {
                 let children = self.analysis.children(path);
                 for (key, value) in map.iter_mut() {
-                    self.complete(&if children.contains(&key.as_str()) { child(path, key) } else { item.clone() }, value, trust);
+                    self.complete(
+                        &if children.contains(&key.as_str()) { child(path, key) } else { item.clone() },
+                        value,
+                        trust,
+                    );
                 }
                 let needed = children.into_iter().filter(|key| *key != ITEM && self.is_needed(&child(path, key)));
                 let required = self.documented.schema(path).map_or(&[][..], |schema| schema["required"].items());

@@ -12,7 +12,8 @@ static SHAPES: LazyLock<Value> =
 fn shape(field: &str, path: &[String]) -> Option<Value> {
     let name = words::name(path);
     let text = SHAPES.get(field)?.to_string().replace("20000", &words::port(path).to_string());
-    let text = text.replace(&format!("{MADE_UP}s\""), "SAMPLES\"").replace(MADE_UP, &name).replace("SAMPLES", "samples");
+    let text =
+        text.replace(&format!("{MADE_UP}s\""), "SAMPLES\"").replace(MADE_UP, &name).replace("SAMPLES", "samples");
     serde_json::from_str(&text.replace("SAMPLE", &name.to_uppercase().replace('-', "_"))).ok()
 }
 
@@ -29,7 +30,9 @@ pub fn by_place(path: &[String], uses: &[Use], is_direct: bool) -> Option<Value>
             ["paths", "http", ..] => "ingressPaths",
             ["rules"] => "roleRules",
             ["selector", "spec", ..] if mentions(path, "service") && !mentions(path, "monitor") => "labels",
-            ["resources", "apiGroups" | "rules", ..] | ["ingress" | "egress", ..] if !mentions(path, "policy") => return None,
+            ["resources", "apiGroups" | "rules", ..] | ["ingress" | "egress", ..] if !mentions(path, "policy") => {
+                return None;
+            }
             [field, ..] => field,
             [] => return None,
         };
@@ -47,7 +50,11 @@ pub fn by_name(path: &[String]) -> Option<Value> {
         "extrapaths" => "ingressPaths",
         "extraresources" => "objects",
         _ if key.ends_with("ingress") && !mentions(path, "policy") => return None,
-        _ => SHAPES.entries().map(|(field, _)| field).filter(|field| key.ends_with(&field.to_lowercase())).max_by_key(|field| field.len())?,
+        _ => SHAPES
+            .entries()
+            .map(|(field, _)| field)
+            .filter(|field| key.ends_with(&field.to_lowercase()))
+            .max_by_key(|field| field.len())?,
     };
     shape(field, path)
 }

@@ -38,11 +38,28 @@ const TEXTS: [(&[&str], &str); 31] = [
     (&["args", "arguments", "flags"], "--NAME=1"),
 ];
 const NUMBERS: [&str; 17] = [
-    "seconds", "limit", "replicas", "count", "threshold", "percentage", "minavailable", "maxunavailable", "maxsurge",
-    "runasuser", "runasgroup", "fsgroup", "weight", "retries", "workers", "qps", "burst",
+    "seconds",
+    "limit",
+    "replicas",
+    "count",
+    "threshold",
+    "percentage",
+    "minavailable",
+    "maxunavailable",
+    "maxsurge",
+    "runasuser",
+    "runasgroup",
+    "fsgroup",
+    "weight",
+    "retries",
+    "workers",
+    "qps",
+    "burst",
 ];
-const SWITCH_STARTS: [&str; 10] = ["enable", "disable", "create", "use", "allow", "automount", "skip", "honor", "insecure", "readonly"];
-const SWITCHES: [&str; 7] = ["hostnetwork", "hostpid", "hostipc", "hostusers", "shareprocessnamespace", "optional", "suspend"];
+const SWITCH_STARTS: [&str; 10] =
+    ["enable", "disable", "create", "use", "allow", "automount", "skip", "honor", "insecure", "readonly"];
+const SWITCHES: [&str; 7] =
+    ["hostnetwork", "hostpid", "hostipc", "hostusers", "shareprocessnamespace", "optional", "suspend"];
 
 pub fn last_key(path: &[String]) -> &str {
     path.iter().rfind(|key| *key != ITEM).map_or("", String::as_str)
@@ -76,18 +93,29 @@ pub fn number(path: &[String]) -> Value {
 
 pub fn is_number(path: &[String]) -> bool {
     let key = last_key(path).to_lowercase();
-    (last_key(path).ends_with("Port") || key == "port" || NUMBERS.iter().any(|end| key.ends_with(end))) && !key.ends_with("sizelimit") && !key.ends_with("account")
+    (last_key(path).ends_with("Port") || key == "port" || NUMBERS.iter().any(|end| key.ends_with(end)))
+        && !key.ends_with("sizelimit")
+        && !key.ends_with("account")
 }
 
 pub fn is_switch(path: &[String]) -> bool {
     let key = last_key(path);
-    let starts = |start: &&str| key.get(..start.len()).is_some_and(|head| head.eq_ignore_ascii_case(start)) && !key[start.len()..].starts_with(|c: char| c.is_ascii_lowercase() && c != 'd');
-    key.to_lowercase().ends_with("enabled") || SWITCH_STARTS.iter().any(starts) || SWITCHES.contains(&key.to_lowercase().as_str())
+    let starts = |start: &&str| {
+        key.get(..start.len()).is_some_and(|head| head.eq_ignore_ascii_case(start))
+            && !key[start.len()..].starts_with(|c: char| c.is_ascii_lowercase() && c != 'd')
+    };
+    key.to_lowercase().ends_with("enabled")
+        || SWITCH_STARTS.iter().any(starts)
+        || SWITCHES.contains(&key.to_lowercase().as_str())
 }
 
 /// It names an object of the chart, or one that the user brings.
 pub fn is_name(path: &[String]) -> bool {
     let key = last_key(path).to_lowercase();
-    let is_foreign = path.iter().any(|key| key.to_lowercase().ends_with("image")) || ["username", "filename", "hostname"].iter().any(|end| key.ends_with(end));
-    !is_foreign && ["name", "nameoverride", "namespace", "namespaceoverride", "serviceaccount", "secret", "configmap", "claim"].iter().any(|end| key.ends_with(end))
+    let is_foreign = path.iter().any(|key| key.to_lowercase().ends_with("image"))
+        || ["username", "filename", "hostname"].iter().any(|end| key.ends_with(end));
+    !is_foreign
+        && ["name", "nameoverride", "namespace", "namespaceoverride", "serviceaccount", "secret", "configmap", "claim"]
+            .iter()
+            .any(|end| key.ends_with(end))
 }

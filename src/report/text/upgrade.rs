@@ -90,7 +90,10 @@ impl<'a> Rows<'a> {
             let shown = if fails || alike.len() <= ALIKE + 1 { usize::MAX } else { self.detail.limit(ALIKE) };
             lines.extend(alike.iter().take(shown).map(|judged| self.change(judged)));
             lines.extend(alike.get(shown).map(|JudgedChange { change, .. }| {
-                class_row(change.class, &format!("… and {} more of {} (-v lists them)", alike.len() - shown, change.rule))
+                class_row(
+                    change.class,
+                    &format!("… and {} more of {} (-v lists them)", alike.len() - shown, change.rule),
+                )
             }));
         }
         lines
@@ -107,7 +110,11 @@ impl<'a> Rows<'a> {
     }
 
     fn cases(&self, names: &[String]) -> String {
-        if names.is_empty() { String::new() } else { format!("cases: {}", wording::first_few(names, self.detail.limit(2))) }
+        if names.is_empty() {
+            String::new()
+        } else {
+            format!("cases: {}", wording::first_few(names, self.detail.limit(2)))
+        }
     }
 
     fn details(&mut self, finding: &'a Finding, acknowledged: Option<&str>) -> String {

@@ -78,7 +78,8 @@ fn check_bindings(release: &Release, faults: &mut Vec<Fault>) {
         let (Some(account), Some(object)) = (subject.account(), binding.object) else { continue };
         let has_moved = account.namespace != binding.namespace && release.is_supplied(account.namespace);
         let is_granted_there = || {
-            rbac.bindings_of(account).any(|other| other.namespace == account.namespace && other.role_name == binding.role_name)
+            rbac.bindings_of(account)
+                .any(|other| other.namespace == account.namespace && other.role_name == binding.role_name)
         };
         if has_moved && is_run(release, account) && !is_granted_there() && !release.is_supplied(binding.namespace) {
             let message = format!(

@@ -56,8 +56,9 @@ fn judge<'a>(release: &Release<'a>, binding: &Binding<'a>) -> Option<(Severity, 
             return None;
         }
         // Some clusters add a ClusterRole under the name of a built-in Role.
-        let is_doubtful =
-            is_users || naming == Naming::Outside || (twin.object.is_none() && !twin.is_cluster_role() && key == "kind");
+        let is_doubtful = is_users
+            || naming == Naming::Outside
+            || (twin.object.is_none() && !twin.is_cluster_role() && key == "kind");
         return Some((if is_doubtful { Severity::Warning } else { Severity::Error }, key, detail));
     }
     if is_users || naming >= Naming::Plain {

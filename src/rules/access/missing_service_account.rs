@@ -56,7 +56,10 @@ fn judge<'a>(release: &Release<'a>, account: Account<'a>) -> Option<(Severity, S
                 && !is_mentioned(release, other.name)
         };
         let meant = bound.find(is_ignored).filter(|_| naming == Naming::Absent && !release.rbac().is_bound(account))?;
-        return Some((Severity::Warning, format!("but the chart binds the user's \"{}\", which nothing uses", meant.name)));
+        return Some((
+            Severity::Warning,
+            format!("but the chart binds the user's \"{}\", which nothing uses", meant.name),
+        ));
     }
     if naming == Naming::Outside {
         return None;

@@ -46,10 +46,16 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
 }
 
 /// None if any of the rule's names hits.
-fn judge<'a>(release: &Release<'a>, role: &Role<'a>, rule: &PolicyRule<'a>) -> Option<(&'a Value, &'static str, String)> {
+fn judge<'a>(
+    release: &Release<'a>,
+    role: &Role<'a>,
+    rule: &PolicyRule<'a>,
+) -> Option<(&'a Value, &'static str, String)> {
     let kinds = || KINDS.iter().filter(|(resource, ..)| rule.resources().iter().any(|own| own == resource));
     let is_in_reach = |object: &'a Manifest| role.is_cluster_role() || release.namespace_of(object) == role.namespace;
-    let hits = |name: &'a Value| kinds().any(|(_, kind, _)| release.named(kind, name.text()).iter().any(|own| is_in_reach(own)));
+    let hits = |name: &'a Value| {
+        kinds().any(|(_, kind, _)| release.named(kind, name.text()).iter().any(|own| is_in_reach(own)))
+    };
     if rule.names().iter().any(hits) {
         return None;
     }
@@ -59,12 +65,18 @@ fn judge<'a>(release: &Release<'a>, role: &Role<'a>, rule: &PolicyRule<'a>) -> O
         let name = field.as_str().filter(|name| name.len() > 3 && !release.is_external(kind, name))?;
         let problem = match release.named(kind, name).first() {
             Some(twin) if is_single && !release.namespace_of(twin).is_empty() => {
-                format!("but it is in namespace {}, and {} in {}", role.namespace, twin.id(), release.namespace_of(twin))
+                format!(
+                    "but it is in namespace {}, and {} in {}",
+                    role.namespace,
+                    twin.id(),
+                    release.namespace_of(twin)
+                )
             }
             Some(_) => return None,
             None => {
                 let mut rendered = release.of_kind(kind).iter().filter(|own| is_in_reach(own));
-                let is_meant = |own: &&&Manifest| own.name.ends_with(name) || !is_open && release.of_kind(kind).len() == 1;
+                let is_meant =
+                    |own: &&&Manifest| own.name.ends_with(name) || !is_open && release.of_kind(kind).len() == 1;
                 let meant = rendered.find(is_meant).filter(|_| source_of(release, name) != Some(Source::Supplied))?;
                 format!("but the chart renders {}", meant.id())
             }

@@ -37,7 +37,8 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
         if let Some((problem, fix)) = bad_word(node).or_else(|| bad_combination(object, node)) {
             let fault = node.fault(object, Severity::Error, format!("{} {problem}", node.shown()));
             let fault = fault.consequence(REFUSED).fix(fix).made_of(node.value.clone());
-            let fault = ["nodePort", "hostPort"].iter().filter_map(|key| node.value.get(key)).fold(fault, Fault::chosen);
+            let fault =
+                ["nodePort", "hostPort"].iter().filter_map(|key| node.value.get(key)).fold(fault, Fault::chosen);
             let parts = node.value.entries().flat_map(|(key, value)| [key.as_str().into(), value.clone()]);
             // In a pod spec it is the restart policy that is wrong, whatever else was made up.
             faults.push(if node.type_name() == "PodSpec" { fault } else { parts.fold(fault, Fault::made_of) });
@@ -88,7 +89,8 @@ fn bad_combination(object: &Manifest, node: &Node) -> Option<(String, String)> {
             is_cluster_ip.then(|| ("has a nodePort, but the Service is of type ClusterIP".to_owned(), fix.to_owned()))
         }
         "ContainerPort" if value["hostPort"].is_truthy() && value["hostPort"] != value["containerPort"] => {
-            let is_on_host = node.ancestors().any(|outer| outer.type_name() == "PodSpec" && outer.value["hostNetwork"] == true);
+            let is_on_host =
+                node.ancestors().any(|outer| outer.type_name() == "PodSpec" && outer.value["hostNetwork"] == true);
             let problem = "has a hostPort other than its containerPort, but the pod is on the host's network";
             is_on_host.then(|| (problem.to_owned(), "leave hostPort out when hostNetwork is on".to_owned()))
         }
@@ -101,7 +103,8 @@ fn bad_combination(object: &Manifest, node: &Node) -> Option<(String, String)> {
 fn conflict(node: &Node) -> Option<(&'static str, &'static str, String)> {
     let value = node.value;
     let kind = value["type"].as_str().filter(|kind| !kind.is_empty());
-    let for_type = |key: &'static str, kind: &str| Some((key, "type", format!("has {key}, which type {kind} does not allow")));
+    let for_type =
+        |key: &'static str, kind: &str| Some((key, "type", format!("has {key}, which type {kind} does not allow")));
     match node.type_name() {
         "ServiceSpec" => match kind.unwrap_or("ClusterIP") {
             kind @ ("NodePort" | "LoadBalancer") if value["clusterIP"] == "None" => {

@@ -87,7 +87,8 @@ fn judge_flag<'a>(release: &Release<'a>, workload: &Workload<'a>, container: &Co
         line.words.iter().any(|word| has_number(&word.text, declared))
             || container.body["env"].items().iter().any(|item| holds_number(&item["value"], declared))
     };
-    if number == 0 || is_local || declared_ports(workload).any(|own| own["containerPort"] == number) || is_configured() {
+    if number == 0 || is_local || declared_ports(workload).any(|own| own["containerPort"] == number) || is_configured()
+    {
         return None;
     }
     let message = format!(

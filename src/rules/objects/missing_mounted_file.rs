@@ -33,15 +33,23 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
     }
 }
 
-fn check_container<'a>(release: &Release<'a>, workload: &Workload<'a>, container: &Container<'a>, faults: &mut Vec<Fault>) {
+fn check_container<'a>(
+    release: &Release<'a>,
+    workload: &Workload<'a>,
+    container: &Container<'a>,
+    faults: &mut Vec<Fault>,
+) {
     let mounts = container.body["volumeMounts"].items();
     let mut inspect = |mount: &Value, file: &str, field: &Value, user: &str, consequence: &str| {
         let Some(folder) = Folder::of(release, workload, &mount["name"]) else { return };
         if folder.has(file) || folder.may_be_filled(release) {
             return;
         }
-        let message =
-            format!("{user} names the file {file}, but the volume of {} has {}", folder.source.id(), only(&folder.files));
+        let message = format!(
+            "{user} names the file {file}, but the volume of {} has {}",
+            folder.source.id(),
+            only(&folder.files)
+        );
         let fault = Fault::new(RULE.severity, Site::field(workload.object, field), user, message);
         faults.push(fault.consequence(consequence).fix(FIX).made_of(file).made_of(field.clone()));
     };
@@ -60,7 +68,8 @@ fn check_container<'a>(release: &Release<'a>, workload: &Workload<'a>, container
             "" => Some(""),
             rest => rest.strip_prefix('/'),
         };
-        let innermost = mounts.iter().filter_map(|mount| Some((mount, below(mount)?))).min_by_key(|(_, file)| file.len());
+        let innermost =
+            mounts.iter().filter_map(|mount| Some((mount, below(mount)?))).min_by_key(|(_, file)| file.len());
         let holds_mount = || mounts.iter().any(|mount| mount["mountPath"].text().starts_with(path));
         if let Some((mount, file)) = innermost
             && !(file.is_empty() || mount["subPath"].is_truthy() || mount["subPathExpr"].is_truthy() || holds_mount())
@@ -72,7 +81,9 @@ fn check_container<'a>(release: &Release<'a>, workload: &Workload<'a>, container
 
 /// No pattern, list or variable.
 fn is_plain_path(text: &str) -> bool {
-    text.starts_with('/') && !text.contains("/.") && text.bytes().all(|b| b.is_ascii_alphanumeric() || b"/._-".contains(&b))
+    text.starts_with('/')
+        && !text.contains("/.")
+        && text.bytes().all(|b| b.is_ascii_alphanumeric() || b"/._-".contains(&b))
 }
 
 impl<'a> Folder<'a> {
@@ -99,6 +110,8 @@ impl<'a> Folder<'a> {
 
     fn may_be_filled(&self, release: &Release<'a>) -> bool {
         self.source.kind == "Secret"
-            && ["update", "patch"].iter().any(|verb| some_pod_may(release, verb, "secrets", release.namespace_of(self.source)))
+            && ["update", "patch"]
+                .iter()
+                .any(|verb| some_pod_may(release, verb, "secrets", release.namespace_of(self.source)))
     }
 }

@@ -37,7 +37,9 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
     for workload in &release.workloads {
         for container in workload.containers() {
             let variables = container.body["env"].items().iter().map(|item| &item["value"]);
-            for field in program_words(&container).into_iter().chain(variables).filter(|field| field.text().contains(':')) {
+            for field in
+                program_words(&container).into_iter().chain(variables).filter(|field| field.text().contains(':'))
+            {
                 for found in ADDRESS.captures_iter(field.text()) {
                     let part = |index| found.get(index).map(|part| part.as_str());
                     let namespace = part(2).unwrap_or(release.namespace_of(workload.object));
@@ -70,15 +72,19 @@ fn judge<'a>(release: &Release<'a>, object: &Manifest, field: &Value, address: &
         // Another rule reports the wrong namespace.
         None if !release.named("Service", name).is_empty() => return None,
         None => {
-            let serving = release.of_kind("Service").iter().copied().filter(|service| {
-                release.namespace_of(service) == namespace && ports(service).any(|own| own == port)
-            });
+            let serving =
+                release.of_kind("Service").iter().copied().filter(|service| {
+                    release.namespace_of(service) == namespace && ports(service).any(|own| own == port)
+                });
             let names: Vec<&str> = serving.map(|service| service.name.as_str()).collect();
             let last_word = |name: &'a str| name.rsplit('-').next();
             let is_charts_name = name.starts_with(&format!("{}-", release.case.placement.release));
             let twin = names.iter().copied().find(|other| is_charts_name && last_word(other) == last_word(name));
             let meant = twin.or_else(|| near_name(name, names.iter().copied()))?;
-            if is_named_by_user(release, "Service", name) || may_have_unseen_pods(release) || switches_off(release, &[name]) {
+            if is_named_by_user(release, "Service", name)
+                || may_have_unseen_pods(release)
+                || switches_off(release, &[name])
+            {
                 return None;
             }
             format!("but the chart renders Service/{meant}")
@@ -89,6 +95,9 @@ fn judge<'a>(release: &Release<'a>, object: &Manifest, field: &Value, address: &
     for values in [release.supplied, release.defaults] {
         values.for_each_scalar(&mut |_, value| is_given |= value.text().contains(name) && value.text().contains(port));
     }
-    let fault = Fault::new(RULE.severity, Site::field(object, field), port, format!("the address is {shown}, {problem}"));
-    (!is_given).then(|| fault.consequence("connections to that address fail").fix(FIX).chosen(&port.parse().unwrap_or(0).into()))
+    let fault =
+        Fault::new(RULE.severity, Site::field(object, field), port, format!("the address is {shown}, {problem}"));
+    (!is_given).then(|| {
+        fault.consequence("connections to that address fail").fix(FIX).chosen(&port.parse().unwrap_or(0).into())
+    })
 }

@@ -43,7 +43,9 @@ impl Purpose {
         match self {
             Self::Issuer => ("issuerRef", "Issuer", "the certificate is never issued"),
             Self::Gateway => ("parentRefs", "Gateway", "no gateway serves the route"),
-            Self::Tls => ("tls", "Secret", "the host is served with the controller's default certificate, or not at all"),
+            Self::Tls => {
+                ("tls", "Secret", "the host is served with the controller's default certificate, or not at all")
+            }
             Self::Pull => ("imagePullSecrets", "Secret", "the image is pulled without credentials"),
             Self::PodNames => ("serviceName", "Service", "the pods get no DNS names of their own"),
         }
@@ -76,15 +78,22 @@ fn links<'a>(release: &Release<'a>) -> Vec<Link<'a>> {
     }
     for object in release.of_kind("Ingress") {
         // With such an annotation cert-manager creates the Secret.
-        if !object.body["metadata"]["annotations"].entries().any(|(key, _)| key.contains("issuer") || key.contains("acme")) {
-            object.body["spec"]["tls"].items().iter().for_each(|tls| add(Purpose::Tls, object, &tls["secretName"], None));
+        if !object.body["metadata"]["annotations"]
+            .entries()
+            .any(|(key, _)| key.contains("issuer") || key.contains("acme"))
+        {
+            object.body["spec"]["tls"]
+                .items()
+                .iter()
+                .for_each(|tls| add(Purpose::Tls, object, &tls["secretName"], None));
         }
     }
     for object in release.of_kind("StatefulSet") {
         add(Purpose::PodNames, object, &object.body["spec"]["serviceName"], None);
     }
     let accounts = release.of_kind("ServiceAccount").iter().map(|account| (*account, &account.body));
-    for (object, holder) in release.workloads.iter().map(|workload| (workload.object, workload.spec())).chain(accounts) {
+    for (object, holder) in release.workloads.iter().map(|workload| (workload.object, workload.spec())).chain(accounts)
+    {
         holder["imagePullSecrets"].items().iter().for_each(|secret| add(Purpose::Pull, object, &secret["name"], None));
     }
     links
@@ -104,7 +113,8 @@ fn judge<'a>(release: &Release<'a>, link: &Link<'a>, links: &[Link]) -> Option<F
                 && pods_of(release, object).any(|pods| std::ptr::eq(pods.object, link.object))
         }
     };
-    let is_spare = |object: &&Manifest| links.iter().all(|other| other.purpose != link.purpose || *other.name != *object.name);
+    let is_spare =
+        |object: &&Manifest| links.iter().all(|other| other.purpose != link.purpose || *other.name != *object.name);
     let is_issued = || release.of_kind("Certificate").iter().any(|own| own.body["spec"]["secretName"] == name);
     let problem = match release.named(kind, name).first() {
         Some(twin) => format!(" in the namespace {}, but it is in {}", link.namespace, release.namespace_of(twin)),

@@ -107,7 +107,9 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
     if object.kind == "ConfigMap" {
         object.body["data"].entries().for_each(|(key, value)| inspect(value, "key", key));
     }
-    if object.kind != "CustomResourceDefinition" && ["%!", "<nil>", "map["].iter().any(|mark| object.document.contains(mark)) {
+    if object.kind != "CustomResourceDefinition"
+        && ["%!", "<nil>", "map["].iter().any(|mark| object.document.contains(mark))
+    {
         check_elsewhere(object, faults);
     }
 }
@@ -115,14 +117,18 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
 /// In config files and other fields only a whole value counts, as scripts may test for such text on purpose.
 fn check_elsewhere(object: &Manifest, faults: &mut Vec<Fault>) {
     static WHOLE_VALUE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?m)(%![a-z]\((?:<nil>\))?)|(?:\A|^[ -]*[\w.-]+ ?[:=] *"?)(?:(<nil>)"?$|(map\[)(?:\]|[^\]\s]+:))"#)
-            .expect("a valid pattern")
+        Regex::new(
+            r#"(?m)(%![a-z]\((?:<nil>\))?)|(?:\A|^[ -]*[\w.-]+ ?[:=] *"?)(?:(<nil>)"?$|(map\[)(?:\]|[^\]\s]+:))"#,
+        )
+        .expect("a valid pattern")
     });
     object.body.for_each_scalar(&mut |keys, field| {
         let is_one_line = !field.text().trim_end().contains('\n');
-        let is_inspected = keys.iter().any(|key| key.ends_with("ontainers")) || object.kind == "ConfigMap" && is_one_line;
+        let is_inspected =
+            keys.iter().any(|key| key.ends_with("ontainers")) || object.kind == "ConfigMap" && is_one_line;
         let Some(found) = WHOLE_VALUE.captures(field.text()).filter(|_| !is_inspected) else { return };
-        let Some((residue, part)) = RESIDUES.iter().zip(found.iter().skip(1)).find_map(|(own, part)| Some((own, part?)))
+        let Some((residue, part)) =
+            RESIDUES.iter().zip(found.iter().skip(1)).find_map(|(own, part)| Some((own, part?)))
         else {
             return;
         };

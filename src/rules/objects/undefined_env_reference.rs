@@ -55,9 +55,9 @@ fn has_reference(container: &Container) -> bool {
 /// The kubelet expands nothing in these.
 fn unexpanded_fields<'a>(container: &Container<'a>) -> impl Iterator<Item = (&'static str, &'a Value)> + use<'a> {
     let body = container.body;
-    let hooks = ["postStart", "preStop"].into_iter().flat_map(move |hook| {
-        body["lifecycle"][hook]["exec"]["command"].items().iter().map(move |word| (hook, word))
-    });
+    let hooks = ["postStart", "preStop"]
+        .into_iter()
+        .flat_map(move |hook| body["lifecycle"][hook]["exec"]["command"].items().iter().map(move |word| (hook, word)));
     let probes = ["livenessProbe", "readinessProbe", "startupProbe"].into_iter();
     hooks.chain(probes.flat_map(move |probe| ["host", "path"].map(|key| (probe, &body[probe]["httpGet"][key]))))
 }
@@ -163,7 +163,8 @@ impl Scope<'_, '_> {
     }
 
     fn check_unexpanded(&mut self) {
-        let is_set = |name: &&str| looks_like_variable(name) && matches!(self.environment.get(name), Lookup::Present(_));
+        let is_set =
+            |name: &&str| looks_like_variable(name) && matches!(self.environment.get(name), Lookup::Present(_));
         for (user, field) in unexpanded_fields(&self.container) {
             for name in references(field.text()).filter(is_set) {
                 let message = format!("{user} uses $({name}), but the kubelet expands no variable there");

@@ -34,7 +34,8 @@ fn check<'a>(release: &Release<'a>, faults: &mut Vec<Fault>) {
             !selector.is_empty() && selector.selects(&Labelled::pod(pods)) && reaches(release, policy, pods.object)
         };
         let ports = policy.body["spec"]["ingress"].items().iter().flat_map(|rule| rule["ports"].items());
-        let (targets, fields) = (Targets::of_pods(release.workloads.iter().filter(is_selected)), ports.map(|port| &port["port"]));
+        let (targets, fields) =
+            (Targets::of_pods(release.workloads.iter().filter(is_selected)), ports.map(|port| &port["port"]));
         targets.check(policy, fields, "port", "the rule lets no traffic in", faults);
     }
     for (kind, list) in [("PodMonitor", "podMetricsEndpoints"), ("ServiceMonitor", "endpoints")] {

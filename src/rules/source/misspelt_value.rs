@@ -47,10 +47,16 @@ fn slips(sources: &Sources) -> Vec<Slip<'_>> {
     }
     unread.sort();
     let is_odd = |path: &Path| !path.iter().any(|key| key == ITEM || key == "global") && !is_documented(sources, path);
-    let odd = analysis.values.iter().filter(|(path, usage)| is_odd(path) && !usage.uses.is_empty() && sources.is_own_file(usage.position.0));
+    let odd = analysis
+        .values
+        .iter()
+        .filter(|(path, usage)| is_odd(path) && !usage.uses.is_empty() && sources.is_own_file(usage.position.0));
     let slip = |(read, usage): (&Path, &crate::analysis::Usage)| {
         let is_real = |meant: &Vec<String>| sources.chart.defaults.at(meant).is_some();
-        let meant = unread.iter().find(|meant| is_misspelling(read, meant)).or_else(|| unread.iter().find(|meant| is_real(meant) && is_misplacement(read, meant)))?;
+        let meant = unread
+            .iter()
+            .find(|meant| is_misspelling(read, meant))
+            .or_else(|| unread.iter().find(|meant| is_real(meant) && is_misplacement(read, meant)))?;
         Some((meant.clone(), usage.position))
     };
     odd.filter_map(|entry| slip(entry).map(|(meant, position)| Slip { read: entry.0, meant, position })).collect()
@@ -62,13 +68,15 @@ fn is_misspelling(read: &[String], meant: &[String]) -> bool {
         let differs_in_digits = a.trim_matches(char::is_numeric) == b.trim_matches(char::is_numeric);
         a == b || (a.len() >= 5 && !differs_in_digits && strsim::damerau_levenshtein(&a, &b) == 1)
     };
-    read.len() == meant.len() && read.iter().zip(meant).filter(|(a, b)| a != b).exactly_one().is_ok_and(|(a, b)| is_near(a, b))
+    read.len() == meant.len()
+        && read.iter().zip(meant).filter(|(a, b)| a != b).exactly_one().is_ok_and(|(a, b)| is_near(a, b))
 }
 
 /// One of the two has one level more, and a key that says more than `enabled` or `name` would.
 fn is_misplacement(read: &[String], meant: &[String]) -> bool {
     let (short, long) = if read.len() < meant.len() { (read, meant) } else { (meant, read) };
-    let is_telling = short.len() > 1 || short.last().is_some_and(|key| !["enabled", "name", "create"].contains(&key.as_str()));
+    let is_telling =
+        short.len() > 1 || short.last().is_some_and(|key| !["enabled", "name", "create"].contains(&key.as_str()));
     let without = |level: usize| long[..level].iter().chain(&long[level + 1..]).eq(short);
     is_telling && long.len() == short.len() + 1 && (0..short.len()).any(without)
 }
@@ -76,36 +84,69 @@ fn is_misplacement(read: &[String], meant: &[String]) -> bool {
 fn check(sources: &Sources, faults: &mut Vec<Fault>) {
     let analysis = sources.analysis();
     let mut report = |position: Position, cause: &str, message: String, consequence: &str, fix: String| {
-        faults.push(Fault::new(RULE.severity, site_in_template(sources, position), cause, message).consequence(consequence).fix(fix));
+        faults.push(
+            Fault::new(RULE.severity, site_in_template(sources, position), cause, message)
+                .consequence(consequence)
+                .fix(fix),
+        );
     };
     let slips = slips(sources);
     for Slip { read, meant, position } in &slips {
         let (read, meant) = (values_path_text(read), values_path_text(meant));
-        let message = format!("the template reads .Values.{read}, but the chart documents {meant}, which nothing reads");
+        let message =
+            format!("the template reads .Values.{read}, but the chart documents {meant}, which nothing reads");
         report(*position, &read, message, "the documented value does nothing", format!("read .Values.{meant}"));
     }
-    for (field, position) in analysis.release_fields.iter().filter(|(field, position)| !RELEASE_FIELDS.contains(&field.as_str()) && *field != ITEM && sources.is_own_file(position.0)) {
-        let near = RELEASE_FIELDS.iter().find(|known| strsim::damerau_levenshtein(&known.to_lowercase(), &field.to_lowercase()) <= 2);
-        let fix = near.map_or_else(|| format!("use one of {}", RELEASE_FIELDS.join(", ")), |near| format!("read .Release.{near}"));
+    for (field, position) in analysis.release_fields.iter().filter(|(field, position)| {
+        !RELEASE_FIELDS.contains(&field.as_str()) && *field != ITEM && sources.is_own_file(position.0)
+    }) {
+        let near = RELEASE_FIELDS
+            .iter()
+            .find(|known| strsim::damerau_levenshtein(&known.to_lowercase(), &field.to_lowercase()) <= 2);
+        let fix = near.map_or_else(
+            || format!("use one of {}", RELEASE_FIELDS.join(", ")),
+            |near| format!("read .Release.{near}"),
+        );
         report(*position, field, format!(".Release has no field {field}"), "it renders as nothing", fix);
     }
-    for (position, (_, condition)) in analysis.decisions.iter().filter(|(position, _)| sources.is_own_file(position.0)) {
-        let Some((missing, switch)) = dead_switch(sources, condition).filter(|(missing, _)| !slips.iter().any(|slip| slip.read == *missing)) else { continue };
+    for (position, (_, condition)) in analysis.decisions.iter().filter(|(position, _)| sources.is_own_file(position.0))
+    {
+        let Some((missing, switch)) =
+            dead_switch(sources, condition).filter(|(missing, _)| !slips.iter().any(|slip| slip.read == *missing))
+        else {
+            continue;
+        };
         let (missing, switch) = (values_path_text(missing), values_path_text(switch));
         let message = format!("{switch} only takes effect with {missing}, a key that the chart does not have");
-        report(*position, &missing, message, "the documented switch does nothing here", format!("drop {missing} from the condition, or add it to values.yaml"));
+        report(
+            *position,
+            &missing,
+            message,
+            "the documented switch does nothing here",
+            format!("drop {missing} from the condition, or add it to values.yaml"),
+        );
     }
 }
 
 /// An `enabled` that is missing from a section of values.yaml, and the documented switch that it blocks.
 fn dead_switch<'c>(sources: &Sources, condition: &'c Condition) -> Option<(&'c Path, &'c Path)> {
     let Condition::All(parts, _) = condition else { return None };
-    let switches = parts.iter().filter_map(|part| if let Condition::Value(path, Test::Truthy) = part { Some(path) } else { None }).collect_vec();
+    let switches = parts
+        .iter()
+        .filter_map(|part| if let Condition::Value(path, Test::Truthy) = part { Some(path) } else { None })
+        .collect_vec();
     let defaults = &sources.chart.defaults;
     let is_missing = |path: &&&Path| {
         let (key, section) = path.split_last().map_or(("", &[][..]), |(key, section)| (key.as_str(), section));
         let is_only_tested = sources.analysis().uses(path) == [Use::Tested(Test::Truthy)];
-        key == "enabled" && is_only_tested && !section.is_empty() && defaults.at(section).is_some_and(Value::is_truthy) && !is_documented(sources, path)
+        key == "enabled"
+            && is_only_tested
+            && !section.is_empty()
+            && defaults.at(section).is_some_and(Value::is_truthy)
+            && !is_documented(sources, path)
     };
-    Some((switches.iter().find(is_missing)?, switches.iter().find(|path| defaults.at(path).is_some_and(Value::is_boolean))?))
+    Some((
+        switches.iter().find(is_missing)?,
+        switches.iter().find(|path| defaults.at(path).is_some_and(Value::is_boolean))?,
+    ))
 }

@@ -9,4 +9,10 @@ mod values;
 
 use super::Rule;
 
-pub const RULES: &[&Rule] = &[&render_failure::RULE, &expected_failure::RULE, &misspelt_value::RULE, &unused_value::RULE, &unused_suppression::RULE];
+pub const RULES: &[&Rule] = &[
+    &render_failure::RULE,
+    &expected_failure::RULE,
+    &misspelt_value::RULE,
+    &unused_value::RULE,
+    &unused_suppression::RULE,
+];

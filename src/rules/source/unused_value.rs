@@ -23,10 +23,14 @@ pub fn paths(sources: &Sources) -> Vec<Vec<String>> {
 }
 
 fn unused_in(sources: &Sources, scope: &Scope) -> Vec<Vec<String>> {
-    let is_subchart = |key: &str| scope.chart.dependencies.iter().any(|dependency| dependency.local_name() == key) || scope.chart.subcharts.iter().any(|chart| chart.name == key);
+    let is_subchart = |key: &str| {
+        scope.chart.dependencies.iter().any(|dependency| dependency.local_name() == key)
+            || scope.chart.subcharts.iter().any(|chart| chart.name == key)
+    };
     let is_shared = |key: &str| ["global", "enabled", "exports", "tags"].contains(&key) || is_subchart(key);
     let own = scope.chart.values.entries().filter(|(key, _)| !is_shared(key));
-    let mut open: Vec<(Vec<String>, &Value)> = own.map(|(key, value)| ([&scope.values_path[..], &[key.clone()]].concat(), value)).collect();
+    let mut open: Vec<(Vec<String>, &Value)> =
+        own.map(|(key, value)| ([&scope.values_path[..], &[key.clone()]].concat(), value)).collect();
     let mut unused = Vec::new();
     while let Some((path, value)) = open.pop() {
         if sources.analysis().reads(&path) {
@@ -44,9 +48,13 @@ fn is_anchored(scope: &Scope, path: &[String]) -> bool {
     let text = scope.chart.text("values.yaml").unwrap_or_default();
     let own = &path[scope.values_path.len()..];
     let line_of = |path: &[String]| super::values::line_in_values(&text, path).map(|line| line - 1);
-    let has_anchor = |line: &str| [": &", "- &", ": *"].iter().any(|mark| line.split(" #").next().unwrap_or("").contains(mark));
+    let has_anchor =
+        |line: &str| [": &", "- &", ": *"].iter().any(|mark| line.split(" #").next().unwrap_or("").contains(mark));
     let indent = |line: &str| line.len() - line.trim_start().len();
-    let mut lines = text.lines().skip(line_of(own).unwrap_or(usize::MAX)).filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'));
+    let mut lines = text
+        .lines()
+        .skip(line_of(own).unwrap_or(usize::MAX))
+        .filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'));
     let Some(first) = lines.next() else { return false };
     has_anchor(first)
         || lines.take_while(|line| indent(line) > indent(first)).any(has_anchor)
@@ -57,9 +65,12 @@ fn check(sources: &Sources, faults: &mut Vec<Fault>) {
     let scopes = sources.chart.scopes();
     let misread = super::misspelt_value::meant_paths(sources);
     for scope in own_scopes(sources, &scopes) {
-        for path in unused_in(sources, scope).into_iter().filter(|path| !misread.iter().any(|meant| meant.starts_with(path))) {
+        for path in
+            unused_in(sources, scope).into_iter().filter(|path| !misread.iter().any(|meant| meant.starts_with(path)))
+        {
             let name = values_path_text(&path[scope.values_path.len()..]);
-            let fault = Fault::new(RULE.severity, site_in_values(scope, &path), &name, format!("no template reads {name}"));
+            let fault =
+                Fault::new(RULE.severity, site_in_values(scope, &path), &name, format!("no template reads {name}"));
             faults.push(fault.consequence("setting it changes nothing").fix("use it in a template, or remove it"));
         }
     }

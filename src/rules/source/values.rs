@@ -9,7 +9,8 @@ use crate::rules::Site;
 
 /// The maintainer's own charts in the tree, each once. A library's values are read by charts that we may not see.
 pub fn own_scopes<'s, 'c>(sources: &'s Sources, scopes: &'s [Scope<'c>]) -> impl Iterator<Item = &'s Scope<'c>> {
-    let own = scopes.iter().zip(sources.own_scopes.iter()).filter(|(scope, is_own)| **is_own && !scope.chart.is_library);
+    let own =
+        scopes.iter().zip(sources.own_scopes.iter()).filter(|(scope, is_own)| **is_own && !scope.chart.is_library);
     own.map(|(scope, _)| scope).unique_by(|scope| &scope.chart.shown)
 }
 
