@@ -1,6 +1,7 @@
 //! The command line: resolves the arguments once, runs a verb, and gives the exit code.
 
 mod ask;
+mod cases;
 mod check;
 mod common;
 mod coverage;
@@ -61,6 +62,8 @@ enum Verb {
     Why(ask::WhyArgs),
     /// Show which template branches the cases reach, and which values do nothing
     Coverage(coverage::Args),
+    /// Print the `helm template` command of each declared and derived case
+    Cases(cases::Args),
     /// Join the JSON reports of shards into one report and one exit code
     Merge(merge::Args),
     /// List the rules, or explain one
@@ -84,6 +87,7 @@ fn dispatch(verb: Verb) -> Result<u8> {
         Verb::CanI(args) => ask::can_i(&args),
         Verb::Why(args) => ask::why(&args),
         Verb::Coverage(args) => coverage::run(&args),
+        Verb::Cases(args) => cases::run(&args),
         Verb::Merge(args) => merge::run(&args),
         Verb::Rules(args) => manual::rules(&args),
         Verb::Schema => print(&crate::config::schema(), None).map(|()| 0),

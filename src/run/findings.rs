@@ -46,6 +46,11 @@ impl Subject<'_> {
         }
     }
 
+    /// The plain `helm template` of a case, with no credential in it.
+    pub fn command_for(&self, case: &Case) -> String {
+        helm::reproduce(case, &self.chart.shown, &self.seen().redactor)
+    }
+
     pub(super) fn object_and_place<'s>(&self, site: &'s Site) -> (Option<&'s str>, Place) {
         match site {
             Site::Field { object, template, document, path, .. } => {
