@@ -81,6 +81,7 @@ impl<'a> Samples<'a> {
 
     pub fn of_kind(&self, path: &[String], kind: Kind) -> (Value, Trust) {
         let (value, trust) = match kind {
+            Kind::Switch if self.is_known_only_by_test(path) => (true.into(), Trust::Guess),
             Kind::Switch => (true.into(), Trust::Documented),
             Kind::Number => self
                 .suggested(path, kind)
@@ -121,9 +122,18 @@ impl<'a> Samples<'a> {
             {
                 self.shape(path).as_ref().and_then(Kind::of).unwrap_or(Kind::Map)
             }
-            [Use::Tested(Test::Truthy)] if !words::is_name(path) => Kind::Switch,
+            [Use::Tested(Test::Truthy)] if !words::is_name(path) => {
+                self.shape(path).as_ref().and_then(Kind::of).unwrap_or(Kind::Switch)
+            }
             _ => Kind::Text,
         })
+    }
+
+    /// A template asks whether it is there and passes it on inside its parent, so it may be of any kind.
+    fn is_known_only_by_test(&self, path: &[String]) -> bool {
+        let is_serialised =
+            |length: usize| self.analysis.uses(&path[..length]).iter().any(|how| matches!(how, Use::Serialised { .. }));
+        self.key_trust(path) < Trust::Documented && !words::is_switch(path) && (1..path.len()).any(is_serialised)
     }
 
     /// What the chart's comments or schema propose.

@@ -9,6 +9,7 @@ matchExpressions: &expressions [{key: sample, operator: Exists}]
 namespaceSelector: *selector
 objectSelector: *selector
 podSelector: *selector
+labelSelector: *selector
 affinity: {nodeAffinity: &nodeAffinity {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: *expressions}]}}}
 nodeAffinity: *nodeAffinity
 podAffinity: &podAffinity {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: kubernetes.io/hostname, labelSelector: *selector}]}
