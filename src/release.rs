@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::manifest::{Manifest, Objects, Workload};
-use crate::model::{Case, Declared, Failure, MADE_UP, Value, ValueExt, merge_into};
+use crate::model::{Case, Declared, Failure, MADE_UP, Value, ValueExt};
 use crate::rbac::{self, Rbac};
 
 /// A case and what helm made of it.
@@ -29,7 +29,6 @@ pub struct Release<'a> {
     pub versions: &'a [String],
     by_kind: HashMap<&'a str, Vec<&'a Manifest>>,
     by_name: OnceCell<HashMap<(&'a str, &'a str), Vec<&'a Manifest>>>,
-    values: OnceCell<Value>,
     rbac: OnceCell<Rbac<'a>>,
 }
 
@@ -51,7 +50,6 @@ impl<'a> Release<'a> {
             versions: &[],
             by_kind,
             by_name: OnceCell::new(),
-            values: OnceCell::new(),
             rbac: OnceCell::new(),
         })
     }
@@ -96,15 +94,6 @@ impl<'a> Release<'a> {
 
     pub fn rbac(&self) -> &Rbac<'a> {
         self.rbac.get_or_init(|| Rbac::new(self.objects, self.namespace()))
-    }
-
-    /// The defaults with the supplied values over them. The first call copies them all.
-    pub fn values(&self) -> &Value {
-        self.values.get_or_init(|| {
-            let mut values = self.defaults.clone();
-            merge_into(&mut values, self.supplied);
-            values
-        })
     }
 
     /// The user, or exploration in the user's place, gave exactly this text as a value.

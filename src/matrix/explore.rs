@@ -70,6 +70,7 @@ pub fn explore(
         done: Exploration::default(),
     };
     let Some((root, root_render)) = explorer.find_root(start)? else { return Ok(explorer.done) };
+    explorer.repairer.learn_from_rendered(&root);
     let goals = Goals { sources, solver: &solver, root: &root };
     let wanted =
         goals.for_values().into_iter().chain(goals.for_decisions()).map(|attempt| explorer.repairer.prepare(attempt));

@@ -117,6 +117,8 @@ impl Goals<'_> {
             Value::Number(count) if key.ends_with("replicas") && !key.starts_with("m") || key == "replicacount" => {
                 changes.extend(Some(samples.exactly(path, 2.into())).filter(|_| count.as_f64() < Some(2.0)));
             }
+            // That namespace is the cluster's choice, not the user's.
+            Value::String(name) if name == "kube-system" => {}
             Value::String(name)
                 if !name.is_empty() && !name.contains("{{") && changes.is_empty() && words::is_name(path) =>
             {

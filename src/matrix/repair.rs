@@ -13,6 +13,7 @@ pub struct Repairer<'a> {
     solver: &'a Solver<'a>,
     /// Empty values that templates print without asking, each with the conditions under which they do.
     blanks: Vec<(&'a Path, &'a [Condition])>,
+    foreseeable: Vec<&'a Refusal>,
 }
 
 impl<'a> Repairer<'a> {
@@ -35,14 +36,20 @@ impl<'a> Repairer<'a> {
                 && samples.is_needed(path)
                 && !path.contains(&ITEM.to_owned())
         });
-        Self { solver, blanks: blanks.map(|(path, usage)| (path, &usage.guards[..])).collect() }
+        let blanks = blanks.map(|(path, usage)| (path, &usage.guards[..])).collect();
+        Self { solver, blanks, foreseeable: samples.analysis.refusals.iter().collect() }
+    }
+
+    /// A refusal that we expect for a draft that renders is one that we have misread.
+    pub fn learn_from_rendered(&mut self, draft: &Draft) {
+        self.foreseeable.retain(|refusal| self.solver.holds(&refusal.when, draft) != Some(true));
     }
 
     /// Fills the blanks that the draft brings into use, and answers each refusal that we can foresee.
     pub fn prepare(&self, mut attempt: Attempt) -> Attempt {
         let (solver, defaults) = (self.solver, Draft::default());
         for _ in 0..MOST_REPAIRS {
-            let refusals = solver.samples.analysis.refusals.iter();
+            let refusals = self.foreseeable.iter();
             let mut foreseen = refusals.filter(|refusal| solver.holds(&refusal.when, &attempt.draft) == Some(true));
             let Some(draft) = foreseen.find_map(|refusal| self.avoid(&attempt, refusal)) else { break };
             attempt.draft = draft;

@@ -45,6 +45,14 @@ pub struct Fault {
     pub chosen: Vec<Value>,
 }
 
+/// `part` is `value`, or a key or value somewhere inside it.
+pub fn holds(value: &Value, part: &Value) -> bool {
+    value == part
+        || value.is_number() && value.as_f64() == part.as_f64()
+        || value.items().iter().any(|item| holds(item, part))
+        || value.entries().any(|(key, child)| part == key || holds(child, part))
+}
+
 impl Site {
     /// Each is empty where there is none.
     pub fn template_and_kind(&self) -> (&str, &str) {
@@ -101,12 +109,6 @@ impl Fault {
 
     /// What is wrong is a value that exploration chose, not what the chart did with it.
     pub fn is_explorations_own(&self, case: &Case) -> bool {
-        fn holds(value: &Value, part: &Value) -> bool {
-            value == part
-                || value.is_number() && value.as_f64() == part.as_f64()
-                || value.items().iter().any(|item| holds(item, part))
-                || value.entries().any(|(key, child)| part == key || holds(child, part))
-        }
         let is_set = |part: &Value| {
             case.tweaks.iter().any(|tweak| match tweak {
                 Tweak::Value(_, value) => holds(value, part),

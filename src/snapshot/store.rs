@@ -5,7 +5,6 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::Snapshot;
 use super::read::{Unreadable, header_field, is_snapshot};
 use crate::error::{Error, InFile, Result};
 use crate::yaml;
@@ -38,13 +37,6 @@ impl Unreadable {
             Self::Foreign => Error::at_line(file, Some(1), "this is not a chartgate snapshot; move it out of the way"),
             Self::NewerFormat(error) | Self::Damaged(error) => error.in_file(file),
         }
-    }
-}
-
-impl Snapshot {
-    pub fn read(file: &Path) -> Result<Self> {
-        let bytes = read_bytes(file)?.ok_or_else(|| Error::in_file(file, "no such file"))?;
-        Self::parse(&bytes).map_err(|unreadable| unreadable.in_file(file))
     }
 }
 

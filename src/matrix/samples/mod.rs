@@ -114,7 +114,7 @@ impl<'a> Samples<'a> {
         };
         let by_children = || children.first().map(|first| if *first == ITEM { Kind::List } else { Kind::Map });
         stated.or_else(in_schema).or_else(by_use).or_else(by_children).unwrap_or_else(|| match uses {
-            _ if words::is_switch(path) => Kind::Switch,
+            _ if words::is_switch(path) && !(words::is_name(path) && uses.contains(&Use::Printed)) => Kind::Switch,
             _ if words::is_number(path) => Kind::Number,
             _ if uses.iter().any(|how| matches!(how, Use::Serialised { .. }))
                 && words::formatted_text(path).is_none()
@@ -122,7 +122,7 @@ impl<'a> Samples<'a> {
             {
                 self.shape(path).as_ref().and_then(Kind::of).unwrap_or(Kind::Map)
             }
-            [Use::Tested(Test::Truthy)] if !words::is_name(path) => {
+            [Use::Tested(Test::Truthy)] if !words::is_name(path) && words::formatted_text(path).is_none() => {
                 self.shape(path).as_ref().and_then(Kind::of).unwrap_or(Kind::Switch)
             }
             _ => Kind::Text,
@@ -133,7 +133,8 @@ impl<'a> Samples<'a> {
     fn is_known_only_by_test(&self, path: &[String]) -> bool {
         let is_serialised =
             |length: usize| self.analysis.uses(&path[..length]).iter().any(|how| matches!(how, Use::Serialised { .. }));
-        self.key_trust(path) < Trust::Documented && !words::is_switch(path) && (1..path.len()).any(is_serialised)
+        let stated = descend(self.defaults, path).into_iter().chain(self.documented.example(path));
+        !stated.into_iter().any(Value::is_boolean) && !words::is_switch(path) && (1..path.len()).any(is_serialised)
     }
 
     /// What the chart's comments or schema propose.

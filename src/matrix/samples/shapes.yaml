@@ -69,6 +69,7 @@ ingressTls: [{secretName: sample, hosts: [sample.example]}]
 ingressPaths: [{path: /sample, pathType: Prefix, backend: {service: {name: sample, port: {number: 80}}}}]
 parentRefs: *names
 roleRules: [{apiGroups: [sample.example], resources: [samples], verbs: [get]}]
+podDisruptionBudget: {maxUnavailable: 1}
 behavior: {scaleDown: {stabilizationWindowSeconds: 60}}
 relabelings: &relabelings [{action: labeldrop, regex: sample}]
 metricRelabelings: *relabelings

@@ -53,7 +53,7 @@ fn judge<'a>(release: &Release<'a>, workload: &Workload<'a>, reference: &Referen
         (Severity::Error, problem, "take the namespace from the same value in both templates".to_owned())
     } else if let Some(meant) = rendered.clone().find(is_typo) {
         (Severity::Error, format!("but the chart renders {}", meant.name), format!("write {}", meant.name))
-    } else if reference.is_optional() {
+    } else if reference.is_optional() || leaves_to_user(release, kind) {
         return None;
     } else if let Some(meant) = rendered.find(|object| is_stand_in(release, object, reference)) {
         (
@@ -66,7 +66,7 @@ fn judge<'a>(release: &Release<'a>, workload: &Workload<'a>, reference: &Referen
         let is_charts_name = name.split('-').next() == workload.object.name.split('-').next()
             || name.starts_with(&format!("{}-", release.case.placement.release));
         let resource = format!("{}s", kind.to_lowercase());
-        if !is_charts_name || leaves_to_user(release, kind) || some_pod_may(release, "create", &resource, namespace) {
+        if !is_charts_name || some_pod_may(release, "create", &resource, namespace) {
             return None;
         }
         let fix =

@@ -3,6 +3,7 @@ use super::support::words::{near_name, only};
 use crate::manifest::{Manifest, Workload};
 use crate::model::{Severity, Value, ValueExt};
 use crate::release::Release;
+use crate::rules::fault::holds;
 use crate::rules::{Check, Fault, Rule, Site};
 
 pub const RULE: Rule = Rule {
@@ -19,7 +20,7 @@ pub const RULE: Rule = Rule {
 
 fn check<'a>(release: &Release<'a>, faults: &mut Vec<Fault>) {
     for workload in release.workloads.iter().filter(|workload| workload.is_built_in()) {
-        check_probes(workload, faults);
+        check_probes(release, workload, faults);
     }
     for service in release.of_kind("Service") {
         let fields = service.body["spec"]["ports"].items().iter().map(|port| &port["targetPort"]);
@@ -72,12 +73,12 @@ fn fix<'n>(name: &str, names: impl Iterator<Item = &'n str>) -> String {
         .map_or_else(|| format!("use a port that exists, or declare {name}"), |near| format!("write {near}"))
 }
 
-fn check_probes(workload: &Workload, faults: &mut Vec<Fault>) {
+fn check_probes(release: &Release, workload: &Workload, faults: &mut Vec<Fault>) {
     for container in workload.containers() {
         for probe in ["livenessProbe", "readinessProbe", "startupProbe"] {
             let body = &container.body[probe];
-            let field = &body.get("httpGet").unwrap_or(&body["tcpSocket"])["port"];
-            let names = port_names(container.body);
+            let action = body.get("httpGet").unwrap_or(&body["tcpSocket"]);
+            let (field, names) = (&action["port"], port_names(container.body));
             let Some(name) = name_in(field).filter(|name| names.clone().all(|known| known != *name)) else { continue };
             let message = format!(
                 "{probe} uses the port {name}, but container \"{}\" has {}",
@@ -90,7 +91,9 @@ fn check_probes(workload: &Workload, faults: &mut Vec<Fault>) {
                 _ => (Severity::Error, "the probe never succeeds, so the pod never becomes ready"),
             };
             let fault = Fault::new(severity, Site::field(workload.object, field), probe, message);
-            faults.push(fault.consequence(consequence).fix(fix(name, names)).made_of(body.clone()));
+            let fault = fault.consequence(consequence).fix(fix(name, names.clone())).made_of(body.clone());
+            // Whoever renames a port has to follow up in a probe that the values spell out.
+            faults.push(names.filter(|_| holds(release.defaults, action)).fold(fault, Fault::made_of));
         }
     }
 }
