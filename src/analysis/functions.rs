@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::symbol::Symbol;
 use super::walk::{Frame, Walker};
-use super::{Condition, Fallback, ITEM, Path, Refusal, Test, Use};
+use super::{Condition, ITEM, Path, Refusal, Test, Use};
 use crate::model::{Value, ValueExt};
 use crate::template::{Command, Operand, Template, Term};
 
@@ -102,7 +102,6 @@ impl Walker<'_> {
         Some(match (name, arguments) {
             ("default", [fallback, value]) => {
                 self.note(value, Use::Optional);
-                self.note_fallback(value, fallback);
                 let is_set = value.is_truthy();
                 let choice = Symbol::choice([(is_set.clone(), value.clone()), (Condition::Is(true), fallback.clone())]);
                 Symbol::Decided(Condition::any([is_set, fallback.is_truthy()]), Rc::new(choice))
@@ -244,15 +243,6 @@ impl Walker<'_> {
         });
         self.touch(&found);
         found
-    }
-
-    fn note_fallback(&mut self, value: &Symbol, fallback: &Symbol) {
-        let (path, fallback) = match (value, fallback) {
-            (Symbol::Value(path), Symbol::Constant(constant)) => (path, Fallback::Constant(constant.clone())),
-            (Symbol::Value(path), Symbol::Value(other)) => (path, Fallback::Value(other.clone())),
-            _ => return,
-        };
-        self.analysis.fallbacks.entry(self.position).or_insert((path.clone(), fallback));
     }
 
     fn refuse(&mut self, when: &Condition, message: &Symbol) {

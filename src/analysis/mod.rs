@@ -17,7 +17,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::chart::Chart;
-use crate::model::Value;
 use crate::template::Library;
 pub use condition::{Condition, Test};
 pub use documented::{Documented, descend};
@@ -44,14 +43,6 @@ pub struct Analysis {
     pub refusals: Vec<Refusal>,
     /// Fields of `.Release` by where they are first read.
     pub release_fields: BTreeMap<String, Position>,
-    /// Each `default` whose last argument is a value, with what it falls back on.
-    pub fallbacks: BTreeMap<Position, (Path, Fallback)>,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum Fallback {
-    Constant(Value),
-    Value(Path),
 }
 
 /// What the output of one template can depend on, and what it can change for others. Paths stop before any `ITEM`.

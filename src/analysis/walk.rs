@@ -108,7 +108,10 @@ impl<'a> Walker<'a> {
                 uses: vec![Use::Tested(Test::Equals(true.into()))],
                 ..Usage::default()
             };
-            self.analysis.values.entry(path.clone()).or_insert(usage);
+            // Nobody turns off a library that the templates include.
+            if !self.scopes[scope].chart.is_library {
+                self.analysis.values.entry(path.clone()).or_insert(usage);
+            }
             Condition::any([
                 Condition::Value(path.clone(), Test::Truthy),
                 Condition::Value(path, is_boolean).not().and(&otherwise),

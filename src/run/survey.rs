@@ -56,19 +56,29 @@ impl Subject<'_> {
         };
         let (mut renders, reached): (Vec<Render>, Vec<Vec<usize>>) = trace(&declared)?.into_iter().unzip();
         // Away from `default`, a namespace that does not follow the release stands out.
-        let defaults = renders.iter().filter(|render| render.case.origin == Origin::Defaults);
-        let start = defaults.min_by_key(|render| {
-            (render.case.placement.namespace != OTHER_NAMESPACE, render.case.placement.namespace == "default")
-        });
-        if let Some(start) = start.filter(|_| self.settings.explore != Some(false)) {
+        let start = |is_wanted: fn(&&Render) -> bool| {
+            renders.iter().filter(is_wanted).min_by_key(|render| {
+                (render.case.placement.namespace != OTHER_NAMESPACE, render.case.placement.namespace == "default")
+            })
+        };
+        // Where no values that we make up satisfy the chart, those of a declared case do.
+        let starts = [
+            start(|render| render.case.origin == Origin::Defaults).cloned(),
+            start(|render| render.case.origin == Origin::Declared && render.result.is_ok()).cloned(),
+        ];
+        for start in starts.iter().flatten().filter(|_| self.settings.explore != Some(false)) {
             let budget = self.settings.budget.unwrap_or(matrix::DEFAULT_BUDGET);
-            let exploration =
-                matrix::explore(self.sources(), start, reached.into_iter().flatten().collect(), budget, &mut trace)?;
+            let reached = reached.iter().flatten().copied().collect();
+            let exploration = matrix::explore(self.sources(), start, reached, budget, &mut trace)?;
             if exploration.left_out > 0 {
                 let (chart, count) = (&self.chart.shown, exploration.left_out);
                 survey.notes.push(format!("{chart}: {count} derived cases, the combinations of most values, were left out; raise `budget` or --budget from {budget} to try them"));
             }
+            let has_rendered = exploration.renders.iter().chain([start]).any(|render| render.result.is_ok());
             renders.extend(exploration.renders);
+            if has_rendered {
+                break;
+            }
         }
         if trusted_batch && !renderer.trusts_batch() {
             renderer.watch_all();

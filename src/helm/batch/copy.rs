@@ -70,6 +70,7 @@ fn driver(library: &Library) -> String {
 fn edited(file: &SourceFile, watched: &[bool]) -> String {
     let mut edits = stabilise::edits(&file.template);
     edits.extend(api_lookups(&file.template));
+    edits.extend(version_lookups(&file.template));
     for (number, branch) in (file.first_branch..).zip(&file.template.branches).filter(|(number, _)| watched[*number]) {
         let log = format!(" }}}}{{{{ $chartgate := required \"{REACHED}{number}\" \"\" ");
         edits.push((branch.opening_end..branch.opening_end, log));
@@ -87,6 +88,17 @@ fn api_lookups(template: &Template) -> Vec<Edit> {
             edits.push((span.start..span.start, "hasKey ".to_owned()));
             edits.push((span.end - METHOD.len()..span.end, "ChartgateApis".to_owned()));
         }
+    });
+    edits
+}
+
+/// `GitVersion` is a method that the driver's copy of the version has lost, and gives the same as `Version`.
+fn version_lookups(template: &Template) -> Vec<Edit> {
+    const METHOD: &str = "GitVersion";
+    let mut edits = Vec::new();
+    template.for_each_command(&mut |command| {
+        let operands = command.iter().filter(|operand| operand.fields.ends_with(&["KubeVersion".into(), METHOD.into()]));
+        edits.extend(operands.map(|operand| (operand.span.end - METHOD.len()..operand.span.end, "Version".to_owned())));
     });
     edits
 }

@@ -5,7 +5,8 @@ use crate::container::scalar_text;
 use crate::manifest::Manifest;
 use crate::model::{Severity, Value, ValueExt};
 use crate::release::Release;
-use crate::rules::switches::switches_off;
+use crate::rules::fault::holds;
+use crate::rules::switches::{leaves_to_user, switches_off};
 use crate::rules::{Check, Fault, Rule, Site};
 
 pub const RULE: Rule = Rule {
@@ -88,7 +89,7 @@ fn judge<'a>(
     let is_labelled_later = || {
         lacks_keys
             && !key.contains("kubernetes.io/")
-            && some_pod_may(release, "patch", "pods", release.namespace_of(object))
+            && (some_pod_may(release, "patch", "pods", release.namespace_of(object)) || leaves_to_user(release, "Role"))
     };
     if !is_namesake && (may_have_unseen_pods(release) || switches_off(release, &[&object.name, field.text()]))
         || selects_pods && is_labelled_later()
@@ -128,9 +129,10 @@ fn in_other_namespace<'a>(
 ) -> Option<Fault> {
     let names = &object.body["spec"]["namespaceSelector"]["matchNames"];
     let searched = names.items().first().map_or(release.namespace_of(object), Value::text);
+    let is_users_to_aim = names.is_array() || holds(release.defaults, &"namespaceSelector".into());
     // A pod of the cluster's own may have the same labels.
     if searched == "kube-system" && release.namespace() != searched
-        || names.is_array() && release.is_supplied(searched) && release.namespace_of(target) == release.namespace()
+        || is_users_to_aim && release.is_supplied(searched) && release.namespace_of(target) == release.namespace()
     {
         return None;
     }

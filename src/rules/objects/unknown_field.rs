@@ -26,7 +26,8 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
         let is_known_elsewhere = || TABLE.types.values().any(|known| known.fields.contains_key(key));
         let is_plausible = key.starts_with(char::is_lowercase) && key.chars().all(char::is_alphanumeric);
         let slip = indent_slip(node, parent);
-        let advice = slip.clone().or_else(|| misspelling(node, parent)).or_else(|| other_level(node, parent));
+        let advice = slip.map(|sibling| format!("indent {key} under {sibling}"));
+        let advice = advice.or_else(|| misspelling(node, parent)).or_else(|| other_level(node, parent));
         let is_certain = advice.is_some() || !is_plausible || is_known_elsewhere();
         let severity = if is_certain { Severity::Error } else { Severity::Warning };
         let version = if is_certain { String::new() } else { format!(" in Kubernetes {}", TABLE.version) };
@@ -35,12 +36,15 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
             .consequence("Helm 4 and every other server-side apply refuse the object; Helm 3 drops the field")
             .fix(advice.unwrap_or_else(|| format!("remove {key}, or move it to where it belongs")));
         // Whatever the value was, it is the template that failed to indent it.
-        faults.push(if slip.is_some() { fault } else { fault.made_of(key) });
+        faults.push(match slip {
+            Some(sibling) => Fault { cause: format!("{}.{sibling}", parent.keys()), ..fault },
+            None => fault.made_of(key),
+        });
     });
 }
 
-/// An empty field beside it would have taken it, had it been indented.
-fn indent_slip(node: &Node, parent: &Node) -> Option<String> {
+/// An empty field beside it that would have taken it, had it been indented.
+fn indent_slip<'a>(node: &Node, parent: &'a Node) -> Option<&'a str> {
     let fields = &parent.shape?.object_type()?.fields;
     let takes_it = |shape: &Shape| match shape {
         Shape::Map(_) => node.value.is_string(),
@@ -50,7 +54,7 @@ fn indent_slip(node: &Node, parent: &Node) -> Option<String> {
         .value
         .entries()
         .find(|(key, value)| value.is_null() && fields.get(key.as_str()).is_some_and(takes_it))?;
-    Some(format!("indent {} under {sibling}", node.key))
+    Some(sibling)
 }
 
 fn misspelling(node: &Node, parent: &Node) -> Option<String> {

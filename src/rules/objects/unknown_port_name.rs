@@ -1,7 +1,7 @@
 use super::support::selector::{Labelled, Selector, monitors, pods_of, reaches};
 use super::support::words::{near_name, only};
 use crate::manifest::{Manifest, Workload};
-use crate::model::{Severity, Value, ValueExt};
+use crate::model::{Severity, Tweak, Value, ValueExt};
 use crate::release::Release;
 use crate::rules::fault::holds;
 use crate::rules::{Check, Fault, Rule, Site};
@@ -12,7 +12,8 @@ pub const RULE: Rule = Rule {
     since: 1,
     summary: "A probe, Service, monitor or network policy names a port that its target does not have",
     breaks: "The probe never gets an answer, the Service port has no endpoints, the monitor scrapes nothing, or the \
-             policy blocks the traffic. It is a warning when the object's other ports work, since the port may be switched off on purpose.",
+             policy blocks the traffic. It is a warning when the object's other ports work, since the port may be switched off on purpose, \
+             and in a derived case that turns something on, since the port may have a switch of its own.",
     example: "kind: Service\nspec:\n  ports:\n    - port: 80\n      targetPort: web  # the container calls it http",
     fix: "Use the name that the container or Service gives the port.",
     check: Check::Release(check),
@@ -26,7 +27,7 @@ fn check<'a>(release: &Release<'a>, faults: &mut Vec<Fault>) {
         let fields = service.body["spec"]["ports"].items().iter().map(|port| &port["targetPort"]);
         if fields.clone().any(Value::is_string) {
             let targets = Targets::of_pods(pods_of(release, service));
-            targets.check(service, fields, "targetPort", "that port of the Service has no endpoints", faults);
+            targets.check(release, service, fields, "targetPort", "that port of the Service has no endpoints", faults);
         }
     }
     for policy in release.of_kind("NetworkPolicy") {
@@ -37,7 +38,7 @@ fn check<'a>(release: &Release<'a>, faults: &mut Vec<Fault>) {
         let ports = policy.body["spec"]["ingress"].items().iter().flat_map(|rule| rule["ports"].items());
         let (targets, fields) =
             (Targets::of_pods(release.workloads.iter().filter(is_selected)), ports.map(|port| &port["port"]));
-        targets.check(policy, fields, "port", "the rule lets no traffic in", faults);
+        targets.check(release, policy, fields, "port", "the rule lets no traffic in", faults);
     }
     for (kind, list) in [("PodMonitor", "podMetricsEndpoints"), ("ServiceMonitor", "endpoints")] {
         for monitor in monitors(release, kind) {
@@ -54,7 +55,7 @@ fn check<'a>(release: &Release<'a>, faults: &mut Vec<Fault>) {
                 ),
             };
             let fields = monitor.body["spec"][list].items().iter().map(|endpoint| &endpoint["port"]);
-            targets.check(monitor, fields, "port", "Prometheus does not scrape it, and reports no error", faults);
+            targets.check(release, monitor, fields, "port", "Prometheus does not scrape it, and reports no error", faults);
         }
     }
 }
@@ -132,6 +133,7 @@ impl<'a> Targets<'a> {
 
     fn check<'f>(
         &self,
+        release: &Release,
         object: &Manifest,
         fields: impl Iterator<Item = &'f Value> + Clone,
         key: &str,
@@ -139,10 +141,12 @@ impl<'a> Targets<'a> {
         faults: &mut Vec<Fault>,
     ) {
         let Some(target) = self.first else { return };
+        let may_lack_second_switch =
+            release.case.tweaks.iter().any(|tweak| matches!(tweak, Tweak::Value(_, Value::Bool(true))));
         let unknown = |field: &'f Value| name_in(field).filter(|name| !self.names.contains(name));
         for (field, name) in fields.clone().filter_map(|field| Some((field, unknown(field)?))) {
-            let severity =
-                if fields.clone().all(|field| unknown(field).is_some()) { Severity::Error } else { Severity::Warning };
+            let is_certain = fields.clone().all(|field| unknown(field).is_some()) && !may_lack_second_switch;
+            let severity = if is_certain { Severity::Error } else { Severity::Warning };
             let message = format!("{key} names the port {name}, but {} has {}", target.id(), only(&self.names));
             let fault = Fault::new(severity, Site::field(object, field), name, message);
             let fault = fault.consequence(consequence).fix(fix(name, self.names.iter().copied())).made_of(name);
