@@ -1,0 +1,119 @@
+use crate::pod;
+use crate::support::{Project, rules};
+
+const UNDEFINED: &str = "      args: [--level=$(LEVEL)]";
+
+/// The flags of the one finding's `reproduce` command, after those that every case has.
+fn values_that_break(values: &str, template: &str, rule: &str) -> String {
+    let report = Project::with_chart(values, template).json("lint chart");
+    assert_eq!(rules(&report), [rule], "{report:#}");
+    report["findings"][0]["reproduce"].as_str().unwrap().split_once("1.34.0").unwrap().1.trim().to_owned()
+}
+
+fn stays_quiet(values: &str, template: &str) {
+    let report = Project::with_chart(values, template).json("lint chart");
+    assert_eq!(rules(&report), [""; 0], "{report:#}");
+    assert!(report["cases"].as_u64() > Some(2), "nothing was derived");
+}
+
+#[test]
+fn a_switch_is_flipped_with_those_around_it_and_no_other() {
+    let template = pod(&format!(
+        "{{{{- if .Values.tty }}}}\n      tty: true\n{{{{- end }}}}\n\
+         {{{{- with .Values.log }}}}{{{{- if .enabled }}}}{{{{- if .verbose }}}}\n{UNDEFINED}\n{{{{- end }}}}{{{{- end }}}}{{{{- end }}}}"
+    ));
+    let values = "tty: false\nlog: {enabled: false, verbose: false}\n";
+    let flags = values_that_break(values, &template, "undefined-env-reference");
+    assert_eq!(flags, "--set log.enabled=true --set log.verbose=true");
+    Project::with_chart(values, &template).run("lint chart --no-explore").exits(0);
+}
+
+#[test]
+fn strings_and_capabilities_that_a_helper_tests_are_tried() {
+    let template = format!(
+        "{{{{- define \"loud\" }}}}{{{{ if and (eq .Values.mode \"debug\") (.Capabilities.APIVersions.Has \"logs.example/v1\") }}}}y{{{{ end }}}}{{{{ end }}}}\n{}",
+        pod(&format!("{{{{- if include \"loud\" . }}}}\n{UNDEFINED}\n{{{{- end }}}}"))
+    );
+    let flags = values_that_break("mode: plain\n", &template, "undefined-env-reference");
+    assert!(flags.contains("mode=debug") && flags.contains("--api-versions logs.example/v1"), "{flags}");
+}
+
+#[test]
+fn an_empty_list_is_filled_in_the_shape_of_its_field() {
+    let template = |indent| pod(&format!("  {{{{- with .Values.tolerations }}}}\n  tolerations:\n  {{{{- toYaml . | {indent} }}}}\n  {{{{- end }}}}"));
+    let flags = values_that_break("tolerations: []\n", &template("indent 4"), "render-failure");
+    assert!(flags.contains("\"operator\":\"Exists\""), "{flags}");
+    stays_quiet("tolerations: []\n", &template("nindent 4"));
+}
+
+#[test]
+fn a_required_value_is_supplied_and_a_refusal_is_no_finding() {
+    let template = pod(&format!(
+        "{{{{- if .Values.legacy }}}}{{{{ fail \"legacy is gone\" }}}}{{{{ end }}}}\n{{{{- if .Values.remote }}}}\n      \
+         workingDir: {{{{ required \"give a dir\" .Values.dir }}}}\n{UNDEFINED}\n{{{{- end }}}}"
+    ));
+    let flags = values_that_break("legacy: false\nremote: false\ndir: \"\"\n", &template, "undefined-env-reference");
+    assert!(flags.contains("remote=true") && flags.contains("dir="), "{flags}");
+}
+
+#[test]
+fn one_entry_of_a_map_is_changed_without_the_others() {
+    let template = pod(&format!(
+        "{{{{- range .Values.ports }}}}{{{{- if .trace }}}}\n{UNDEFINED}\n{{{{- end }}}}{{{{- end }}}}"
+    ));
+    let values = "ports:\n  admin: {trace: false}\n  web: {trace: false}\n";
+    assert_eq!(values_that_break(values, &template, "undefined-env-reference"), "--set ports.admin.trace=true");
+}
+
+#[test]
+fn a_field_that_is_only_tested_and_passed_on_is_not_taken_for_a_switch() {
+    let template = pod("      resources: {{ toJson .Values.resources }}\n\
+        {{- if (.Values.resources.limits).cpu }}\n      tty: true\n{{- end }}\n\
+        {{- if .Values.useExistingRole }}\n  priorityClassName: {{ .Values.useExistingRole }}\n{{- end }}\n\
+        {{- with .Values.spread }}\n  topologySpreadConstraints:\n\
+        {{- range . }}\n    - {{ toJson . }}{{ if not .labelSelector }} # all pods{{ end }}\n{{- end }}{{- end }}");
+    let report = Project::with_chart("resources: {}\nspread: []\n", &template).json("lint chart");
+    assert!(report["findings"].as_array().unwrap().iter().all(|finding| finding["severity"] != "error"), "{report:#}");
+}
+
+#[test]
+fn what_the_user_brings_is_not_missing() {
+    let template = format!(
+        "{}{{{{- if .Values.hosts.create }}}}\n---\napiVersion: v1\nkind: ConfigMap\nmetadata: {{name: hosts-cm}}\n{{{{- end }}}}\n\
+         ---\napiVersion: v1\nkind: ConfigMap\nmetadata: {{name: alerts-cm}}\n",
+        pod("  volumes: [{name: hosts, configMap: {name: hosts-cm}}]")
+    );
+    stays_quiet("hosts: {create: true}\n", &template);
+}
+
+#[test]
+fn a_probe_in_the_values_is_the_users_to_rename_with_its_port() {
+    let template = pod(
+        "      ports: [{name: {{ .Values.portName }}, containerPort: 80}]\n      readinessProbe: {{ toJson .Values.probe }}",
+    );
+    stays_quiet("portName: http\nprobe: {httpGet: {port: http}}\n", &template);
+}
+
+#[test]
+fn defaults_that_nothing_satisfies_are_explored_from_a_declared_case() {
+    let template = pod(&format!(
+        "{{{{- if ne (sha1sum .Values.key | trunc 4) \"86f7\" }}}}{{{{ fail \"wrong key\" }}}}{{{{ end }}}}\n\
+         {{{{- if .Values.verbose }}}}\n{UNDEFINED}\n{{{{- end }}}}"
+    ));
+    let project = Project::with_chart("key: \"\"\nverbose: false\n", &template);
+    project.write("chart/ci/key-values.yaml", "key: a\n");
+    project.run("lint chart").exits(1).says("key-values.yaml --set verbose=true");
+    project.run("update chart").exits(1);
+    assert_eq!(rules(&project.json("check chart")), ["undefined-env-reference"]);
+}
+
+#[test]
+fn the_budget_is_kept_and_what_it_leaves_out_is_said() {
+    let values: String = (0..12).map(|number| format!("s{number}: false\n")).collect();
+    let tests: String = (0..12).map(|number| format!("{{{{ if .Values.s{number} }}}}{number}{{{{ end }}}}")).collect();
+    let project = Project::with_chart(&values, &pod(&format!("      workingDir: /a{tests}")));
+    project.run("lint chart --budget 5").exits(0).says("were left out");
+    let commands = project.run("cases chart --budget 5").exits(0).stdout;
+    assert_eq!(commands.lines().filter(|command| command.contains("--set")).count(), 5, "{commands}");
+    assert!(project.shell(commands.lines().last().unwrap()).contains("workingDir: /a"));
+}
