@@ -48,7 +48,7 @@ pub struct Fault {
 /// `part` is `value`, or a key or value somewhere inside it.
 pub fn holds(value: &Value, part: &Value) -> bool {
     value == part
-        || value.is_number() && value.as_f64() == part.as_f64()
+        || part.is_number() && value.as_f64().or_else(|| value.text().parse().ok()) == part.as_f64()
         || value.items().iter().any(|item| holds(item, part))
         || value.entries().any(|(key, child)| part == key || holds(child, part))
 }
@@ -120,6 +120,15 @@ impl Fault {
         let is_made_up = |part: &Value| {
             part.text().to_lowercase().contains(MADE_UP) || !(part.is_boolean() || part.is_number()) && is_set(part)
         };
-        case.is_derived() && (self.made_of.iter().any(is_made_up) || self.chosen.iter().any(is_set))
+        let (_, kind) = self.site.template_and_kind();
+        let is_whole_object = |tweak: &Tweak| {
+            let Tweak::Value(_, value) = tweak else { return false };
+            let text = value.to_string();
+            !kind.is_empty() && text.contains("apiVersion") && text.contains("metadata") && text.contains(kind)
+        };
+        case.is_derived()
+            && (self.made_of.iter().any(is_made_up)
+                || self.chosen.iter().any(is_set)
+                || case.tweaks.iter().any(is_whole_object))
     }
 }

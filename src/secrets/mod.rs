@@ -85,7 +85,8 @@ fn hide_named(text: &str, names: &Regex) -> String {
         }
         let quote = text[whole.end()..].chars().next().filter(|c| "\"'".contains(*c));
         let start = whole.end() + usize::from(quote.is_some());
-        let ends = |c: char| quote.map_or(c.is_whitespace() || "\"'`&;".contains(c), |quote| c == quote || c == '\n');
+        let stops = if whole.as_str().trim_end().ends_with("\":") { "\"',}]" } else { "\"'`&;" };
+        let ends = |c: char| quote.map_or(c.is_whitespace() || stops.contains(c), |quote| c == quote || c == '\n');
         let value = text[start..].split(ends).next().unwrap_or("");
         let is_literal = !value.starts_with(['$', '<', '{', '[', '|', '\\']) && !value.starts_with(MADE_UP);
         let is_next_flag = value.starts_with('-') && text[..start].ends_with(' ');
@@ -114,7 +115,9 @@ impl Redactor {
 
     fn learn(&mut self, secret: &str) {
         let secret = secret.trim();
-        if secret.len() >= SHORTEST_SEARCHED && may_be_secret(secret) && !secret.starts_with(MADE_UP) {
+        // Searching for a placeholder such as `password` would hide the names of keys and variables.
+        let is_placeholder = ["password", "secret"].contains(&secret) || secret.starts_with(MADE_UP);
+        if secret.len() >= SHORTEST_SEARCHED && may_be_secret(secret) && !is_placeholder {
             // As it is, in `--set-json`, in `--set`, in a message of helm's, and encoded.
             let in_json = Value::from(secret).to_string();
             self.secrets.extend([
@@ -234,6 +237,7 @@ mod tests {
     fn a_reference_or_a_path_stays() {
         for (name, value) in [
             ("TOKEN", "$(FROM_SECRET)"),
+            ("JSON", r#"{"useCredentials":true}"#),
             ("GOOGLE_APPLICATION_CREDENTIALS", "/etc/keys/key.json"),
             ("TEXT", r#"login --password "$PASSWORD" --token --verbose"#),
         ] {

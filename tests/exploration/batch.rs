@@ -32,7 +32,8 @@ fn many_cases_take_few_processes() {
 
 #[test]
 fn a_template_that_changes_the_values_affects_only_its_own_case() {
-    let project = Project::with_chart("a: false\nb: false\nshared: {x: 1}\n", &with_env("list .Values.shared .Values.b"));
+    let project =
+        Project::with_chart("a: false\nb: false\nshared: {x: 1}\n", &with_env("list .Values.shared .Values.b"));
     project.write("chart/templates/z.yaml", "{{ if .Values.a }}{{ $_ := set .Values.shared \"x\" 2 }}{{ end }}");
     is_the_same_without_batches(&project);
     project.run("update chart").exits(0);
@@ -41,7 +42,8 @@ fn a_template_that_changes_the_values_affects_only_its_own_case() {
 
 #[test]
 fn nulls_integers_and_the_schema_are_as_in_helm() {
-    let template = with_env("list (hasKey .Values.map \"k\") .Values.count (kindOf .Values.count) (eq .Values.mode \"c\")");
+    let template =
+        with_env("list (hasKey .Values.map \"k\") .Values.count (kindOf .Values.count) (eq .Values.mode \"c\")");
     let project = Project::with_chart("map: {k: v}\ncount: 1000000\nmode: a\n", &template);
     project.write("chart/values.schema.json", r#"{"properties": {"mode": {"enum": ["a", "b"]}}}"#);
     project.write("chart/ci/null-values.yaml", "map: {k: null, new: null}\n");

@@ -28,6 +28,9 @@ fn lcov_and_html_show_the_lines() {
     let project = project();
     project.run("coverage chart --report lcov=out.info --report html=out.html").exits(0);
     let lcov = project.read("out.info");
-    assert!(lcov.contains("SF:chart/templates/main.yaml") && lcov.contains("BRF:2") && lcov.contains("BRH:1"), "{lcov}");
+    assert!(
+        lcov.contains("SF:chart/templates/main.yaml") && lcov.contains("BRF:2") && lcov.contains("BRH:1"),
+        "{lcov}"
+    );
     assert!(project.read("out.html").contains("stdin: true"));
 }

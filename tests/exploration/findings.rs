@@ -40,7 +40,11 @@ fn strings_and_capabilities_that_a_helper_tests_are_tried() {
 
 #[test]
 fn an_empty_list_is_filled_in_the_shape_of_its_field() {
-    let template = |indent| pod(&format!("  {{{{- with .Values.tolerations }}}}\n  tolerations:\n  {{{{- toYaml . | {indent} }}}}\n  {{{{- end }}}}"));
+    let template = |indent| {
+        pod(&format!(
+            "  {{{{- with .Values.tolerations }}}}\n  tolerations:\n  {{{{- toYaml . | {indent} }}}}\n  {{{{- end }}}}"
+        ))
+    };
     let flags = values_that_break("tolerations: []\n", &template("indent 4"), "render-failure");
     assert!(flags.contains("\"operator\":\"Exists\""), "{flags}");
     stays_quiet("tolerations: []\n", &template("nindent 4"));
@@ -58,9 +62,8 @@ fn a_required_value_is_supplied_and_a_refusal_is_no_finding() {
 
 #[test]
 fn one_entry_of_a_map_is_changed_without_the_others() {
-    let template = pod(&format!(
-        "{{{{- range .Values.ports }}}}{{{{- if .trace }}}}\n{UNDEFINED}\n{{{{- end }}}}{{{{- end }}}}"
-    ));
+    let template =
+        pod(&format!("{{{{- range .Values.ports }}}}{{{{- if .trace }}}}\n{UNDEFINED}\n{{{{- end }}}}{{{{- end }}}}"));
     let values = "ports:\n  admin: {trace: false}\n  web: {trace: false}\n";
     assert_eq!(values_that_break(values, &template, "undefined-env-reference"), "--set ports.admin.trace=true");
 }
@@ -74,6 +77,16 @@ fn a_field_that_is_only_tested_and_passed_on_is_not_taken_for_a_switch() {
         {{- range . }}\n    - {{ toJson . }}{{ if not .labelSelector }} # all pods{{ end }}\n{{- end }}{{- end }}");
     let report = Project::with_chart("resources: {}\nspread: []\n", &template).json("lint chart");
     assert!(report["findings"].as_array().unwrap().iter().all(|finding| finding["severity"] != "error"), "{report:#}");
+}
+
+#[test]
+fn a_faulty_example_or_a_clash_that_we_chose_is_not_the_charts_fault() {
+    let values = "minAvailable: 1\nmaxUnavailable: \"\"\nextraManifests: []\n  # - |\n  #   apiVersion: v1\n  #   kind: ConfigMap\n  \
+                  #   metadata:\n  #   labels:\n  #     name: extra\n";
+    let template = "apiVersion: policy/v1\nkind: PodDisruptionBudget\nmetadata: {name: b}\nspec:\n  minAvailable: {{ .Values.minAvailable }}\n\
+        {{- with .Values.maxUnavailable }}\n  maxUnavailable: {{ . }}\n{{- end }}\n\
+        {{- range .Values.extraManifests }}\n---\n{{ tpl . $ }}\n{{- end }}";
+    stays_quiet(values, template);
 }
 
 #[test]
@@ -103,7 +116,7 @@ fn defaults_that_nothing_satisfies_are_explored_from_a_declared_case() {
     let project = Project::with_chart("key: \"\"\nverbose: false\n", &template);
     project.write("chart/ci/key-values.yaml", "key: a\n");
     project.run("lint chart").exits(1).says("key-values.yaml --set verbose=true");
-    project.run("update chart").exits(1);
+    project.run("update chart").exits(0);
     assert_eq!(rules(&project.json("check chart")), ["undefined-env-reference"]);
 }
 

@@ -97,7 +97,8 @@ fn version_lookups(template: &Template) -> Vec<Edit> {
     const METHOD: &str = "GitVersion";
     let mut edits = Vec::new();
     template.for_each_command(&mut |command| {
-        let operands = command.iter().filter(|operand| operand.fields.ends_with(&["KubeVersion".into(), METHOD.into()]));
+        let operands =
+            command.iter().filter(|operand| operand.fields.ends_with(&["KubeVersion".into(), METHOD.into()]));
         edits.extend(operands.map(|operand| (operand.span.end - METHOD.len()..operand.span.end, "Version".to_owned())));
     });
     edits

@@ -97,7 +97,8 @@ impl<'a> Samples<'a> {
         let default = descend(self.defaults, path);
         // An empty default is often of the wrong kind: `tolerations: {}`.
         let placed = shapes::by_place(path, uses, true)
-            .filter(|_| children.is_empty() && self.documented.schema(path).is_none());
+            .filter(|_| children.is_empty() && self.documented.schema(path).is_none())
+            .filter(|_| default.is_none_or(Value::is_null) || shapes::by_name(path).is_some());
         let schema = self.documented.schema(path).map(|schema| &schema["type"]);
         let stated =
             [default.filter(|default| default.is_truthy()), placed.as_ref(), default, self.documented.example(path)];
@@ -117,8 +118,8 @@ impl<'a> Samples<'a> {
             _ if words::is_switch(path) && !(words::is_name(path) && uses.contains(&Use::Printed)) => Kind::Switch,
             _ if words::is_number(path) => Kind::Number,
             _ if uses.iter().any(|how| matches!(how, Use::Serialised { .. }))
-                && words::formatted_text(path).is_none()
-                && !words::is_name(path) =>
+                && (shapes::by_name(path).is_some()
+                    || words::formatted_text(path).is_none() && !words::is_name(path)) =>
             {
                 self.shape(path).as_ref().and_then(Kind::of).unwrap_or(Kind::Map)
             }
@@ -185,9 +186,10 @@ impl<'a> Samples<'a> {
         if uses.contains(&Use::Lines) {
             let (shape, name) = (self.shape(path).filter(|shape| !shape.is_string()), words::name(path));
             let lines = shape.as_ref().and_then(|shape| crate::yaml::to_string(shape).ok());
-            return lines.map_or_else(
-                || (format!("{name}: {name}").into(), Trust::Guess),
-                |lines| (lines.trim_end().into(), Trust::MadeUp),
+            // Such text may have to bring the key that it stands under.
+            return (
+                lines.map_or_else(|| format!("{name}: {name}"), |lines| lines.trim_end().into()).into(),
+                Trust::Guess,
             );
         }
         if uses.contains(&Use::Number) || words::is_number(path) {

@@ -115,7 +115,17 @@ pub fn is_name(path: &[String]) -> bool {
     let is_foreign = path.iter().any(|key| key.to_lowercase().ends_with("image"))
         || ["username", "filename", "hostname"].iter().any(|end| key.ends_with(end));
     !is_foreign
-        && ["name", "nameoverride", "namespace", "namespaceoverride", "serviceaccount", "secret", "configmap", "claim", "role"]
-            .iter()
-            .any(|end| key.ends_with(end))
+        && [
+            "name",
+            "nameoverride",
+            "namespace",
+            "namespaceoverride",
+            "serviceaccount",
+            "secret",
+            "configmap",
+            "claim",
+            "role",
+        ]
+        .iter()
+        .any(|end| key.ends_with(end))
 }

@@ -56,6 +56,7 @@ fn report_repeats(object: &Manifest, list: &Node, keys: &[String], faults: &mut 
                 } else {
                     "keep the entry that is meant, or give them different keys"
                 });
+        let fault = item.get("protocol").into_iter().fold(fault, Fault::chosen);
         faults.push(
             fault.made_of(identity).made_of(item[&keys[0]].clone()).made_of(item.clone()).made_of(earlier.clone()),
         );

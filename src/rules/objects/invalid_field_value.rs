@@ -41,7 +41,11 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
                 ["nodePort", "hostPort"].iter().filter_map(|key| node.value.get(key)).fold(fault, Fault::chosen);
             let parts = node.value.entries().flat_map(|(key, value)| [key.as_str().into(), value.clone()]);
             // In a pod spec it is the restart policy that is wrong, whatever else was made up.
-            faults.push(if node.type_name() == "PodSpec" { fault.chosen(&node.value["restartPolicy"]) } else { parts.fold(fault, Fault::made_of) });
+            faults.push(if node.type_name() == "PodSpec" {
+                fault.chosen(&node.value["restartPolicy"])
+            } else {
+                parts.fold(fault, Fault::made_of)
+            });
         }
     });
 }

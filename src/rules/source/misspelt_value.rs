@@ -75,8 +75,9 @@ fn is_misspelling(read: &[String], meant: &[String]) -> bool {
 /// One of the two has one level more, and a key that says more than `enabled` or `name` would.
 fn is_misplacement(read: &[String], meant: &[String]) -> bool {
     let (short, long) = if read.len() < meant.len() { (read, meant) } else { (meant, read) };
-    let is_telling =
-        short.len() > 1 || short.last().is_some_and(|key| !["enabled", "name", "create"].contains(&key.as_str()));
+    // Helpers read the name overrides whether or not the chart documents them.
+    let is_common = |key: &String| ["enabled", "name", "create"].contains(&key.as_str()) || key.ends_with("Override");
+    let is_telling = short.len() > 1 || !short.last().is_some_and(is_common);
     let without = |level: usize| long[..level].iter().chain(&long[level + 1..]).eq(short);
     is_telling && long.len() == short.len() + 1 && (0..short.len()).any(without)
 }
