@@ -67,9 +67,9 @@ pub fn examples(text: &str, values: &Value, is_read: &dyn Fn(&[String]) -> bool)
             let parent = keys(&open[..open.partition_point(|(column, _)| *column < first.0)]);
             let is_sibling = |key: &String| {
                 [&last, &next].iter().any(|path| path.last() == Some(key))
-                    || is_read(&[&last[..last.len().saturating_sub(1)], &[key.clone()]].concat())
+                    || is_read(&[&last[..last.len().saturating_sub(1)], std::slice::from_ref(key)].concat())
             };
-            let is_child = |key: &String| is_read(&[&last[..], &[key.clone()]].concat());
+            let is_child = |key: &String| is_read(&[&last[..], std::slice::from_ref(key)].concat());
             let fits_last = match (values.at(&last).filter(|last| !last.is_truthy()), &value) {
                 (Some(Value::Array(_) | Value::Null), Value::Array(_)) => true,
                 (Some(Value::Object(_)), Value::Object(map)) => !map.keys().any(is_sibling) || map.keys().all(is_child),
@@ -82,7 +82,7 @@ pub fn examples(text: &str, values: &Value, is_read: &dyn Fn(&[String]) -> bool)
             }
             for (key, value) in value.entries() {
                 let named = [&next, &last].into_iter().find(|path| path.last() == Some(key));
-                let path = named.cloned().unwrap_or_else(|| [&parent[..], &[key.clone()]].concat());
+                let path = named.cloned().unwrap_or_else(|| [&parent[..], std::slice::from_ref(key)].concat());
                 found.push(Example { path, value: value.clone(), line: first.1 });
             }
         }

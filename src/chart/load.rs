@@ -19,8 +19,10 @@ pub struct Loader<'a> {
     /// Helm 4 merges the documents of a values file, where Helm 3 reads the first.
     pub merges_documents: bool,
     /// Gives the archives of remote dependencies.
-    pub download: &'a dyn Fn(&[Dependency]) -> Result<Vec<Vec<u8>>>,
+    pub download: &'a dyn Fn(&[Dependency]) -> Result<Vec<Archive>>,
 }
+
+type Archive = Vec<u8>;
 
 /// Chart.yaml of a folder or archive, with the dependencies of requirements.yaml.
 pub fn metadata_at(path: &Path, shown: &str) -> Result<Value> {

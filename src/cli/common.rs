@@ -113,8 +113,8 @@ pub fn values_sources(
 ) -> Result<Vec<ValuesSource>> {
     let mut sources =
         files.iter().map(|file| config::read_values_file(file, helm.major)).collect::<Result<Vec<_>>>()?;
-    let kinds: [(&str, fn(String) -> ValuesSource); 3] = [
-        ("--set-json", ValuesSource::SetJson),
+    let kinds = [
+        ("--set-json", ValuesSource::SetJson as fn(String) -> ValuesSource),
         ("--set", ValuesSource::Set),
         ("--set-string", ValuesSource::SetString),
     ];

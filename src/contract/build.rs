@@ -51,8 +51,10 @@ pub struct Contracts {
     namespaces: Vec<String>,
     seen: FxHashMap<Address, Seen>,
     objects: FxHashMap<Inputs, Arc<Entry>>,
-    access: FxHashMap<(usize, Vec<Address>, Vec<Id>), Vec<Arc<Entry>>>,
+    access: FxHashMap<AccessInputs, Vec<Arc<Entry>>>,
 }
+
+type AccessInputs = (usize, Vec<Address>, Vec<Id>);
 
 impl Contracts {
     /// `versions` are the chart and app versions of the chart and its subcharts.

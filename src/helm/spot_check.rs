@@ -27,7 +27,7 @@ pub fn difference(batched: &Result<Objects, Failure>, plain: &Result<Objects, Fa
         (Ok(batched), Ok(plain)) => {
             // Equal documents are parsed once, so they are the same objects.
             let mut pairs = batched.iter().zip_longest(plain);
-            let differing = pairs.find(|pair| !pair.clone().both().is_some_and(|(a, b)| Arc::ptr_eq(a, b)))?;
+            let differing = pairs.find(|pair| !pair.as_ref().both().is_some_and(|(a, b)| Arc::ptr_eq(a, b)))?;
             Some(format!("{} renders differently", differing.into_left().template))
         }
         (Err(batched), Err(plain)) if batched.kind == plain.kind => None,

@@ -217,7 +217,10 @@ impl<'a> Solver<'a> {
 
     /// Sets `path[depth..]` in `place`, and fills each empty collection on the way.
     fn put(&self, place: &mut Value, path: &[String], depth: usize, value: Value, draft: &mut Draft) -> Option<()> {
-        let Some(key) = path.get(depth) else { return Some(*place = value) };
+        let Some(key) = path.get(depth) else {
+            *place = value;
+            return Some(());
+        };
         if !place.is_truthy() {
             let (sample, trust) = self.samples.of(&path[..depth]);
             (*place, draft.trust) = (sample, draft.trust.min(trust));

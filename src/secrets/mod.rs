@@ -102,7 +102,7 @@ fn hide_named(text: &str, names: &Regex) -> String {
 #[derive(Debug, Clone, Default)]
 pub struct Redactor {
     secrets: BTreeSet<String>,
-    /// Names of objects. A Secret may hold a part of one, and a report is useless without them.
+    /// Names of objects and keys of values. A Secret may hold a part of one, and a report is useless without them.
     public: BTreeSet<String>,
     inherited: Option<Arc<Redactor>>,
 }
@@ -115,9 +115,7 @@ impl Redactor {
 
     fn learn(&mut self, secret: &str) {
         let secret = secret.trim();
-        // Searching for a placeholder such as `password` would hide the names of keys and variables.
-        let is_placeholder = ["password", "secret"].contains(&secret) || secret.starts_with(MADE_UP);
-        if secret.len() >= SHORTEST_SEARCHED && may_be_secret(secret) && !is_placeholder {
+        if secret.len() >= SHORTEST_SEARCHED && may_be_secret(secret) && !secret.starts_with(MADE_UP) {
             // As it is, in `--set-json`, in `--set`, in a message of helm's, and encoded.
             let in_json = Value::from(secret).to_string();
             self.secrets.extend([
@@ -165,6 +163,7 @@ impl Redactor {
     /// Learns the values under keys that name a credential, also in `{name: …, value: …}` pairs.
     pub fn learn_values(&mut self, values: &Value) {
         for (key, value) in values.entries() {
+            self.public.insert(key.clone());
             if is_credential_name(key) || (key == "value" && is_credential_name(values["name"].text())) {
                 self.learn_scalar(value);
             }
@@ -231,6 +230,13 @@ mod tests {
         ] {
             assert_eq!(shown_value("TEXT", text), text.replace("hunter2", REDACTED));
         }
+    }
+
+    #[test]
+    fn a_default_that_is_also_a_key_is_not_searched_for() {
+        let mut redactor = Redactor::default();
+        redactor.learn_values(&serde_json::json!({"credentials": {"secretKey": "credentials", "token": "hunter22"}}));
+        assert_eq!(redactor.redact("credentials.name hunter22"), "credentials.name <redacted>");
     }
 
     #[test]

@@ -46,8 +46,10 @@ impl VariantIndex {
 pub(super) struct Entries {
     /// For each slot, the variants that it names, in order.
     named: Vec<Vec<VariantId>>,
-    known: FxHashMap<Placement, FxHashMap<(usize, Vec<VariantId>), Arc<Entry>>>,
+    known: FxHashMap<Placement, Entries>,
 }
+
+type Entries = FxHashMap<(usize, Vec<VariantId>), Arc<Entry>>;
 
 impl Entries {
     fn of(slots: &[Slot]) -> Self {

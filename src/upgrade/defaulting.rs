@@ -32,7 +32,7 @@ const FREE_MAPS: [&str; 8] =
 
 /// `value` is the content of the field `key`. Null stands for absent.
 pub fn normalized(key: &str, value: &Value) -> Value {
-    let is_default = || DEFAULTS.iter().any(|(name, default)| *name == key && value.to_string() == *default);
+    let is_default = || DEFAULTS.iter().any(|(name, default)| *name == key && value.to_string().as_str() == *default);
     let unless_empty = |map: Map| if map.is_empty() { Value::Null } else { Value::Object(map) };
     match value {
         Value::Object(map) if FREE_MAPS.contains(&key) => unless_empty(map.clone()),

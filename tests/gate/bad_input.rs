@@ -70,7 +70,7 @@ fn a_newer_snapshot_or_another_file_in_its_place_is_never_replaced() {
 
 #[test]
 fn a_template_that_helm_refuses_is_a_finding_at_its_line() {
-    for broken in ["{{ .Values.level | absent }}", "{{ .Values.level.name }}", "a: b: c"] {
+    for broken in ["{{ .Values.level | absent }}", "{{ .Values.level.name }}", "a: b: {{ .Values.level }}"] {
         let project = controller(ONE_CASE);
         project.replace(DEPLOYMENT, "{{ .Values.level }}", broken);
         let report = project.run("lint --format json").exits(1).json();

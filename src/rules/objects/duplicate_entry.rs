@@ -27,7 +27,7 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
         if !keys.is_empty() {
             report_repeats(object, node, keys, faults);
         }
-        if node.key == "ports" && node.owner() == "ServiceSpec" || node.key == "ports" && node.owner() == "Container" {
+        if node.key == "ports" && matches!(node.owner(), "ServiceSpec" | "Container") {
             report_repeats(object, node, &["name".to_owned()], faults);
         }
     });

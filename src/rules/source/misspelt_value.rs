@@ -42,7 +42,7 @@ fn slips(sources: &Sources) -> Vec<Slip<'_>> {
     let mut open: Vec<(Vec<String>, &Value)> = vec![(Vec::new(), &sources.chart.defaults)];
     open.extend(sources.documented().examples.iter().map(|(path, (value, _))| (path.clone(), value)));
     while let Some((path, value)) = open.pop() {
-        open.extend(value.entries().map(|(key, child)| ([&path[..], &[key.clone()]].concat(), child)));
+        open.extend(value.entries().map(|(key, child)| ([&path[..], std::slice::from_ref(key)].concat(), child)));
         unread.extend((!path.is_empty() && !analysis.reads(&path)).then_some(path));
     }
     unread.sort();

@@ -30,11 +30,11 @@ fn unused_in(sources: &Sources, scope: &Scope) -> Vec<Vec<String>> {
     let is_shared = |key: &str| ["global", "enabled", "exports", "tags"].contains(&key) || is_subchart(key);
     let own = scope.chart.values.entries().filter(|(key, _)| !is_shared(key));
     let mut open: Vec<(Vec<String>, &Value)> =
-        own.map(|(key, value)| ([&scope.values_path[..], &[key.clone()]].concat(), value)).collect();
+        own.map(|(key, value)| ([&scope.values_path[..], std::slice::from_ref(key)].concat(), value)).collect();
     let mut unused = Vec::new();
     while let Some((path, value)) = open.pop() {
         if sources.analysis().reads(&path) {
-            open.extend(value.entries().map(|(key, child)| ([&path[..], &[key.clone()]].concat(), child)));
+            open.extend(value.entries().map(|(key, child)| ([&path[..], std::slice::from_ref(key)].concat(), child)));
         } else if !is_anchored(scope, &path) {
             unused.push(path);
         }

@@ -64,8 +64,8 @@ fn from_manifest(mut objects: Objects, new: &Subject, outcome: &mut Outcome) -> 
     let mut redactor = Redactor::default();
     objects.iter().for_each(|object| redactor.learn_object(object));
     // What the manifest leaves out is taken from the new side, so that it shows as no change.
-    let parts: [(&str, fn(&Manifest) -> bool); 2] =
-        [("hooks", |object| object.hook.is_some()), ("crds/", Manifest::is_in_crds_folder)];
+    let is_hook: fn(&Manifest) -> bool = |object| object.hook.is_some();
+    let parts = [("hooks", is_hook), ("crds/", Manifest::is_in_crds_folder)];
     for (name, is_part) in parts {
         let is_absent = |part: &Manifest| !objects.iter().any(|object| object.id() == part.id());
         let absent =
