@@ -134,8 +134,9 @@ impl Renderer {
             .for_each(|position| drop(self.plain(&self.pinned, &cases[position])));
         for position in checked {
             let plain = self.plain(&self.pinned, &cases[position]);
+            let again = || plain::render(&self.helm, &self.pinned, &cases[position], &self.documents);
             if let Some(difference) =
-                results[position].as_ref().and_then(|batched| spot_check::difference(batched, &plain))
+                results[position].as_ref().and_then(|batched| spot_check::difference(batched, &plain, again))
             {
                 self.trusts_batch.store(false, Ordering::Relaxed);
                 if self.helm.verbose {

@@ -1,5 +1,6 @@
 //! Which of a batch's answers are held against plain renders, and how.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -21,14 +22,25 @@ pub fn sample(cases: &[Case], batched: &[Option<Result<Objects, Failure>>]) -> V
     declared.into_iter().unique_by(|position| &cases[*position].values).chain(shuffled.take(count)).collect()
 }
 
-/// It names no value, as one may be a secret.
-pub fn difference(batched: &Result<Objects, Failure>, plain: &Result<Objects, Failure>) -> Option<String> {
+/// It names no value, as one may be a secret. `again` repeats the plain render, since a value that is run as a
+/// template can draw random text that no copy pins.
+pub fn difference(
+    batched: &Result<Objects, Failure>,
+    plain: &Result<Objects, Failure>,
+    again: impl FnOnce() -> Result<Objects, Failure>,
+) -> Option<String> {
     match (batched, plain) {
         (Ok(batched), Ok(plain)) => {
             // Equal documents are parsed once, so they are the same objects.
-            let mut pairs = batched.iter().zip_longest(plain);
-            let differing = pairs.find(|pair| !pair.as_ref().both().is_some_and(|(a, b)| Arc::ptr_eq(a, b)))?;
-            Some(format!("{} renders differently", differing.into_left().template))
+            let is_same = |others: &Objects, position: usize| {
+                plain.get(position).zip(others.get(position)).is_some_and(|(a, b)| Arc::ptr_eq(a, b))
+            };
+            let again = LazyCell::new(|| again().unwrap_or_default());
+            let is_random = |position: usize| again.len() == plain.len() && !is_same(&again, position);
+            let position = (0..batched.len().max(plain.len())).find(|position| {
+                !is_same(batched, *position) && (batched.len() != plain.len() || !is_random(*position))
+            })?;
+            Some(format!("{} renders differently", batched.get(position).or(plain.get(position))?.template))
         }
         (Err(batched), Err(plain)) if batched.kind == plain.kind => None,
         _ => Some("a case fails in only one of a batch and a plain render, or differently".to_owned()),

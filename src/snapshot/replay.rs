@@ -46,10 +46,10 @@ impl VariantIndex {
 pub(super) struct Entries {
     /// For each slot, the variants that it names, in order.
     named: Vec<Vec<VariantId>>,
-    known: FxHashMap<Placement, Entries>,
+    known: FxHashMap<Placement, ByVariants>,
 }
 
-type Entries = FxHashMap<(usize, Vec<VariantId>), Arc<Entry>>;
+type ByVariants = FxHashMap<(usize, Vec<VariantId>), Arc<Entry>>;
 
 impl Entries {
     fn of(slots: &[Slot]) -> Self {

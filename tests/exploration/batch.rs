@@ -64,6 +64,14 @@ fn subcharts_follow_their_conditions_and_see_the_globals() {
 }
 
 #[test]
+fn random_text_from_a_value_does_not_end_batching() {
+    let secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nstringData: {a: {{ tpl .Values.drawn . }}}\n";
+    let project = Project::with_chart("drawn: 'x{{ randAlpha 20 }}'\na: false\n", &with_env(".Values.a"));
+    project.write("chart/templates/secret.yaml", secret);
+    is_the_same_without_batches(&project);
+}
+
+#[test]
 fn a_crash_or_a_refusal_spoils_no_other_case() {
     let template = format!(
         "{{{{ if .Values.a }}}}{{{{ .Values.none.deep }}}}{{{{ end }}}}{{{{ if .Values.b }}}}{{{{ fail \"no\" }}}}{{{{ end }}}}\n{}",

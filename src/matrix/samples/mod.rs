@@ -56,6 +56,12 @@ impl Kind {
     }
 }
 
+/// A key with nothing after it is a blank for the reader to fill, and only helm knows how a null merges.
+fn without_nulls(value: &Value) -> Value {
+    let Value::Object(map) = value else { return value.clone() };
+    map.iter().filter(|(_, child)| !child.is_null()).map(|(key, child)| (key.clone(), without_nulls(child))).collect()
+}
+
 pub struct Samples<'a> {
     pub defaults: &'a Value,
     pub analysis: &'a Analysis,
@@ -153,7 +159,7 @@ impl<'a> Samples<'a> {
             .chain(self.documented.example(path))
             .chain(in_schema)
             .find(is_usable)
-            .cloned()
+            .map(without_nulls)
     }
 
     fn shape(&self, path: &[String]) -> Option<Value> {
