@@ -115,6 +115,7 @@ fn subject(fact: &Fact) -> String {
         Topic::EnvFrom => format!("envFrom {}", fact.key.name),
         Topic::Aggregates => format!("the label {}", fact.key.name),
         Topic::MountsToken => "automountServiceAccountToken".to_owned(),
+        Topic::Args => "the argument list".to_owned(),
         topic if fact.key.name.is_empty() => format!("the {}", topic.word()),
         topic => format!("{} {}", topic.word(), fact.key.name),
     }

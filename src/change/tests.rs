@@ -46,7 +46,7 @@ fn flags_are_compared_as_the_program_reads_them() {
     );
     assert_eq!(
         of_container("args: [--leader-elect=false]", "args: [--leader-elect, 'false']"),
-        ["flag --leader-elect changed from \"false\" to no value in it", "the args `false` was added to it"]
+        ["flag --leader-elect changed from \"false\" to no value in it", "the argument list `false` was added to it"]
     );
 }
 

@@ -158,6 +158,9 @@ impl Explorer<'_> {
                     self.broken.push(attempt.draft.clone());
                     if blame::is_ours(failure, attempt.draft.trust) {
                         render.case.origin = Origin::Guessed;
+                        // If it also fails without what we filled in, it is the chart's fault after all.
+                        self.retries
+                            .extend(attempt.unfilled.clone().map(|draft| Attempt::new(draft, attempt.goal.clone())));
                     }
                 }
                 _ => {}

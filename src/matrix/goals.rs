@@ -22,11 +22,13 @@ pub struct Attempt {
     /// The value that it is about, if it is about one.
     pub subject: Option<Path>,
     pub repairs: usize,
+    /// The draft before its blanks were filled.
+    pub unfilled: Option<Draft>,
 }
 
 impl Attempt {
     pub fn new(draft: Draft, goal: Condition) -> Self {
-        Self { draft, goal, subject: None, repairs: 0 }
+        Self { draft, goal, subject: None, repairs: 0, unfilled: None }
     }
 }
 
@@ -53,7 +55,7 @@ impl Goals<'_> {
         let mut attempts = Vec::new();
         for (path, usage) in analysis.values.iter().filter(|(path, _)| !path.is_empty() && is_own(path)) {
             let changes = self.changes(path);
-            if changes.is_empty() {
+            if changes.is_empty() && !usage.uses.contains(&Use::Float) {
                 continue;
             }
             let guards = usage.guards.iter().filter(|guard| !mentions(guard, path));

@@ -54,6 +54,7 @@ impl<'a> Repairer<'a> {
             let Some(draft) = foreseen.find_map(|refusal| self.avoid(&attempt, refusal)) else { break };
             attempt.draft = draft;
         }
+        let unfilled = attempt.draft.clone();
         for (path, guards) in &self.blanks {
             let comes_into_use = |guard: &Condition| {
                 solver.holds(guard, &attempt.draft) != Some(false) && solver.holds(guard, &defaults) == Some(false)
@@ -66,7 +67,7 @@ impl<'a> Repairer<'a> {
                     filled.and_then(|filled| solver.assign(&attempt.draft, path, filled)).unwrap_or(attempt.draft);
             }
         }
-        attempt
+        Attempt { unfilled: Some(unfilled).filter(|draft| !draft.has_same_tweaks(&attempt.draft)), ..attempt }
     }
 
     /// Another try at a case that the chart refused with this message.

@@ -61,6 +61,20 @@ fn a_required_value_is_supplied_and_a_refusal_is_no_finding() {
 }
 
 #[test]
+fn a_crash_is_found_behind_a_blank_that_we_fill() {
+    let template = pod(
+        "{{- if .Values.stateful }}\n      workingDir: /{{ ternary .Values.dir \"data\" .Values.dir }}\n{{- end }}",
+    );
+    assert_eq!(values_that_break("stateful: false\ndir: \"\"\n", &template, "render-failure"), "--set stateful=true");
+}
+
+#[test]
+fn a_number_that_is_compared_with_a_float_is_tried_as_set_types_it() {
+    let template = pod("{{- if gt .Values.period 0.0 }}\n      tty: true\n{{- end }}");
+    assert_eq!(values_that_break("period: 10\n", &template, "render-failure"), "--set period=600");
+}
+
+#[test]
 fn one_entry_of_a_map_is_changed_without_the_others() {
     let template =
         pod(&format!("{{{{- range .Values.ports }}}}{{{{- if .trace }}}}\n{UNDEFINED}\n{{{{- end }}}}{{{{- end }}}}"));
