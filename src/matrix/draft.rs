@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::samples::Trust;
 use crate::analysis::{ITEM, descend};
-use crate::model::{Tweak, Value, set_at};
+use crate::model::{Tweak, Value, ValueExt, set_at};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Draft {
@@ -18,9 +18,24 @@ pub struct Draft {
     pub cost: u32,
 }
 
+/// Takes the first entry of each map of `base` for `ITEM`. Helm merges maps, so it can change without the others.
+pub fn with_entries_named<'p>(base: &Value, path: &'p [String]) -> Cow<'p, [String]> {
+    let (mut named, mut place) = (Cow::Borrowed(path), base);
+    for (position, key) in path.iter().enumerate() {
+        let entry = if key == ITEM { place.entries().next() } else { place.get(key).map(|child| (key, child)) };
+        let Some((name, child)) = entry else { break };
+        if key == ITEM {
+            named.to_mut()[position] = name.clone();
+        }
+        place = child;
+    }
+    named
+}
+
 impl Draft {
     /// The value at `path` once the draft is laid over `base`.
     pub fn get<'a>(&'a self, base: &'a Value, path: &[String]) -> Option<Cow<'a, Value>> {
+        let path = &with_entries_named(base, path)[..];
         if let Some((above, value)) = self.values.iter().find(|(above, _)| path.starts_with(above)) {
             return descend(value, &path[above.len()..]).filter(|value| !value.is_null()).map(Cow::Borrowed);
         }

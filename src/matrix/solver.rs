@@ -5,9 +5,9 @@ use std::cell::Cell;
 use itertools::Itertools;
 
 use super::candidates::Candidate;
-use super::draft::Draft;
+use super::draft::{Draft, with_entries_named};
 use super::samples::Samples;
-use crate::analysis::{Condition, ITEM, Sources, descend};
+use crate::analysis::{Condition, ITEM, Sources};
 use crate::model::{Case, Tweak, Value, ValueExt, merge_into, set_at};
 use crate::version;
 
@@ -179,7 +179,7 @@ impl<'a> Solver<'a> {
 
     /// None if the user has set that value, or a scalar is in the way.
     pub fn assign(&self, draft: &Draft, path: &[String], Candidate { value, trust, cost }: Candidate) -> Option<Draft> {
-        let (path, named) = (self.shared(path), self.with_entries_named(draft, self.shared(path)));
+        let (path, named) = (self.shared(path), with_entries_named(&self.base, self.shared(path)));
         let plain = &named[..named.iter().position(|key| key == ITEM).unwrap_or(named.len())];
         let is_blocked = |length: usize| {
             self.get(draft, &plain[..length]).is_some_and(|above| !above.is_object() && above.is_truthy())
@@ -199,20 +199,6 @@ impl<'a> Solver<'a> {
         self.put(&mut whole, path, plain.len(), value, &mut next)?;
         next.set(&self.base, plain, whole);
         Some(next)
-    }
-
-    /// Helm merges maps, so an entry of one can be changed without stating the others again.
-    fn with_entries_named(&self, draft: &Draft, path: &[String]) -> Vec<String> {
-        let mut named = path.to_vec();
-        for position in path.iter().positions(|key| key == ITEM) {
-            let map = self.get(draft, &named[..position]);
-            let Some((key, _)) = map.as_ref().and_then(|map| map.entries().next()) else { break };
-            if descend(&self.base, &named[..position]).is_none_or(|default| default.get(key).is_none()) {
-                break;
-            }
-            named[position] = key.clone();
-        }
-        named
     }
 
     /// Sets `path[depth..]` in `place`, and fills each empty collection on the way.
