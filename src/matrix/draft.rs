@@ -42,8 +42,10 @@ impl Draft {
         let plain = &path[..path.iter().position(|key| key == ITEM).unwrap_or(path.len())];
         let mut below = self.values.iter().filter(|(below, _)| below.starts_with(plain)).peekable();
         let found = descend(base, plain);
-        let is_large = plain.len() == path.len() && found.and_then(Value::as_object).is_some_and(|map| map.len() > 1);
-        if below.peek().is_none() || is_large {
+        // Templates ask little more of a map than whether it is empty, which is not worth a copy.
+        let stays_filled = plain.len() == path.len()
+            && found.and_then(Value::as_object).is_some_and(|map| map.len() > 1 || map.values().any(Value::is_object));
+        if below.peek().is_none() || stays_filled {
             return descend(base, path).map(Cow::Borrowed);
         }
         let mut merged = found.cloned().unwrap_or_default();

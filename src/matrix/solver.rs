@@ -13,8 +13,8 @@ use crate::version;
 
 /// How many alternatives are kept at each step.
 const WIDTH: usize = 4;
-/// How many conditions one search may visit.
-const FUEL: usize = 3000;
+/// How many conditions one search may look at.
+const FUEL: usize = 40_000;
 /// What it costs to rely on a condition that we cannot read.
 const UNKNOWN_COST: u32 = 15;
 const STEP_COST: u32 = 10;
@@ -78,6 +78,7 @@ impl<'a> Solver<'a> {
 
     /// None if we cannot tell.
     pub fn holds(&self, condition: &Condition, draft: &Draft) -> Option<bool> {
+        self.fuel.set(self.fuel.get().saturating_sub(1));
         match condition {
             Condition::Is(truth) => Some(*truth),
             Condition::Unknown => None,
@@ -119,8 +120,9 @@ impl<'a> Solver<'a> {
         if self.holds(condition, draft) == Some(wanted) {
             return vec![draft.clone()];
         }
-        let Some(fuel) = self.fuel.get().checked_sub(1) else { return Vec::new() };
-        self.fuel.set(fuel);
+        if self.fuel.get() == 0 {
+            return Vec::new();
+        }
         let with = |tweak: Tweak| {
             let kept = draft
                 .others

@@ -3,6 +3,10 @@
 mod shapes;
 pub mod words;
 
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
 use crate::analysis::{Analysis, Documented, ITEM, Sources, Test, Use, child, descend};
 use crate::model::{Map, Value, ValueExt};
 
@@ -22,7 +26,7 @@ pub enum Trust {
     Documented,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Kind {
     Switch,
     Number,
@@ -66,11 +70,19 @@ pub struct Samples<'a> {
     pub defaults: &'a Value,
     pub analysis: &'a Analysis,
     pub documented: &'a Documented,
+    made: RefCell<FxHashMap<(Vec<String>, Kind), Sample>>,
 }
+
+type Sample = (Value, Trust);
 
 impl<'a> Samples<'a> {
     pub fn new(sources: &'a Sources) -> Self {
-        Self { defaults: &sources.chart.defaults, analysis: sources.analysis(), documented: sources.documented() }
+        Self {
+            defaults: &sources.chart.defaults,
+            analysis: sources.analysis(),
+            documented: sources.documented(),
+            made: RefCell::default(),
+        }
     }
 
     pub fn key_trust(&self, path: &[String]) -> Trust {
@@ -81,11 +93,21 @@ impl<'a> Samples<'a> {
     }
 
     /// A value that a template takes for true.
-    pub fn of(&self, path: &[String]) -> (Value, Trust) {
+    pub fn of(&self, path: &[String]) -> Sample {
         self.of_kind(path, self.kind(path))
     }
 
-    pub fn of_kind(&self, path: &[String], kind: Kind) -> (Value, Trust) {
+    pub fn of_kind(&self, path: &[String], kind: Kind) -> Sample {
+        let key = (path.to_vec(), kind);
+        let known = self.made.borrow().get(&key).cloned();
+        known.unwrap_or_else(|| {
+            let sample = self.make(path, kind);
+            self.made.borrow_mut().insert(key, sample.clone());
+            sample
+        })
+    }
+
+    fn make(&self, path: &[String], kind: Kind) -> Sample {
         let (value, trust) = match kind {
             Kind::Switch if self.is_known_only_by_test(path) => (true.into(), Trust::Guess),
             Kind::Switch => (true.into(), Trust::Documented),
@@ -183,7 +205,7 @@ impl<'a> Samples<'a> {
         bound("minimum", f64::lt).or(bound("maximum", f64::gt)).cloned().unwrap_or(number)
     }
 
-    fn text(&self, path: &[String]) -> (Value, Trust) {
+    fn text(&self, path: &[String]) -> Sample {
         let uses = self.analysis.uses(path);
         let has_enum = self.documented.schema(path).is_some_and(|schema| schema.get("enum").is_some());
         if let Some(suggested) = self.suggested(path, Kind::Text).filter(|_| has_enum || !words::is_name(path)) {
@@ -204,7 +226,7 @@ impl<'a> Samples<'a> {
         (words::formatted_text(path).unwrap_or_else(|| words::name(path)).into(), Trust::MadeUp)
     }
 
-    fn collection(&self, path: &[String], kind: Kind) -> (Value, Trust) {
+    fn collection(&self, path: &[String], kind: Kind) -> Sample {
         let (children, item) = (self.analysis.children(path), child(path, ITEM));
         let shape = self.shape(path).filter(|shape| Kind::of(shape) == Some(kind));
         // A template that picks the items apart has a shape of its own in mind.
