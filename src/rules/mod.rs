@@ -1,6 +1,7 @@
 //! The rules: pure functions from renders to faults, a file each.
 
 mod fault;
+mod outside;
 mod references;
 mod rule;
 mod switches;

@@ -4,6 +4,7 @@ use crate::manifest::Workload;
 use crate::model::Severity;
 use crate::rbac::{self, Account, Binding};
 use crate::release::Release;
+use crate::rules::outside::may_be_an_operators;
 use crate::rules::switches::switches_off;
 use crate::rules::{Check, Fault, Rule, Site};
 
@@ -98,7 +99,9 @@ fn wrong_name<'a>(release: &Release<'a>, binding: &Binding, named: Account<'a>) 
     let is_someone_elses = if named.name == "default" {
         !is_starved
     } else {
-        naming(release, Topic::Account, named.name) >= Naming::Plain || is_mentioned(release, named.name)
+        naming(release, Topic::Account, named.name) >= Naming::Plain
+            || is_mentioned(release, named.name)
+            || may_be_an_operators(release, named.name)
     };
     if is_someone_elses || binding.subjects().any(|other| other.account().is_some_and(|other| is_run(release, other))) {
         return None;

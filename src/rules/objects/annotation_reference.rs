@@ -1,8 +1,8 @@
-use super::support::outside::is_named_by_user;
 use super::support::words::listed;
 use crate::manifest::Manifest;
 use crate::model::{Severity, Value, ValueExt};
 use crate::release::Release;
+use crate::rules::outside::is_named_by_user;
 use crate::rules::{Check, Fault, Rule, Site};
 
 pub const RULE: Rule = Rule {

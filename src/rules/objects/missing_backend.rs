@@ -1,9 +1,9 @@
-use super::support::outside::{is_named_by_user, may_have_unseen_pods};
 use super::support::words::{near_name, only};
 use crate::container::scalar_text;
 use crate::manifest::Manifest;
 use crate::model::{Severity, Value, ValueExt};
 use crate::release::Release;
+use crate::rules::outside::{is_named_by_user, may_have_unseen_pods};
 use crate::rules::switches::switches_off;
 use crate::rules::{Check, Fault, Rule, Site};
 
@@ -140,5 +140,5 @@ fn judge_port(object: &Manifest, backend: &Backend, service: &Manifest) -> Optio
     let is_tolerated = object.kind == "Ingress" && ports.iter().any(|port| port["targetPort"] == wanted);
     let severity = if is_tolerated { Severity::Warning } else { Severity::Error };
     let field = if backend.port.is_null() { backend.name } else { backend.port };
-    Some(Fault::new(severity, Site::field(object, field), "port", message).fix(FIX).made_of(wanted))
+    Some(Fault::new(severity, Site::field(object, field), "port", message).fix(FIX).chosen(&wanted).made_of(wanted))
 }

@@ -1,10 +1,10 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::support::outside::some_pod_may;
 use super::support::words::{near_name, only};
 use crate::manifest::Manifest;
 use crate::model::{Severity, Value, ValueExt};
 use crate::release::Release;
+use crate::rules::outside::some_pod_may;
 use crate::rules::references::{Reference, for_each_reference};
 use crate::rules::{Check, Fault, Rule, Site};
 

@@ -1,8 +1,8 @@
-use super::support::outside::some_pod_may;
 use super::support::words::{only, program_words};
 use crate::manifest::{Container, Manifest, Workload};
 use crate::model::{Severity, Value, ValueExt};
 use crate::release::Release;
+use crate::rules::outside::some_pod_may;
 use crate::rules::{Check, Fault, Rule, Site};
 
 pub const RULE: Rule = Rule {

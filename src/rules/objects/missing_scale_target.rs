@@ -1,8 +1,8 @@
-use super::support::outside::{is_named_by_user, may_have_unseen_pods};
 use super::support::words::listed;
 use crate::manifest::Manifest;
 use crate::model::Severity;
 use crate::release::Release;
+use crate::rules::outside::{is_named_by_user, may_have_unseen_pods};
 use crate::rules::switches::switches_off;
 use crate::rules::{Check, Fault, Rule, Site};
 

@@ -1,4 +1,3 @@
-use super::support::outside::{may_have_unseen_pods, some_pod_may};
 use super::support::selector::{Labelled, Selector, monitors, reaches};
 use super::support::words::listed;
 use crate::container::scalar_text;
@@ -6,6 +5,7 @@ use crate::manifest::Manifest;
 use crate::model::{Severity, Value, ValueExt};
 use crate::release::Release;
 use crate::rules::fault::holds;
+use crate::rules::outside::{may_have_unseen_pods, some_pod_may};
 use crate::rules::switches::{leaves_to_user, switches_off};
 use crate::rules::{Check, Fault, Rule, Site};
 

@@ -1,6 +1,5 @@
 //! What several of these rules share.
 
-pub mod outside;
 pub mod schema;
 pub mod selector;
 pub mod words;

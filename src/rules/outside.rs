@@ -41,8 +41,18 @@ fn is_custom_resource(object: &Manifest) -> bool {
     object.group().contains('.') && !object.group().ends_with(".k8s.io") || object.group().ends_with(".x-k8s.io")
 }
 
-/// Kinds that only configure or watch what is there. The operator of any other custom resource may start pods.
 pub fn may_have_unseen_pods(release: &Release) -> bool {
+    release.objects.iter().any(|object| may_start_pods(object))
+}
+
+/// Operators name what they create after their resource.
+pub fn may_be_an_operators(release: &Release, name: &str) -> bool {
+    let is_named_after = |object: &Manifest| name.strip_prefix(&object.name).is_some_and(|rest| rest.starts_with('-'));
+    release.objects.iter().any(|object| is_named_after(object) && may_start_pods(object))
+}
+
+/// The operator of a custom resource may, unless the kind only configures or watches what is there.
+fn may_start_pods(object: &Manifest) -> bool {
     const PASSIVE_KINDS: [&str; 14] = [
         "BackendConfig",
         "Certificate",
@@ -59,7 +69,7 @@ pub fn may_have_unseen_pods(release: &Release) -> bool {
         "SecurityContextConstraints",
         "ServiceMonitor",
     ];
-    release.objects.iter().any(|object| is_custom_resource(object) && !PASSIVE_KINDS.contains(&object.kind.as_str()))
+    is_custom_resource(object) && !PASSIVE_KINDS.contains(&object.kind.as_str())
 }
 
 /// A custom resource, an annotation or a program's settings name it, so something may create it.
