@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::{Analysis, Documented};
+use super::{Analysis, Documented, descend};
 use crate::chart::{Chart, Scope};
 use crate::template::Library;
 
@@ -32,6 +32,13 @@ impl Sources {
 
     pub fn analysis(&self) -> &Analysis {
         self.analysis.get_or_init(|| Analysis::of(&self.chart, &self.library))
+    }
+
+    /// values.yaml, its comments or the schema have this key.
+    pub fn documents(&self, path: &[String]) -> bool {
+        descend(&self.chart.defaults, path).is_some()
+            || self.documented().example(path).is_some()
+            || self.documented().schema(path).is_some()
     }
 
     pub fn documented(&self) -> &Documented {

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Subject;
 use crate::error::Result;
 use crate::manifest::Manifest;
-use crate::model::{FailureKind, Finding, Origin};
+use crate::model::{Case, FailureKind, Finding, Origin, Severity, Tweak};
 use crate::release::Render;
 use crate::rules::{self, Check, Fault, Rule, Site};
 
@@ -129,9 +129,20 @@ impl Subject<'_> {
             seen
         };
         let judged = |(render, is_judged): (&Render, bool)| {
-            if is_judged && render.case.origin != Origin::Guessed { of_render(render) } else { Vec::new() }
+            let mut seen =
+                if is_judged && render.case.origin != Origin::Guessed { of_render(render) } else { Vec::new() };
+            if !seen.is_empty() && self.sets_undocumented_key(&render.case) {
+                seen.iter_mut().for_each(|(_, fault)| fault.severity = fault.severity.max(Severity::Warning));
+            }
+            seen
         };
         renders.par_iter().zip(is_judged).map(judged).collect()
+    }
+
+    /// Nothing tells a user of a key that only the templates mention, so what it breaks is no error.
+    fn sets_undocumented_key(&self, case: &Case) -> bool {
+        let is_usual = |path: &[String]| path.last().is_some_and(|key| key.ends_with("Override"));
+        case.tweaks.iter().filter_map(Tweak::path).any(|path| !is_usual(path) && !self.sources().documents(path))
     }
 
     /// Drops one tweak at a time for as long as the fault stays. All causes take each step together.
@@ -158,7 +169,7 @@ impl Subject<'_> {
                 let kept = smaller(cause).find_map(|case| {
                     let (render, faults) = tried.get(case.name.as_str())?;
                     let seen =
-                        faults.iter().find(|seen| key(seen) == **wanted && seen.1.severity == cause.fault.severity)?;
+                        faults.iter().find(|seen| key(seen) == **wanted && seen.1.severity <= cause.fault.severity)?;
                     Some(((*render).clone(), seen.1.clone()))
                 });
                 kept.map(|(render, fault)| (cause.render, cause.fault) = (render, fault)).is_some()

@@ -75,6 +75,21 @@ fn a_number_that_is_compared_with_a_float_is_tried_as_set_types_it() {
 }
 
 #[test]
+fn what_only_an_undocumented_key_breaks_is_a_warning() {
+    let template = pod(&format!("{{{{- if .Values.enableTrace }}}}\n{UNDEFINED}\n{{{{- end }}}}"));
+    Project::with_chart("", &template).run("lint chart").exits(0).says("warning[undefined-env-reference]");
+    Project::with_chart("enableTrace: false", &template).run("lint chart").exits(1);
+}
+
+#[test]
+fn a_made_up_list_does_not_count_against_the_chart() {
+    let template = pod("      volumeMounts: [{name: data, mountPath: /data}]\n      env:\n\
+        {{- range $name, $value := .Values.environment }}\n        - {name: {{ $name }}, value: {{ $value }}}\n{{- end }}\n  \
+        volumes: [{name: {{ (first .Values.claims).name }}, emptyDir: {}}]");
+    stays_quiet("environment: []\nclaims: [{name: data}]\n", &template);
+}
+
+#[test]
 fn one_entry_of_a_map_is_changed_without_the_others() {
     let template =
         pod(&format!("{{{{- range .Values.ports }}}}{{{{- if .trace }}}}\n{UNDEFINED}\n{{{{- end }}}}{{{{- end }}}}"));

@@ -5,6 +5,7 @@ pub mod words;
 
 use std::cell::RefCell;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::{Analysis, Documented, ITEM, Sources, Test, Use, child, descend};
@@ -61,15 +62,22 @@ impl Kind {
 }
 
 /// A key with nothing after it is a blank for the reader to fill, and only helm knows how a null merges.
-fn without_nulls(value: &Value) -> Value {
-    let Value::Object(map) = value else { return value.clone() };
-    map.iter().filter(|(_, child)| !child.is_null()).map(|(key, child)| (key.clone(), without_nulls(child))).collect()
+/// An item that stands twice only shows that there may be several.
+fn tidied(example: &Value) -> Value {
+    match example {
+        Value::Object(map) => {
+            map.iter().filter(|(_, child)| !child.is_null()).map(|(key, child)| (key.clone(), tidied(child))).collect()
+        }
+        Value::Array(items) => items.iter().unique().cloned().collect(),
+        scalar => scalar.clone(),
+    }
 }
 
 pub struct Samples<'a> {
     pub defaults: &'a Value,
     pub analysis: &'a Analysis,
     pub documented: &'a Documented,
+    sources: &'a Sources,
     made: RefCell<FxHashMap<(Vec<String>, Kind), Sample>>,
 }
 
@@ -81,15 +89,13 @@ impl<'a> Samples<'a> {
             defaults: &sources.chart.defaults,
             analysis: sources.analysis(),
             documented: sources.documented(),
+            sources,
             made: RefCell::default(),
         }
     }
 
     pub fn key_trust(&self, path: &[String]) -> Trust {
-        let is_documented = descend(self.defaults, path).is_some()
-            || self.documented.example(path).is_some()
-            || self.documented.schema(path).is_some();
-        if is_documented { Trust::Documented } else { Trust::Undocumented }
+        if self.sources.documents(path) { Trust::Documented } else { Trust::Undocumented }
     }
 
     /// A value that a template takes for true.
@@ -170,18 +176,18 @@ impl<'a> Samples<'a> {
     fn suggested(&self, path: &[String], kind: Kind) -> Option<Value> {
         let schema = self.documented.schema(path).unwrap_or(&Value::Null);
         let in_schema = schema["enum"].items().iter().chain(schema["examples"].items()).chain(schema.get("default"));
-        // A placeholder such as `<your key>` or `...` is for the reader.
+        // A placeholder such as `<your key>` or `...` is for the reader, and a template speaks of the reader's values.
         let is_usable = |value: &&Value| {
             value.is_truthy()
                 && Kind::of(value) == Some(kind)
-                && !["\"<", "..."].iter().any(|mark| value.to_string().contains(mark))
+                && !["\"<", "...", "{{"].iter().any(|mark| value.to_string().contains(mark))
         };
         descend(self.defaults, path)
             .into_iter()
             .chain(self.documented.example(path))
             .chain(in_schema)
             .find(is_usable)
-            .map(without_nulls)
+            .map(tidied)
     }
 
     fn shape(&self, path: &[String]) -> Option<Value> {

@@ -30,7 +30,8 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
                 continue;
             }
             let site = Site::field(object, field.unwrap_or(node.value));
-            let cause = format!("{}.{key}", node.keys());
+            // A stray line that became a document lacks all three at once.
+            let cause = if node.parent.is_none() { "identity".to_owned() } else { format!("{}.{key}", node.keys()) };
             let fault = match field {
                 Some(_) => Fault::new(Severity::Warning, site, cause, format!("{} has an empty {key}", node.shown()))
                     .fix("give the value a default, or ask for it with `required`"),

@@ -46,7 +46,10 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
                     mount["mountPath"].text(),
                     message,
                 );
-                faults.push(fault.consequence(consequence).fix(fix).made_of(name));
+                // A made-up volume may have taken the place of the default one.
+                faults.push(
+                    names.iter().copied().chain([name]).fold(fault.consequence(consequence).fix(fix), Fault::made_of),
+                );
             }
         }
     }

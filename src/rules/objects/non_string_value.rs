@@ -26,6 +26,8 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
                 node.fault(object, Severity::Error, format!("{} is a {found}, but has to be a string", node.shown()));
             if let Some(variable) = node.parent.filter(|_| node.owner() == "EnvVar") {
                 fault.cause = format!("{} {}", fault.cause, variable.value["name"]);
+                // A list that was made up in place of a map has numbers for its keys.
+                fault = if node.key == "name" { fault.made_of(variable.value["value"].clone()) } else { fault };
             }
             faults.push(
                 fault

@@ -31,11 +31,6 @@ pub fn meant_paths(sources: &Sources) -> Vec<Vec<String>> {
     slips(sources).into_iter().map(|slip| slip.meant).collect()
 }
 
-fn is_documented(sources: &Sources, path: &[String]) -> bool {
-    let documented = sources.documented();
-    sources.chart.defaults.at(path).is_some() || documented.example(path).is_some() || documented.schema(path).is_some()
-}
-
 fn slips(sources: &Sources) -> Vec<Slip<'_>> {
     let analysis = sources.analysis();
     let mut unread = Vec::new();
@@ -46,7 +41,7 @@ fn slips(sources: &Sources) -> Vec<Slip<'_>> {
         unread.extend((!path.is_empty() && !analysis.reads(&path)).then_some(path));
     }
     unread.sort();
-    let is_odd = |path: &Path| !path.iter().any(|key| key == ITEM || key == "global") && !is_documented(sources, path);
+    let is_odd = |path: &Path| !path.iter().any(|key| key == ITEM || key == "global") && !sources.documents(path);
     let odd = analysis
         .values
         .iter()
@@ -144,7 +139,7 @@ fn dead_switch<'c>(sources: &Sources, condition: &'c Condition) -> Option<(&'c P
             && is_only_tested
             && !section.is_empty()
             && defaults.at(section).is_some_and(Value::is_truthy)
-            && !is_documented(sources, path)
+            && !sources.documents(path)
     };
     Some((
         switches.iter().find(is_missing)?,
