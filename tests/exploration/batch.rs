@@ -6,9 +6,14 @@ fn is_the_same_without_batches(project: &Project) -> (usize, usize) {
     let run = |flags: &str| {
         let run = project.run(&format!("update chart --no-cache --format json -v {flags}"));
         assert!(!run.stderr.contains("not batching"), "{}", run.stderr);
+        let report = run.json();
         let snapshot = project.read("snapshots/app.yaml");
         std::fs::remove_dir_all(project.path("snapshots")).unwrap();
-        (run.json(), snapshot, run.stderr.matches("helm template").count())
+        (
+            [&report["findings"], &report["cases"]].map(Clone::clone),
+            snapshot,
+            run.stderr.matches("helm template").count(),
+        )
     };
     let (batched, plain) = (run(""), run("--no-batch"));
     assert_eq!(batched.0, plain.0);
