@@ -58,8 +58,19 @@ impl Finding {
         digest([chart, rule].iter().chain(cause))[..16].to_owned()
     }
 
+    /// What the rules found comes before the differences, which are often its effects.
     pub fn order(&self) -> impl Ord + '_ {
-        (self.severity, &self.chart, &self.file, self.line, &self.rule, &self.object, &self.message, &self.fingerprint)
+        (
+            self.severity,
+            &self.chart,
+            self.diff.is_some(),
+            &self.file,
+            self.line,
+            &self.rule,
+            &self.object,
+            &self.message,
+            &self.fingerprint,
+        )
     }
 }
 
