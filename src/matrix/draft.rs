@@ -21,7 +21,8 @@ pub struct Draft {
 /// Takes the first entry of each map of `base` for `ITEM`. Helm merges maps, so it can change without the others.
 pub fn with_entries_named<'p>(base: &Value, path: &'p [String]) -> Cow<'p, [String]> {
     let (mut named, mut place) = (Cow::Borrowed(path), base);
-    for (position, key) in path.iter().enumerate() {
+    let length = path.iter().rposition(|key| key == ITEM).map_or(0, |last| last + 1);
+    for (position, key) in path[..length].iter().enumerate() {
         let entry = if key == ITEM { place.entries().next() } else { place.get(key).map(|child| (key, child)) };
         let Some((name, child)) = entry else { break };
         if key == ITEM {
