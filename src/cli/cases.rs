@@ -1,8 +1,6 @@
 //! `chartgate cases`.
 
-use std::path::PathBuf;
-
-use super::{Common, print};
+use super::{Charts, Common, print};
 use crate::error::Result;
 use crate::report::printable;
 use crate::run::Subject;
@@ -10,9 +8,8 @@ use crate::run::Subject;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  chartgate cases charts/app\n  chartgate cases charts/app | grep serviceAccount")]
 pub struct Args {
-    /// Charts, .tgz files, or folders with charts below them [default: the config's, else this folder]
-    #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    charts: Charts,
     #[command(flatten)]
     common: Common,
 }
@@ -20,7 +17,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<u8> {
     let context = args.common.context()?;
     let mut text = String::new();
-    for target in context.targets(&args.paths)? {
+    for target in context.targets(&args.charts.paths)? {
         let subject = Subject::open(&context, &target)?;
         if !subject.chart.is_library {
             let renders = subject.survey()?.renders;

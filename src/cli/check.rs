@@ -1,8 +1,6 @@
 //! `chartgate check`.
 
-use std::path::PathBuf;
-
-use super::{Common, emit};
+use super::{Charts, Common, emit};
 use crate::error::Result;
 use crate::run;
 
@@ -11,9 +9,8 @@ use crate::run;
     after_help = "Examples:\n  chartgate check\n  chartgate check charts/app --watch\n  chartgate check --since origin/main --report sarif=chartgate.sarif"
 )]
 pub struct Args {
-    /// Charts, .tgz files, or folders with charts below them [default: the config's, else this folder]
-    #[arg(value_name = "PATH")]
-    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    charts: Charts,
     /// Run again whenever a chart, a snapshot or the config is saved
     #[arg(long, short)]
     watch: bool,
@@ -23,7 +20,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<u8> {
     if args.watch {
-        return super::watch::check(&args.common, &args.paths);
+        return super::watch::check(&args.common, &args.charts.paths);
     }
-    emit(&args.common, &run::check(&args.common.context()?, &args.paths)?)
+    emit(&args.common, &run::check(&args.common.context()?, &args.charts.paths)?)
 }

@@ -15,6 +15,13 @@ use crate::helm::{self, Helm};
 use crate::model::{FailOn, ValuesSource};
 use crate::run::{self, Context, Options};
 
+#[derive(clap::Args)]
+pub struct Charts {
+    /// Charts, .tgz files, or folders with charts below them [default: the config's, else this folder]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+}
+
 #[derive(clap::Args, Debug, Clone)]
 #[command(next_help_heading = "Matrix")]
 pub struct Common {

@@ -1,8 +1,6 @@
 //! `chartgate coverage`.
 
-use std::path::PathBuf;
-
-use super::{Common, emit};
+use super::{Charts, Common, emit};
 use crate::error::Result;
 use crate::run;
 
@@ -11,9 +9,8 @@ use crate::run;
     after_help = "Examples:\n  chartgate coverage charts/app --fail-under 90\n  chartgate coverage --format html --output coverage.html"
 )]
 pub struct Args {
-    /// Charts, .tgz files, or folders with charts below them [default: the config's, else this folder]
-    #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    charts: Charts,
     /// Exit with 1 if the cases reach less than this share of all branches
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     fail_under: Option<f64>,
@@ -28,7 +25,8 @@ fn percent(text: &str) -> Result<f64, &'static str> {
 pub fn run(args: &Args) -> Result<u8> {
     let context = args.common.context()?;
     // The cache keeps no template text, which the reports show.
-    let outcome = run::each_chart(&context, "coverage", &context.targets(&args.paths)?, |_| None, run::coverage)?;
+    let outcome =
+        run::each_chart(&context, "coverage", &context.targets(&args.charts.paths)?, |_| None, run::coverage)?;
     let code = emit(&args.common, &outcome)?;
     let reached = outcome.branches.unwrap_or_default().percent();
     let Some(wanted) = args.fail_under.filter(|wanted| reached < *wanted) else { return Ok(code) };

@@ -1,8 +1,6 @@
 //! `chartgate lint`.
 
-use std::path::PathBuf;
-
-use super::{Common, emit};
+use super::{Charts, Common, emit};
 use crate::error::Result;
 use crate::run;
 
@@ -11,15 +9,15 @@ use crate::run;
     after_help = "Examples:\n  chartgate lint charts/app\n  chartgate lint app-1.2.0.tgz -f prod.yaml -n payments --no-explore"
 )]
 pub struct Args {
-    /// Charts, .tgz files, or folders with charts below them [default: the config's, else this folder]
-    #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    charts: Charts,
     #[command(flatten)]
     common: Common,
 }
 
 pub fn run(args: &Args) -> Result<u8> {
     let context = args.common.context()?;
-    let outcome = run::each_chart(&context, "lint", &context.targets(&args.paths)?, |_| Some(Vec::new()), run::lint)?;
+    let outcome =
+        run::each_chart(&context, "lint", &context.targets(&args.charts.paths)?, |_| Some(Vec::new()), run::lint)?;
     emit(&args.common, &outcome)
 }

@@ -20,7 +20,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::error::Result;
 use crate::{log, process};
-pub use common::Common;
+pub use common::{Charts, Common};
 pub use output::{Reporting, emit, print};
 
 const EXAMPLES: &str = "\

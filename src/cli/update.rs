@@ -1,10 +1,9 @@
 //! `chartgate update`.
 
 use std::io::{BufRead, IsTerminal, Write};
-use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use super::{Common, emit, print};
+use super::{Charts, Common, emit, print};
 use crate::error::{Error, Result};
 use crate::log;
 use crate::model::Finding;
@@ -16,9 +15,8 @@ use crate::run::{self, Accepted, Choice};
     after_help = "Examples:\n  chartgate update\n  chartgate update charts/app --case ci/ha\n  chartgate update --review"
 )]
 pub struct Args {
-    /// Charts, .tgz files, or folders with charts below them [default: the config's, else this folder]
-    #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    charts: Charts,
     /// Accept only this case, and those derived from it; repeatable
     #[arg(long = "case", value_name = "NAME")]
     cases: Vec<String>,
@@ -43,7 +41,7 @@ pub fn run(args: &Args) -> Result<u8> {
     let answer_for_all = OnceLock::new();
     let review = |finding: &Finding| ask(finding, &answer_for_all);
     let choice = Choice { cases: &args.cases, review: if args.review { Some(&review) } else { None } };
-    let (accepted, mut outcome) = run::update(&context, &args.paths, &choice)?;
+    let (accepted, mut outcome) = run::update(&context, &args.charts.paths, &choice)?;
 
     let reporting = &args.common.reporting;
     let lines = accepted.iter().flat_map(|accepted| lines(accepted, reporting.quiet));
