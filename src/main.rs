@@ -1,4 +1,4 @@
-// The system's allocator takes a fifth of our time, and musl's far more.
+// Parsing and exploring make many small allocations, and the system's allocator stands out in their profile.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -29,10 +29,8 @@ pub fn switches_off(release: &Release, names: &[&str]) -> bool {
 /// The case tells the chart not to create some object, as `secret.create: false` does, rather than to do without it.
 pub fn leaves_to_user(release: &Release, kind: &str) -> bool {
     let words = [&kind.to_lowercase(), "create", "generate", "install", "manage", "cert"];
-    let mut is_existing = false;
-    release
-        .supplied
-        .for_each_scalar(&mut |_, value| is_existing |= squeezed(value.text()) == format!("existing{}", words[0]));
+    let (existing, mut is_existing) = (format!("existing{}", words[0]), false);
+    release.supplied.for_each_scalar(&mut |_, value| is_existing |= squeezed(value.text()) == existing);
     is_existing
         || any_switched_off(release, |keys| {
             keys.iter().rev().take(2).any(|key| words.iter().any(|word| squeezed(key).contains(word)))

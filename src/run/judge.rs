@@ -81,9 +81,12 @@ impl Subject<'_> {
 
     /// The findings of the rules that need no render.
     pub(super) fn judge_source(&self) -> Vec<Finding> {
-        let mut findings = Vec::new();
         // What a template that does not parse reads is unknown.
-        for rule in rules::all().filter(|_| self.sources().library.files.iter().all(|file| file.parses)) {
+        if !self.sources().library.parses() {
+            return Vec::new();
+        }
+        let mut findings = Vec::new();
+        for rule in rules::all() {
             if let Check::Source(check) = rule.check {
                 let mut faults = Vec::new();
                 check(self.sources(), &mut faults);

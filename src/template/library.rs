@@ -48,6 +48,10 @@ pub struct Library {
 }
 
 impl Library {
+    pub fn parses(&self) -> bool {
+        self.files.iter().all(|file| file.parses)
+    }
+
     pub fn of(chart: &Chart) -> Self {
         let mut library = Self::default();
         let mut parsed: HashMap<(*const Chart, &str), usize> = HashMap::new();

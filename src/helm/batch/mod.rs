@@ -62,7 +62,7 @@ impl Batch {
     /// None for a chart that only plain renders can do. It keeps its copies in `folder`.
     pub fn new(helm: &Helm, sources: &Sources, folder: &Path) -> Result<Option<Self>> {
         let Sources { chart, library, .. } = sources;
-        let schemas = Schemas::of(&chart.scopes()).filter(|_| library.files.iter().all(|file| file.parses));
+        let schemas = Schemas::of(&chart.scopes()).filter(|_| library.parses());
         let Some(schemas) = schemas else { return Ok(None) };
         copy::write_values_printer(chart, &folder.join("printer"))?;
         Ok(Some(Self {

@@ -168,8 +168,8 @@ impl<'a> Samples<'a> {
     fn is_known_only_by_test(&self, path: &[String]) -> bool {
         let is_serialised =
             |length: usize| self.analysis.uses(&path[..length]).iter().any(|how| matches!(how, Use::Serialised { .. }));
-        let stated = descend(self.defaults, path).into_iter().chain(self.documented.example(path));
-        !stated.into_iter().any(Value::is_boolean) && !words::is_switch(path) && (1..path.len()).any(is_serialised)
+        let mut stated = descend(self.defaults, path).into_iter().chain(self.documented.example(path));
+        !stated.any(Value::is_boolean) && !words::is_switch(path) && (1..path.len()).any(is_serialised)
     }
 
     /// What the chart's comments or schema propose.

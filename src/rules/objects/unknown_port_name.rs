@@ -101,7 +101,7 @@ fn check_probes(release: &Release, workload: &Workload, faults: &mut Vec<Fault>)
             let fault = Fault::new(severity, Site::field(workload.object, field), probe, message);
             let fault = fault.consequence(consequence).fix(fix(name, names.clone())).made_of(body.clone());
             // Whoever renames a port has to follow up in a probe that the values spell out.
-            faults.push(names.filter(|_| holds(release.defaults, action)).fold(fault, Fault::made_of));
+            faults.push(if holds(release.defaults, action) { names.fold(fault, Fault::made_of) } else { fault });
         }
     }
 }
