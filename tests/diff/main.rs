@@ -1,12 +1,13 @@
 //! `chartgate diff`, run on two copies of the chart in `app/`.
 
-mod browser;
 mod changes;
 mod gate;
 mod reports;
 mod sources;
 #[path = "../support/mod.rs"]
 mod support;
+#[cfg(feature = "cluster-tests")]
+mod with_cluster_tools;
 
 use serde_json::Value;
 use support::{Project, Run};

@@ -1,8 +1,6 @@
 //! Every way to name a version leads to the same report.
 
-use std::net::{TcpListener, TcpStream};
-use std::process::{Child, Command, Stdio};
-use std::time::Duration;
+use std::process::Command;
 
 use serde_json::Value;
 
@@ -14,24 +12,24 @@ fn with_own_helm_home<'c>(project: &Project, command: &'c mut Command) -> &'c mu
     command.envs(["HELM_CONFIG_HOME", "HELM_CACHE_HOME", "DOCKER_CONFIG"].map(|name| (name, project.path(name))))
 }
 
-fn helm(project: &Project, args: &str) {
+pub fn helm(project: &Project, args: &str) {
     Run::of(with_own_helm_home(project, Command::new("helm").args(args.split(' ')).current_dir(project.path(""))))
         .exits(0);
 }
 
-fn between(project: &Project, sides: &str) -> Run {
+pub fn between(project: &Project, sides: &str) -> Run {
     let args = format!("diff {sides} {ONE_CASE} --format json");
     Run::of(with_own_helm_home(project, &mut project.command(&args.split(' ').collect::<Vec<_>>())))
 }
 
 #[track_caller]
-fn assert_loss(run: Run) -> Value {
+pub fn assert_loss(run: Run) -> Value {
     let report = run.exits(1).json();
     assert_changes(&report, &[("breaking permission-lost", "configmaps"), ("breaking permission-lost", "pods")]);
     report
 }
 
-fn packaged() -> Project {
+pub fn packaged() -> Project {
     let project = losing_a_verb();
     helm(&project, "package old new --destination packages");
     project
@@ -58,44 +56,6 @@ fn archives_and_a_chart_repository() {
     assert!(command.starts_with("helm template rel shop/app -n shop"), "{command}");
     assert_loss(between(&project, &format!("{url}/app-1.0.0.tgz new")));
     between(&project, "shop/app@9.9.9 new").exits(2).says("shop/app@9.9.9: helm could not pull it");
-}
-
-/// Debian's `docker-registry`, on loopback.
-struct Registry {
-    process: Child,
-    address: String,
-}
-
-impl Registry {
-    fn start(project: &Project) -> Self {
-        let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
-        let config = "version: 0.1\nlog: {level: error, accesslog: {disabled: true}}\nstorage: {inmemory: {}}";
-        project.write("registry.yaml", format!("{config}\nhttp: {{addr: '{address}'}}\n"));
-        let mut command = Command::new("docker-registry");
-        command.arg("serve").arg(project.path("registry.yaml")).stdout(Stdio::null()).stderr(Stdio::null());
-        let registry = Self { process: command.spawn().expect("docker-registry is not on PATH"), address };
-        let mut attempts = (0..600).inspect(|_| std::thread::sleep(Duration::from_millis(50)));
-        assert!(attempts.any(|_| TcpStream::connect(&registry.address).is_ok()), "the registry did not start");
-        registry
-    }
-}
-
-impl Drop for Registry {
-    fn drop(&mut self) {
-        let _ = self.process.kill().and_then(|()| self.process.wait());
-    }
-}
-
-#[test]
-fn an_oci_registry() {
-    let project = packaged();
-    let registry = Registry::start(&project);
-    let url = format!("oci://{}/charts", registry.address);
-    for version in ["1.0.0", "1.0.1"] {
-        helm(&project, &format!("push --plain-http packages/app-{version}.tgz {url}"));
-    }
-    assert_loss(between(&project, &format!("{url}/app@1.0.0 {url}/app@1.0.1")));
-    between(&project, &format!("{url}/app@9.9.9 new")).exits(2).says("app@9.9.9: helm could not pull it");
 }
 
 #[test]

@@ -30,9 +30,11 @@ fn wait_until(is_done: impl Fn() -> bool) {
     }
 }
 
+/// In a container, an ended process may stay a zombie for good.
 fn fake_has_ended(project: &Project) -> bool {
-    let state = Run::of(Command::new("ps").args(["-o", "stat=", "-p", project.read("started").trim()])).stdout;
-    state.trim().is_empty() || state.trim().starts_with('Z')
+    let id = project.read("started").trim().to_owned();
+    let is_zombie = std::fs::read_to_string(format!("/proc/{id}/stat")).is_ok_and(|stat| stat.contains(") Z "));
+    is_zombie || !project.shell(&format!("kill -0 {id} && echo alive; true")).contains("alive")
 }
 
 #[test]

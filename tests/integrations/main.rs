@@ -2,8 +2,7 @@
 #![cfg(unix)]
 
 mod action;
-mod install;
 mod plugin;
 mod sandbox;
-mod server;
-mod with_helm;
+#[cfg(feature = "cluster-tests")]
+mod with_cluster_tools;

@@ -11,9 +11,8 @@ use walkdir::WalkDir;
 pub const CHARTGATE: &str = env!("CARGO_BIN_EXE_chartgate");
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// No helm, micromamba or cargo: a test adds what it wants the scripts to find.
-const BASIC_TOOLS: &str =
-    "bash cat cp curl dirname env git grep gzip head mkdir mktemp mv printf rm sed sh tar uname xargs";
+/// No helm, curl, micromamba or cargo: a test adds what it wants the scripts to find.
+const BASIC_TOOLS: &str = "bash cat cp dirname env git grep gzip head mkdir mktemp mv printf rm sed sh tar uname xargs";
 
 pub struct Sandbox(TempDir);
 

@@ -52,21 +52,6 @@ fn watch_runs_again_on_each_save_and_outlives_a_broken_config() {
     after_saving("chart/templates/main.yaml", DEPLOYMENT, "passed");
 }
 
-/// `script` gives the command a terminal, and types its own input into it.
-#[cfg(target_os = "linux")]
-#[test]
-fn review_accepts_only_what_is_answered_with_yes() {
-    let project = adopted();
-    let added = "            - {name: ALPHA, value: one}\n            - {name: OMEGA, value: two}\n";
-    project.write("chart/templates/main.yaml", DEPLOYMENT.replace("info", "debug") + added);
-    let before = project.json("check")["findings"].as_array().unwrap().len();
-    project.run("update --review").exits(2).says("needs a terminal");
-    let review = format!("\"{}\" update --review --no-cache", env!("CARGO_BIN_EXE_chartgate"));
-    let screen = project.shell(&format!("printf 'y\\nq\\n' | script -qec '{review}' /dev/null"));
-    assert_eq!((screen.matches("Accept?").count(), screen.matches("accepted: ").count()), (2, 1), "{screen}");
-    assert_eq!(project.json("check")["findings"].as_array().unwrap().len(), before - 1);
-}
-
 #[test]
 fn update_takes_one_chart_or_one_case() {
     let template = DEPLOYMENT.replace("info", "{{ .Values.level }}");
@@ -84,24 +69,6 @@ fn update_takes_one_chart_or_one_case() {
     assert!(!left.to_string().contains("trace"), "{left}");
     project.run("update chart").exits(0);
     assert_eq!(crate::each(&project.json("check")["findings"], "chart"), ["other"]);
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-fn colour_is_for_terminals_and_yields_to_no_color() {
-    let project = Project::with_chart("", &broken());
-    configure(&project, "");
-    let on_terminal = |environment: &str| {
-        let lint = format!(
-            "env -u NO_COLOR -u CI TERM=xterm {environment} \"{}\" lint -q --no-cache",
-            env!("CARGO_BIN_EXE_chartgate")
-        );
-        project.shell(&format!("script -qc '{lint}' /dev/null </dev/null"))
-    };
-    assert!(on_terminal("").contains("\x1b["));
-    assert!(!on_terminal("NO_COLOR=1").contains("\x1b["));
-    assert!(!project.run("lint").stdout.contains('\x1b'));
-    assert!(project.run("lint --color always").stdout.contains('\x1b'));
 }
 
 #[test]
@@ -134,5 +101,41 @@ fn every_verb_with_arguments_has_examples_in_its_help() {
     assert!(verbs.contains(&"init"), "{help}");
     for verb in verbs.into_iter().filter(|verb| !["", "help", "man"].contains(verb)) {
         project.run(&format!("{verb} --help")).exits(0).says("Examples:").says(&format!("chartgate {verb}"));
+    }
+}
+
+/// These need `script` of util-linux, which gives a command a terminal and types its own input into it.
+#[cfg(all(feature = "cluster-tests", target_os = "linux"))]
+mod with_cluster_tools {
+    use super::*;
+
+    #[test]
+    fn review_accepts_only_what_is_answered_with_yes() {
+        let project = adopted();
+        let added = "            - {name: ALPHA, value: one}\n            - {name: OMEGA, value: two}\n";
+        project.write("chart/templates/main.yaml", DEPLOYMENT.replace("info", "debug") + added);
+        let before = project.json("check")["findings"].as_array().unwrap().len();
+        project.run("update --review").exits(2).says("needs a terminal");
+        let review = format!("\"{}\" update --review --no-cache", env!("CARGO_BIN_EXE_chartgate"));
+        let screen = project.shell(&format!("printf 'y\\nq\\n' | script -qec '{review}' /dev/null"));
+        assert_eq!((screen.matches("Accept?").count(), screen.matches("accepted: ").count()), (2, 1), "{screen}");
+        assert_eq!(project.json("check")["findings"].as_array().unwrap().len(), before - 1);
+    }
+
+    #[test]
+    fn colour_is_for_terminals_and_yields_to_no_color() {
+        let project = Project::with_chart("", &broken());
+        configure(&project, "");
+        let on_terminal = |environment: &str| {
+            let lint = format!(
+                "env -u NO_COLOR -u CI TERM=xterm {environment} \"{}\" lint -q --no-cache",
+                env!("CARGO_BIN_EXE_chartgate")
+            );
+            project.shell(&format!("script -qc '{lint}' /dev/null </dev/null"))
+        };
+        assert!(on_terminal("").contains("\x1b["));
+        assert!(!on_terminal("NO_COLOR=1").contains("\x1b["));
+        assert!(!project.run("lint").stdout.contains('\x1b'));
+        assert!(project.run("lint --color always").stdout.contains('\x1b'));
     }
 }

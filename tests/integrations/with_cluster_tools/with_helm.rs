@@ -4,8 +4,9 @@ use std::env::consts::{ARCH, OS};
 
 use assert_cmd::Command;
 
+use super::server::{Server, published};
+use super::with_curl;
 use crate::sandbox::{Sandbox, run};
-use crate::server::{Server, published};
 
 fn helm_release(version: &str, says: &str) -> [(String, Vec<u8>); 2] {
     let processor = ARCH.replace("x86_64", "amd64").replace("aarch64", "arm64");
@@ -21,7 +22,7 @@ fn with_helm(sandbox: &Sandbox, mirror: &Server) -> Command {
 
 #[test]
 fn it_downloads_the_pinned_helm_once() {
-    let sandbox = Sandbox::new();
+    let sandbox = with_curl();
     let mirror = Server::with_files(helm_release("4.2.0", "downloaded"));
     assert_eq!(run(with_helm(&sandbox, &mirror).arg("helm"), 0).0, "downloaded\n");
     let (stdout, stderr) = run(with_helm(&sandbox, &Server::with_files([])).arg("helm"), 0);
@@ -35,7 +36,7 @@ fn a_download_without_its_right_checksum_is_refused() {
     for (files, cause) in
         [(vec![archive.clone(), checksum], "does not match"), (vec![archive], "no published checksum")]
     {
-        let sandbox = Sandbox::new();
+        let sandbox = with_curl();
         let (stdout, stderr) = run(with_helm(&sandbox, &Server::with_files(files)).arg("helm"), 2);
         assert!(stdout.is_empty() && stderr.contains(cause), "{stderr}");
         assert_eq!(sandbox.path("project/.tools/helm-4.2.0").read_dir().unwrap().count(), 0);
@@ -44,7 +45,7 @@ fn a_download_without_its_right_checksum_is_refused() {
 
 #[test]
 fn the_helm_on_path_wins_unless_a_version_is_asked_for() {
-    let sandbox = Sandbox::new();
+    let sandbox = with_curl();
     sandbox.add_tool("helm");
     let mirror = Server::with_files(helm_release("3.19.0", "asked-for"));
     assert!(run(with_helm(&sandbox, &mirror).args(["helm", "version"]), 0).0.contains("version.BuildInfo"));

@@ -2,8 +2,9 @@
 
 use std::env::consts::{ARCH, OS};
 
+use super::server::{Server, published};
+use super::with_curl;
 use crate::sandbox::{Sandbox, VERSION, run};
-use crate::server::{Server, published};
 
 /// A release of the repository `owner/name`, laid out as scripts/package-release does it.
 pub fn release(says: &str) -> [(String, Vec<u8>); 2] {
@@ -13,7 +14,7 @@ pub fn release(says: &str) -> [(String, Vec<u8>); 2] {
 }
 
 fn cloned_from(host: &Server) -> Sandbox {
-    let sandbox = Sandbox::new();
+    let sandbox = with_curl();
     let remote = format!("{}/owner/name.git", host.url.replace("://", "://user:planted-password@"));
     run(sandbox.command("git").args(["init", "--quiet", "project"]), 0);
     run(sandbox.command("git").args(["-C", "project", "remote", "add", "origin", &remote]), 0);

@@ -1,0 +1,4 @@
+//! These need chromium and docker-registry.
+
+mod browser;
+mod registry;
