@@ -9,7 +9,7 @@ use crate::manifest::{Container, Workload};
 use crate::model::{Value, ValueExt};
 use crate::release::Release;
 
-/// Switches of the Kubernetes libraries and controller scaffolds, which never take the next word.
+/// Switches of the Kubernetes libraries, controller scaffolds and Prometheus, which never take the next word.
 const BOOLEAN_FLAGS: [&str; 31] = [
     "add_dir_header",
     "allocate-node-cidrs",

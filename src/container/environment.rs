@@ -63,8 +63,9 @@ impl<'a> Environment<'a> {
 
     fn import(&mut self, source: &'a Value, object: Option<&'a Manifest>) {
         let prefix = source["prefix"].text();
-        // An empty object is there for something in the cluster to fill.
-        let Some(object) = object.filter(|o| o.body["data"].is_truthy() || o.body["stringData"].is_truthy()) else {
+        // An empty object is there for something in the cluster to fill. `binaryData` sets no variable.
+        let is_filled = |o: &&Manifest| ["data", "stringData", "binaryData"].iter().any(|key| o.body[key].is_truthy());
+        let Some(object) = object.filter(is_filled) else {
             return self.open_prefixes.push(prefix);
         };
         for (key, value) in object.body["data"].entries().chain(object.body["stringData"].entries()) {

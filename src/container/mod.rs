@@ -3,11 +3,13 @@
 mod command;
 mod environment;
 mod expand;
+mod parser;
 mod shell;
 
 pub use command::{CommandLine, Flag, Word, is_boolean_flag, is_flag, parse_boolean};
 pub use environment::{Environment, Lookup};
 pub use expand::{references, scalar_text};
+pub use parser::{Parser, is_prometheus_switch};
 pub use shell::script_position;
 
 #[cfg(test)]

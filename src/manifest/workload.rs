@@ -50,6 +50,11 @@ impl<'a> Workload<'a> {
             .flat_map(move |(key, is_init)| spec[key].items().iter().map(move |body| Container { body, is_init }))
     }
 
+    /// The containers and the sidecars. Any other init container has ended by the time that the pod is ready.
+    pub fn running_containers(&self) -> impl Iterator<Item = Container<'a>> + use<'a> {
+        self.containers().filter(|container| !container.is_init || container.body["restartPolicy"] == "Always")
+    }
+
     /// False for a custom resource, whose operator may add to the pod whatever it likes.
     pub fn is_built_in(&self) -> bool {
         self.object.built_in_pod_template().is_some()

@@ -20,6 +20,10 @@ impl<'a> Reference<'a> {
         self.source["optional"] == true
     }
 
+    pub fn sets_variables(&self) -> bool {
+        self.role != "volume"
+    }
+
     /// The fields that name keys of the object.
     pub fn keys(&self) -> impl Iterator<Item = &'a Value> + use<'a> {
         self.source.get("key").into_iter().chain(self.source["items"].items().iter().map(|item| &item["key"]))

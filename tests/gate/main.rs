@@ -4,6 +4,7 @@ mod bad_input;
 mod derived_cases;
 #[cfg(unix)]
 mod faults;
+mod kubernetes_facts;
 mod limits;
 mod ordinary_files;
 mod properties;

@@ -2,7 +2,9 @@ use itertools::Itertools;
 
 use super::support::accounts::has_outside_rights;
 use super::support::election::{Choice, Election};
-use crate::model::{Severity, ValueExt};
+use crate::container::{CommandLine, Environment, Lookup};
+use crate::manifest::{Container, Workload};
+use crate::model::{Severity, Tweak, ValueExt};
 use crate::rbac::{Account, Rbac, Request};
 use crate::release::Release;
 use crate::rules::{Check, Fault, Rule, Site};
@@ -13,7 +15,8 @@ pub const RULE: Rule = Rule {
     since: 1,
     summary: "Leader election is on, but the account cannot get, create and update its lock",
     breaks: "The pod starts and looks healthy, but retries for ever and never does its work. The lock's kind, name and \
-             namespace come from the flags and variables; where they leave one open, any that would work is accepted.",
+             namespace come from the flags and variables; where they leave one open, any that would work is accepted. \
+             A pod that mounts no ServiceAccount token reaches no lock, whatever its roles allow.",
     example: "args: [--leader-elect]\n---\n{{- if .Values.leaderElection.enabled }}\nkind: Role  # the only one with leases",
     fix: "Allow get, create and update on `leases` in `coordination.k8s.io`, in the lock's namespace, whenever the \
           election is on. Keep `create` out of a rule with `resourceNames`.",
@@ -32,6 +35,7 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
     for workload in &release.workloads {
         for container in workload.containers() {
             let Some(election) = Election::of(release, workload, &container) else { continue };
+            faults.extend(without_token(release, workload, &container, &election));
             let account = release.account_of(workload);
             let candidate = Candidate { rbac: release.rbac(), account, election: &election };
             let Some((is_certain, problem)) = candidate.problem() else { continue };
@@ -50,6 +54,52 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
             faults.push(fault.consequence("the pod keeps running, but never becomes the leader").fix(FIX));
         }
     }
+}
+
+/// Where client libraries look for the token.
+const TOKEN_FILE: &str = "/run/secrets/kubernetes.io/serviceaccount/token";
+
+fn without_token<'a>(
+    release: &Release<'a>,
+    workload: &Workload<'a>,
+    container: &Container<'a>,
+    election: &Election,
+) -> Option<Fault> {
+    const FIELD: &str = "automountServiceAccountToken";
+    let account = release.account_of(workload);
+    // The pod's field wins over the account's.
+    let (mounts, holder) = match workload.spec()[FIELD].as_bool() {
+        Some(mounts) => (mounts, workload.object),
+        None => {
+            let object = release.find("ServiceAccount", account.namespace, account.name)?;
+            (object.body[FIELD].as_bool()?, object)
+        }
+    };
+    // Whoever turns the mount off brings a token of their own, which exploration does not.
+    let is_explored =
+        release.case.tweaks.iter().any(|tweak| matches!(tweak, Tweak::Value(_, value) if *value == false));
+    let line = CommandLine::of(release, workload, container);
+    let has_own_access =
+        line.flags.iter().any(|flag| {
+            (flag.name().replace('-', "").ends_with("kubeconfig") || flag.name() == "master")
+                && flag.exact_value() != Some("")
+        }) || matches!(Environment::of(release, workload, container).get("KUBECONFIG"), Lookup::Present(_))
+            || container.body["volumeMounts"].items().iter().any(|mount| {
+                let path = mount["mountPath"].text();
+                let path = path.strip_prefix("/var").unwrap_or(path);
+                path.contains("/.kube")
+                    || path.starts_with("/run/secrets") && std::path::Path::new(TOKEN_FILE).starts_with(path)
+            });
+    if mounts || is_explored || has_own_access {
+        return None;
+    }
+    // A config file may name a kubeconfig.
+    let is_certain = election.is_standard && workload.is_built_in() && line.flag("config").is_none();
+    let severity = if is_certain { Severity::Error } else { Severity::Warning };
+    let message = format!("{} turns leader election on, but {} has {FIELD}: false", election.switch, holder.id());
+    let fault = Fault::new(severity, Site::field(workload.object, election.field), "token", message)
+        .consequence("the program has no token to reach its lock with, so it exits or never becomes the leader");
+    Some(fault.fix(format!("set {FIELD}: true in the pod whenever the election is on")))
 }
 
 struct Candidate<'c, 'a> {

@@ -32,12 +32,12 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
         faults.extend(ports.filter_map(|port| judge_target(release, service, port)));
     }
     for workload in release.workloads.iter().filter(|workload| workload.is_built_in()) {
-        faults.extend(workload.containers().filter_map(|container| judge_flag(release, workload, &container)));
+        faults.extend(workload.running_containers().filter_map(|container| judge_flag(release, workload, &container)));
     }
 }
 
 fn declared_ports<'a>(workload: &Workload<'a>) -> impl Iterator<Item = &'a Value> + use<'a> {
-    workload.containers().flat_map(|container| container.body["ports"].items())
+    workload.running_containers().flat_map(|container| container.body["ports"].items())
 }
 
 fn judge_target<'a>(release: &Release<'a>, service: &'a Manifest, port: &'a Value) -> Option<Fault> {
@@ -106,7 +106,12 @@ fn mentions<'a>(release: &Release<'a>, workload: &Workload<'a>, number: i64) -> 
     let mut search = |value: &Value| {
         value.for_each_scalar(&mut |_, scalar| found = found || holds_number(scalar, number));
     };
-    workload.containers().for_each(|container| search(container.body));
+    // An init container may write the program's config, so all but its own ports count.
+    for container in workload.containers() {
+        let fields = container.body.entries().filter(|(key, _)| *key != "ports");
+        fields.for_each(|(_, field)| search(field));
+    }
+    declared_ports(workload).for_each(&mut search);
     for_each_reference(workload, |reference| {
         for object in release.named(reference.kind, reference.name.text()) {
             ["data", "stringData"].iter().for_each(|field| search(&object.body[field]));

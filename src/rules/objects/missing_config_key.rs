@@ -14,7 +14,8 @@ pub const RULE: Rule = Rule {
     since: 1,
     summary: "A pod needs a key that the chart's Secret or ConfigMap does not have",
     breaks: "The pod does not start. Optional keys are left alone, and so are objects that a pod of the chart may fill \
-             in. When no key resembles the missing one it is a warning, as a value may be all that is lacking.",
+             in. When no key resembles the missing one it is a warning, as a value may be all that is lacking. \
+             A key under `binaryData` can be mounted, but sets no variable.",
     example: "secretKeyRef:\n  name: {{ .Release.Name }}\n  key: password  # the Secret has db-password",
     fix: "Use the same key, under the same condition, in both templates.",
     check: Check::Release(check),
@@ -28,14 +29,39 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
     for workload in release.workloads.iter().filter(|workload| workload.is_built_in()) {
         let namespace = release.namespace_of(workload.object);
         for_each_reference(workload, |reference| {
+            let Some(source) = release.find(reference.kind, namespace, reference.name.text()) else { return };
+            if reference.sets_variables() && source.kind == "ConfigMap" {
+                faults.extend(variable_from_binary_data(workload.object, &reference, source));
+            }
             for key in reference.keys().filter(|key| !reference.is_optional() && !key.text().is_empty()) {
-                let Some(source) = release.find(reference.kind, namespace, reference.name.text()) else { return };
                 if DATA_FIELDS.iter().all(|field| source.body[field].get(key.text()).is_none()) {
                     faults.extend(judge(release, workload.object, &reference, key, source));
                 }
             }
         });
     }
+}
+
+/// The kubelet fills variables from `data` alone.
+fn variable_from_binary_data(object: &Manifest, reference: &Reference, source: &Manifest) -> Option<Fault> {
+    let (data, binary, user) = (&source.body["data"], &source.body["binaryData"], reference.user());
+    let fault = match reference.keys().next() {
+        Some(field) if binary.get(field.text()).is_some() && data.get(field.text()).is_none() => {
+            let message =
+                format!("{user} needs the key {} of {}, which is under binaryData", field.text(), source.id());
+            let severity = if reference.is_optional() { Severity::Warning } else { Severity::Error };
+            Fault::new(severity, Site::field(object, field), user, message)
+                .consequence(reference.consequence())
+                .made_of(field.text())
+        }
+        None if binary.is_truthy() && !data.is_truthy() => {
+            let message = format!("{user} reads {}, which has only binaryData", source.id());
+            Fault::new(Severity::Warning, Site::field(object, reference.name), user, message)
+                .consequence("the container starts without any of these variables")
+        }
+        _ => return None,
+    };
+    Some(fault.fix("move the text to `data`, or mount it as a file: `binaryData` sets no variable"))
 }
 
 fn judge<'a>(

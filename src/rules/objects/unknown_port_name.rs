@@ -13,7 +13,8 @@ pub const RULE: Rule = Rule {
     summary: "A probe, Service, monitor or network policy names a port that its target does not have",
     breaks: "The probe never gets an answer, the Service port has no endpoints, the monitor scrapes nothing, or the \
              policy blocks the traffic. It is a warning when the object's other ports work, since the port may be switched off on purpose, \
-             and in a derived case that turns something on, since the port may have a switch of its own.",
+             and in a derived case that turns something on, since the port may have a switch of its own. \
+             The port of an init container counts only if that is a sidecar, with `restartPolicy: Always`.",
     example: "kind: Service\nspec:\n  ports:\n    - port: 80\n      targetPort: web  # the container calls it http",
     fix: "Use the name that the container or Service gives the port.",
     check: Check::Release(check),
@@ -125,7 +126,7 @@ impl<'a> Targets<'a> {
                 return Self::default();
             }
             targets.first.get_or_insert(pod.object);
-            targets.names.extend(pod.containers().flat_map(|container| port_names(container.body)));
+            targets.names.extend(pod.running_containers().flat_map(|container| port_names(container.body)));
         }
         targets
     }
