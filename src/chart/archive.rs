@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use super::{Files, MAX_CHART_BYTES, MAX_CHART_FILES};
-use crate::error::{Error, InFile, Result};
+use crate::base::error::{Error, InFile, Result};
 
 pub fn read_file(path: &Path, shown: &str, budget: &mut u64) -> Result<Files> {
     read(&super::folder::read_file(path, shown)?, shown, budget)

@@ -1,8 +1,8 @@
 //! An entry of `dependencies` in Chart.yaml.
 
 use super::Chart;
-use crate::model::{Value, ValueExt, scalar_text};
-use crate::version;
+use crate::base::value::{Value, ValueExt, scalar_text};
+use crate::base::version;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Dependency {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::ignore::Ignore;
 use super::{Files, MAX_CHART_BYTES, MAX_CHART_FILES};
-use crate::error::{Error, InFile, Result};
+use crate::base::error::{Error, InFile, Result};
 
 /// Helm drops a UTF-8 byte order mark from every file of a chart.
 pub fn without_bom(bytes: &[u8]) -> &[u8] {
@@ -27,7 +27,7 @@ pub fn read(folder: &Path, shown: &str, boundary: Option<&Path>, budget: &mut u6
     let named = |file: &str| format!("{shown}/{file}");
     let stay_inside = |path: &Path, file: &str| {
         let target = dunce::canonicalize(path).in_file(named(file))?;
-        if boundary.is_some_and(|boundary| !crate::paths::is_inside(&target, boundary)) {
+        if boundary.is_some_and(|boundary| !crate::base::paths::is_inside(&target, boundary)) {
             let cause = "this symlink leads out of the repository; pass --allow-outside to follow it";
             return Err(Error::in_file(named(file), cause));
         }

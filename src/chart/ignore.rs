@@ -2,7 +2,7 @@
 
 use globset::{GlobBuilder, GlobMatcher};
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 struct Pattern {
     glob: GlobMatcher,

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::{Chart, Dependency, Files, MAX_CHART_BYTES, archive, folder, schema};
-use crate::error::{Error, InFile, Result};
-use crate::model::{Map, Value, ValueExt, scalar_text};
-use crate::yaml;
+use crate::base::error::{Error, InFile, Result};
+use crate::base::value::{Map, Value, ValueExt, scalar_text};
+use crate::base::yaml;
 
 const MAX_NESTING: usize = 16;
 const MAX_SUBCHARTS: usize = 2000;
@@ -157,11 +157,11 @@ impl Loader<'_> {
                 continue;
             };
             let folder = dunce::canonicalize(path.join(local)).map_err(|_| unusable(&format!("is not at {local}")))?;
-            if self.repository.is_some_and(|repository| !crate::paths::is_inside(&folder, repository)) {
+            if self.repository.is_some_and(|repository| !crate::base::paths::is_inside(&folder, repository)) {
                 return Err(unusable("is outside the repository; pass --allow-outside to read it"));
             }
             let boundary = self.boundary.map(|boundary| if folder.starts_with(boundary) { boundary } else { &folder });
-            let shown = crate::paths::normalise(&format!("{}/{local}", chart.shown));
+            let shown = crate::base::paths::normalise(&format!("{}/{local}", chart.shown));
             metadata_at(&folder, &shown)?;
             let subchart = Loader { boundary, ..*self }.load_path(&folder, &shown, depth + 1, budget)?;
             if !dependency.version.is_empty() && !dependency.accepts(&subchart) {
@@ -187,7 +187,7 @@ fn pin_to_lock(dependencies: &mut [Dependency], chart: &Chart) -> Result<()> {
         for locked in read_map(&chart.files, &chart.shown, name, false)?["dependencies"].items() {
             let version = locked["version"].text();
             for dependency in dependencies.iter_mut().filter(|dependency| locked["name"] == dependency.name) {
-                if crate::version::satisfies(version, &dependency.version) == Some(true) {
+                if crate::base::version::satisfies(version, &dependency.version) == Some(true) {
                     dependency.version = version.to_owned();
                 }
             }

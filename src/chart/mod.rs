@@ -1,18 +1,21 @@
 //! A chart in memory, as helm would load it.
 
+pub mod analysis;
 mod archive;
 mod dependency;
 mod folder;
 mod ignore;
 mod load;
 mod schema;
+pub mod source;
+pub mod template;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::error::{InFile, Result};
-use crate::model::{Map, Value, digest, merge_into, set_at};
+use crate::base::error::{InFile, Result};
+use crate::base::value::{Map, Value, digest, merge_into, set_at};
 pub use dependency::Dependency;
 pub use load::{Loader, metadata_at};
 

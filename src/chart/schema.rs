@@ -1,6 +1,6 @@
 //! Keeps helm from fetching what a values schema refers to.
 
-use crate::model::Value;
+use crate::base::value::Value;
 
 /// Removes each reference that leads out of the schema, and says whether there was one.
 pub fn remove_outside_references(schema: &mut Value) -> bool {

@@ -4,13 +4,12 @@ use std::io::{IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use super::{Common, print};
-use crate::ask::{self, Reply};
-use crate::error::{Error, InFile, Result};
-use crate::model::FailOn;
-use crate::rbac::Place;
-use crate::report::{Format, pretty_json};
-use crate::run::{self, Question, Subject};
-use crate::{config, log};
+use crate::app::ask::{self, Question, Reply};
+use crate::app::{Subject, config};
+use crate::base::error::{Error, InFile, Result};
+use crate::base::log;
+use crate::kube::rbac::Place;
+use crate::report::{FailOn, Format, pretty_json};
 
 const CAN_I_EXAMPLES: &str = "\
 Examples:
@@ -90,11 +89,11 @@ pub fn can_i(args: &CanIArgs) -> Result<u8> {
     };
     let name = args.name.as_deref().unwrap_or("");
     let question = Question { verb: &args.verb, resource: &args.resource, name, place, workload: &args.workload };
-    args.asking.reply(&args.chart, |subject, case| run::can_i(subject, case, &question))
+    args.asking.reply(&args.chart, |subject, case| ask::can_i(subject, case, &question))
 }
 
 pub fn why(args: &WhyArgs) -> Result<u8> {
-    args.asking.reply(&args.chart, |subject, case| run::why(subject, case, &read_denials()?))
+    args.asking.reply(&args.chart, |subject, case| ask::why(subject, case, &read_denials()?))
 }
 
 fn read_denials() -> Result<Vec<ask::Denial>> {

@@ -1,9 +1,9 @@
 //! `chartgate cases`.
 
 use super::{Charts, Common, print};
-use crate::error::Result;
-use crate::report::printable;
-use crate::run::Subject;
+use crate::app::Subject;
+use crate::base::error::Result;
+use crate::base::printable::printable;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  chartgate cases charts/app\n  chartgate cases charts/app | grep serviceAccount")]

@@ -1,8 +1,8 @@
 //! `chartgate check`.
 
 use super::{Charts, Common, emit};
-use crate::error::Result;
-use crate::run;
+use crate::app;
+use crate::base::error::Result;
 
 #[derive(clap::Args)]
 #[command(
@@ -22,5 +22,5 @@ pub fn run(args: &Args) -> Result<u8> {
     if args.watch {
         return super::watch::check(&args.common, &args.charts.paths);
     }
-    emit(&args.common, &run::check(&args.common.context()?, &args.charts.paths)?)
+    emit(&args.common, &app::check(&args.common.context()?, &args.charts.paths)?)
 }

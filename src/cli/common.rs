@@ -8,12 +8,12 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::Reporting;
-use crate::cache::Cache;
-use crate::config::{self, Config};
-use crate::error::{Error, InFile, Result};
-use crate::helm::{self, Helm};
-use crate::model::{FailOn, ValuesSource};
-use crate::run::{self, Context, Options};
+use crate::app::config::{self, Config};
+use crate::app::{self, Context, Options};
+use crate::base::cache::Cache;
+use crate::base::error::{Error, InFile, Result};
+use crate::render::{self, Helm, ValuesSource};
+use crate::report::FailOn;
 
 #[derive(clap::Args)]
 pub struct Charts {
@@ -129,7 +129,7 @@ pub fn values_sources(
         for text in texts {
             let source = kind(text.clone());
             let key = text.split(['=', ':']).next().unwrap_or("");
-            helm::check_flag(&source).map_err(|cause| Error::new(format!("{flag} {key}: {cause}")))?;
+            render::check_flag(&source).map_err(|cause| Error::new(format!("{flag} {key}: {cause}")))?;
             sources.push(source);
         }
     }
@@ -146,7 +146,7 @@ impl Common {
         let helm = Helm::find(&self.helm, Duration::from_secs(self.timeout), self.reporting.verbose, &cache)?;
         let jobs = self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get).min(256);
         // This fails only when the pool is there already, as it is in watch mode.
-        rayon::ThreadPoolBuilder::new().num_threads(jobs).stack_size(run::STACK_BYTES).build_global().ok();
+        rayon::ThreadPoolBuilder::new().num_threads(jobs).stack_size(app::STACK_BYTES).build_global().ok();
         let post_renderer = match &self.post_renderer {
             Some(program) if program.components().count() > 1 => Some(std::path::absolute(program).in_file(program)?),
             program => program.clone(),

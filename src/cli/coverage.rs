@@ -1,8 +1,8 @@
 //! `chartgate coverage`.
 
 use super::{Charts, Common, emit};
-use crate::error::Result;
-use crate::run;
+use crate::app;
+use crate::base::error::Result;
 
 #[derive(clap::Args)]
 #[command(
@@ -26,11 +26,11 @@ pub fn run(args: &Args) -> Result<u8> {
     let context = args.common.context()?;
     // The cache keeps no template text, which the reports show.
     let outcome =
-        run::each_chart(&context, "coverage", &context.targets(&args.charts.paths)?, |_| None, run::coverage)?;
+        app::each_chart(&context, "coverage", &context.targets(&args.charts.paths)?, |_| None, app::coverage)?;
     let code = emit(&args.common, &outcome)?;
     let reached = outcome.branches.unwrap_or_default().percent();
     let Some(wanted) = args.fail_under.filter(|wanted| reached < *wanted) else { return Ok(code) };
-    crate::log::error(&format!(
+    crate::base::log::error(&format!(
         "the cases reach {reached:.1}% of the branches, less than the {wanted}% of --fail-under"
     ));
     Ok(code.max(1))

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use super::common::values_sources;
 use super::{Common, emit};
-use crate::config::Suppression;
-use crate::error::{Error, Result};
+use crate::app::Diff;
+use crate::app::config::Suppression;
+use crate::base::error::{Error, Result};
 use crate::rules;
-use crate::run::Diff;
 
 const HELP: &str = "\
 OLD and NEW are each a folder, a .tgz, a git REVISION:path, repo/chart@version or oci://host/chart@version.

@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use super::{Common, emit, print};
-use crate::config::{CONFIG_FILE, Config};
-use crate::error::{Error, Result};
-use crate::report::{Format, counted, printable};
-use crate::{log, run};
+use crate::app;
+use crate::app::config::{CONFIG_FILE, Config};
+use crate::base::error::{Error, Result};
+use crate::base::log;
+use crate::base::printable::printable;
+use crate::report::{Format, counted};
 
 #[derive(clap::Args)]
 #[command(
@@ -32,8 +34,8 @@ pub fn run(args: &Args) -> Result<u8> {
     let config = Config::load_if_there(common.config.as_deref(), common.allow_outside)?;
     let name = common.config.as_deref().and_then(|file| file.file_name()).unwrap_or(CONFIG_FILE.as_ref());
     let new_config = config.file.is_none().then(|| config.root.join(name));
-    let run::Adopted { files, mut outcome } =
-        run::init(common.context_with(config)?, &args.paths, new_config.as_deref(), args.baseline)?;
+    let app::Adopted { files, mut outcome } =
+        app::init(common.context_with(config)?, &args.paths, new_config.as_deref(), args.baseline)?;
 
     // Findings are what `check` is for: they do not mean that `init` failed.
     let code = if outcome.errors.is_empty() { 0 } else { 2 };

@@ -1,8 +1,8 @@
 //! `chartgate lint`.
 
 use super::{Charts, Common, emit};
-use crate::error::Result;
-use crate::run;
+use crate::app;
+use crate::base::error::Result;
 
 #[derive(clap::Args)]
 #[command(
@@ -18,6 +18,6 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<u8> {
     let context = args.common.context()?;
     let outcome =
-        run::each_chart(&context, "lint", &context.targets(&args.charts.paths)?, |_| Some(Vec::new()), run::lint)?;
+        app::each_chart(&context, "lint", &context.targets(&args.charts.paths)?, |_| Some(Vec::new()), app::lint)?;
     emit(&args.common, &outcome)
 }

@@ -7,7 +7,7 @@ use clap_complete::Shell;
 use clap_mangen::Man;
 
 use super::print;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::report::{self, CatalogFormat};
 
 #[derive(clap::Args)]

@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 
 use super::{Reporting, emit};
-use crate::error::{Error, InFile, Result};
-use crate::model::{FailOn, Outcome, REPORT_VERSION, Value};
-use crate::{policy, yaml};
+use crate::base::error::{Error, InFile, Result};
+use crate::base::value::Value;
+use crate::base::yaml;
+use crate::report::{FailOn, Outcome, REPORT_VERSION};
+use crate::rules::policy;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  chartgate check --shard 1/2 --format json --output shard-1.json\n  \

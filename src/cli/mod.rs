@@ -18,8 +18,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::error::Result;
-use crate::{log, process};
+use crate::base::error::Result;
+use crate::base::{log, process};
 pub use common::{Charts, Common};
 pub use output::{Reporting, emit, print};
 
@@ -90,7 +90,7 @@ fn dispatch(verb: Verb) -> Result<u8> {
         Verb::Cases(args) => cases::run(&args),
         Verb::Merge(args) => merge::run(&args),
         Verb::Rules(args) => manual::rules(&args),
-        Verb::Schema => print(&crate::config::schema(), None).map(|()| 0),
+        Verb::Schema => print(&crate::app::config::schema(), None).map(|()| 0),
         Verb::Completions(args) => manual::completions(&args, Cli::command()),
         Verb::Man => manual::man(Cli::command()),
     }
@@ -104,7 +104,7 @@ pub fn main() -> ExitCode {
         clap::ColorChoice::Auto => {}
     }
     process::clean_up_on_signals();
-    let worker = std::thread::Builder::new().stack_size(crate::run::STACK_BYTES).spawn(|| dispatch(cli.verb));
+    let worker = std::thread::Builder::new().stack_size(crate::app::STACK_BYTES).spawn(|| dispatch(cli.verb));
     let code = match worker.map(|worker| worker.join()) {
         Ok(Ok(Ok(code))) => code,
         Ok(Ok(Err(error))) => fail(&error.to_string()),

@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
-use crate::error::{Error, InFile, Result};
-use crate::model::Outcome;
-use crate::report::{self, Detail, Format};
-use crate::{log, paths};
+use crate::base::error::{Error, InFile, Result};
+use crate::base::{log, paths};
+use crate::report::{self, Detail, Format, Outcome};
 
 #[derive(clap::Args, Debug, Clone)]
 #[command(next_help_heading = "Report")]

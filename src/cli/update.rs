@@ -4,11 +4,12 @@ use std::io::{BufRead, IsTerminal, Write};
 use std::sync::OnceLock;
 
 use super::{Charts, Common, emit, print};
-use crate::error::{Error, Result};
-use crate::log;
-use crate::model::Finding;
-use crate::report::{Format, printable};
-use crate::run::{self, Accepted, Choice};
+use crate::app::{self, Accepted, Choice};
+use crate::base::error::{Error, Result};
+use crate::base::log;
+use crate::base::printable::printable;
+use crate::report::Format;
+use crate::rules::Finding;
 
 #[derive(clap::Args)]
 #[command(
@@ -41,7 +42,7 @@ pub fn run(args: &Args) -> Result<u8> {
     let answer_for_all = OnceLock::new();
     let review = |finding: &Finding| ask(finding, &answer_for_all);
     let choice = Choice { cases: &args.cases, review: if args.review { Some(&review) } else { None } };
-    let (accepted, mut outcome) = run::update(&context, &args.charts.paths, &choice)?;
+    let (accepted, mut outcome) = app::update(&context, &args.charts.paths, &choice)?;
 
     let reporting = &args.common.reporting;
     let lines = accepted.iter().flat_map(|accepted| lines(accepted, reporting.quiet));

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use super::{Common, emit};
-use crate::error::Result;
-use crate::run::{self, Context};
-use crate::{log, paths};
+use crate::app::{self, Context};
+use crate::base::error::Result;
+use crate::base::{log, paths};
 
 const PAUSE: Duration = Duration::from_millis(300);
 
@@ -22,7 +22,7 @@ pub fn check(common: &Common, paths: &[PathBuf]) -> Result<u8> {
     loop {
         // Taken first, so that a save during the run starts another.
         let before = stamps(common, &context, paths);
-        if is_loaded && let Err(error) = run::check(&context, paths).and_then(|outcome| emit(common, &outcome)) {
+        if is_loaded && let Err(error) = app::check(&context, paths).and_then(|outcome| emit(common, &outcome)) {
             log::error(&error.to_string());
         }
         log::line("Watching for changes; Ctrl-C ends it.");

@@ -8,8 +8,8 @@ use rustc_hash::FxHashSet;
 use super::permission::role_text;
 use super::versions::Versions;
 use super::{Entry, Fact, Id, Topic, permission_text};
-use crate::model::{Value, ValueExt};
-use crate::rbac::{Account, Binding, Permission, PolicyRule, Rbac, Scope};
+use crate::base::value::{Value, ValueExt};
+use crate::kube::rbac::{Account, Binding, Permission, PolicyRule, Rbac, Scope};
 
 /// `accounts` are those that pods run as, which a binding may reach through a group alone.
 pub fn access(rbac: &Rbac, accounts: &[Id], versions: &Versions) -> Vec<Arc<Entry>> {

@@ -12,11 +12,11 @@ use super::pod::{Pod, config_maps_of};
 use super::references::references;
 use super::versions::{Versions, is_tag_key};
 use super::{Contract, Entry, Fact, Id, Topic, sort_entries};
-use crate::manifest::Manifest;
-use crate::model::{Value, ValueExt};
-use crate::rbac;
-use crate::release::Release;
-use crate::secrets::{Redactor, is_credential_name};
+use crate::base::secrets::{Redactor, is_credential_name};
+use crate::base::value::{Value, ValueExt};
+use crate::kube::manifest::Manifest;
+use crate::kube::rbac;
+use crate::kube::release::Release;
 
 /// Stands for a manifest that `Contracts::seen` keeps alive.
 type Address = usize;

@@ -2,17 +2,19 @@
 
 mod access;
 mod build;
+pub mod change;
 mod fact;
 mod pairing;
 mod permission;
 mod pod;
 mod references;
 mod size;
+pub mod snapshot;
 mod versions;
 
 use std::sync::Arc;
 
-use crate::manifest::Manifest;
+use crate::kube::manifest::Manifest;
 pub use build::Contracts;
 pub use fact::{Fact, Key, Topic};
 pub use pairing::pair;

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::fact::escape;
 use super::{Fact, Topic};
-use crate::rbac::{Permission, Rbac, Scope, Target};
+use crate::kube::rbac::{Permission, Rbac, Scope, Target};
 
 fn word(text: &str) -> String {
     escape(text, " ,")

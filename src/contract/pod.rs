@@ -7,11 +7,11 @@ use itertools::Itertools;
 
 use super::versions::Versions;
 use super::{CONTAINER, Entry, Fact, INIT_CONTAINER, Id, Topic};
-use crate::container::{CommandLine, Environment, Flag, Word, is_flag, scalar_text};
-use crate::manifest::{Container, Manifest, Workload};
-use crate::model::{Value, ValueExt};
-use crate::release::Release;
-use crate::secrets::{Redactor, shown_value};
+use crate::base::secrets::{Redactor, shown_value};
+use crate::base::value::{Value, ValueExt};
+use crate::kube::container::{CommandLine, Environment, Flag, Word, is_flag, scalar_text};
+use crate::kube::manifest::{Container, Manifest, Workload};
+use crate::kube::release::Release;
 
 pub struct Pod<'p, 'a> {
     pub release: &'p Release<'a>,

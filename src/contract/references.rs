@@ -2,8 +2,8 @@
 
 use super::versions::Versions;
 use super::{Fact, Topic};
-use crate::manifest::{Manifest, Workload};
-use crate::model::{Value, ValueExt};
+use crate::base::value::{Value, ValueExt};
+use crate::kube::manifest::{Manifest, Workload};
 
 /// The kind that is referred to, and the keys that lead to its name.
 const IN_POD: [(&str, &str); 7] = [

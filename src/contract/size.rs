@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::error::{Error, Result};
-use crate::manifest::Manifest;
-use crate::model::ValueExt;
-use crate::rbac::PolicyRule;
+use crate::base::error::{Error, Result};
+use crate::base::value::ValueExt;
+use crate::kube::manifest::Manifest;
+use crate::kube::rbac::PolicyRule;
 
 const MAX_PERMISSIONS: f64 = 1e6;
 

@@ -1,7 +1,9 @@
 use super::*;
-use crate::manifest::parse_stream;
-use crate::model::{Case, Declared, Origin, Placement, Value};
-use crate::release::{Release, Render};
+use crate::base::value::Value;
+use crate::kube::manifest::parse_stream;
+use crate::kube::release::Release;
+use crate::render::{Case, Origin, Placement, Render};
+use crate::rules::Declared;
 
 pub fn case_in(namespace: &str) -> Case {
     Case {

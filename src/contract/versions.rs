@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use crate::model::{Value, ValueExt};
+use crate::base::value::{Value, ValueExt};
 
 const VERSION: &str = "{version}";
 const CHECKSUM: &str = "{checksum}";
@@ -42,7 +42,7 @@ impl Versions {
     pub fn learn_values(&mut self, values: &Value) {
         values.for_each_scalar(&mut |keys, value| {
             if keys.last().is_some_and(|key| is_tag_key(key)) {
-                self.learn(&crate::container::scalar_text(value));
+                self.learn(&crate::kube::container::scalar_text(value));
             }
         });
     }

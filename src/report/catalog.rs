@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 
 use super::json;
 use super::markdown::{authored, fenced};
-use super::printable::one_line;
 use super::text::{BOLD, paint, severity_style};
-use crate::error::{Error, Result};
-use crate::model::REPORT_VERSION;
+use crate::base::error::{Error, Result};
+use crate::base::printable::one_line;
+use crate::report::REPORT_VERSION;
 use crate::rules::{self, Rule};
 
 const TEXT_WIDTH: usize = 96;

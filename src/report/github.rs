@@ -1,7 +1,9 @@
 //! GitHub Actions workflow commands, which annotate the lines of a pull request.
 
-use super::{Options, place, printable, wording};
-use crate::model::{Outcome, Severity};
+use super::{Options, place, wording};
+use crate::base::printable::printable;
+use crate::report::Outcome;
+use crate::rules::Severity;
 
 /// GitHub shows ten of each level per step, so the order is worst first.
 pub fn render(outcome: &Outcome, options: &Options) -> String {
@@ -34,8 +36,8 @@ fn property(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Finding;
     use crate::report::sample;
+    use crate::rules::Finding;
 
     #[test]
     fn a_finding_is_one_command_whatever_its_text() {

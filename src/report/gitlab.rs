@@ -3,10 +3,12 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::printable::one_line;
 use super::{Options, json, place, wording};
-use crate::error::Result;
-use crate::model::{Outcome, Severity, digest};
+use crate::base::error::Result;
+use crate::base::printable::one_line;
+use crate::base::value::digest;
+use crate::report::Outcome;
+use crate::rules::Severity;
 
 pub fn render(outcome: &Outcome, options: &Options) -> Result<String> {
     let errors = outcome.errors.iter().map(|error| issue("not-checked", "blocker", error, error, ".", None));
@@ -41,8 +43,8 @@ fn issue(rule: &str, severity: &str, text: &str, identity: &str, file: &str, lin
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Finding;
     use crate::report::sample;
+    use crate::rules::Finding;
 
     #[test]
     fn the_fingerprint_follows_the_file_and_not_the_line() {

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::printable::is_unprintable;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::printable::is_unprintable;
 
 pub fn pretty(value: &impl Serialize) -> Result<String> {
     let json =
@@ -23,8 +23,7 @@ pub fn pretty(value: &impl Serialize) -> Result<String> {
 
 #[cfg(test)]
 mod tests {
-    use crate::model::Outcome;
-    use crate::report::sample;
+    use crate::report::{Outcome, sample};
 
     #[test]
     fn a_report_reads_back_unchanged() {

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::printable::{clipped, one_line, printable};
 use super::{Options, place, wording};
-use crate::error::{Error, Result};
-use crate::model::{FailOn, Finding, Outcome, Severity};
+use crate::base::error::{Error, Result};
+use crate::base::printable::{clipped, one_line, printable};
+use crate::report::{FailOn, Outcome};
+use crate::rules::{Finding, Severity};
 
 pub fn render(outcome: &Outcome, options: &Options) -> Result<String> {
     let mut suites: BTreeMap<&str, Vec<TestCase>> = BTreeMap::new();

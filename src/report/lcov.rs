@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::printable::one_line;
 use super::{Options, place};
-use crate::error::{Error, Result};
-use crate::model::{FileCoverage, Outcome};
+use crate::base::error::{Error, Result};
+use crate::base::printable::one_line;
+use crate::report::{FileCoverage, Outcome};
 
 pub fn render(outcome: &Outcome, options: &Options) -> Result<String> {
     if outcome.command != "coverage" {

@@ -8,8 +8,8 @@ mod json;
 mod junit;
 mod lcov;
 mod markdown;
+mod outcome;
 mod place;
-mod printable;
 #[cfg(test)]
 mod sample;
 mod sarif;
@@ -19,11 +19,10 @@ mod wording;
 
 pub use catalog::{CatalogFormat, explain_rule, list_rules};
 pub use json::pretty as pretty_json;
-pub use printable::printable;
+pub use outcome::*;
 pub use wording::counted;
 
-use crate::error::Result;
-use crate::model::Outcome;
+use crate::base::error::Result;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::Options;
-use crate::model::{Finding, Outcome};
-use crate::paths;
+use crate::base::paths;
+use crate::report::Outcome;
+use crate::rules::Finding;
 
 pub fn from_root(file: &str, options: &Options) -> String {
     if Path::new(file).has_root() {

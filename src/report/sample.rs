@@ -1,6 +1,9 @@
 //! Outcomes for the tests of every format.
 
-use crate::model::*;
+use super::*;
+use crate::base::value::{Value, digest};
+use crate::rules::upgrade::*;
+use crate::rules::*;
 
 /// Means something to a terminal, a CI runner, Markdown, HTML and XML.
 pub const MARKUP: &str = "\x1b[2J\x1b]0;title\x07\u{9b}\u{202e}\r\n::debug::x\n##[group]y\n```\n\

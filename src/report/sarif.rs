@@ -3,10 +3,11 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::{Options, json, place, printable, wording};
-use crate::error::Result;
-use crate::model::{Finding, Outcome, Severity};
-use crate::rules;
+use super::{Options, json, place, wording};
+use crate::base::error::Result;
+use crate::base::printable::printable;
+use crate::report::Outcome;
+use crate::rules::{self, Finding, Severity};
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 /// GitHub refuses a run with more. Findings are ordered worst first.

@@ -5,7 +5,10 @@ use std::collections::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::wording::counted;
-use crate::model::{Class, DEFAULT_CASE, Finding, Outcome, Upgrade, UpgradeChange};
+use crate::render::DEFAULT_CASE;
+use crate::report::Outcome;
+use crate::rules::Finding;
+use crate::rules::upgrade::{Class, Upgrade, UpgradeChange};
 
 pub struct JudgedChange<'a> {
     pub change: &'a UpgradeChange,

@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use crate::model::{BranchCount, FailOn, FileCoverage, Finding, Outcome, Severity};
+use crate::report::{BranchCount, FailOn, FileCoverage, Outcome};
+use crate::rules::{Finding, Severity};
 
 /// How many case names a finding shows before it counts the rest.
 pub const FEW_CASES: usize = 3;

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::manifest::Manifest;
-use crate::model::{Case, FieldPath, MADE_UP, Severity, Tweak, Value, ValueExt};
+use crate::base::value::{FieldPath, Value, ValueExt};
+use crate::kube::manifest::Manifest;
+use crate::render::{Case, MADE_UP, Tweak};
+use crate::rules::Severity;
 
 #[derive(Debug, Clone)]
 pub enum Site {

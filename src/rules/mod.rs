@@ -1,6 +1,8 @@
 //! The rules: pure functions from renders to faults, a file each.
 
+mod declared;
 mod fault;
+mod finding;
 mod outside;
 mod references;
 mod rule;
@@ -9,10 +11,13 @@ mod switches;
 pub mod access;
 pub mod changes;
 pub mod objects;
+pub mod policy;
 pub mod source;
 pub mod upgrade;
 
+pub use declared::{Declared, Need};
 pub use fault::{Fault, Site};
+pub use finding::{Finding, Severity, Suppressed};
 pub use rule::{Check, Rule};
 
 /// The newest rule set. Raise it in a release that adds a rule, and give that rule this `since`.

@@ -1,9 +1,9 @@
 //! Tells what is missing from what is only not in the render: the user's own objects, and those made in the cluster.
 
-use crate::manifest::Manifest;
-use crate::model::{Value, ValueExt};
-use crate::rbac::{Account, Request};
-use crate::release::Release;
+use crate::base::value::{Value, ValueExt};
+use crate::kube::manifest::Manifest;
+use crate::kube::rbac::{Account, Request};
+use crate::kube::release::Release;
 
 /// The values hold this name, so the object is the user's to bring.
 pub fn is_named_by_user(release: &Release, kind: &str, name: &str) -> bool {

@@ -1,7 +1,7 @@
 //! The Secrets, ConfigMaps and claims that a pod needs.
 
-use crate::manifest::{Manifest, Workload};
-use crate::model::{Value, ValueExt};
+use crate::base::value::{Value, ValueExt};
+use crate::kube::manifest::{Manifest, Workload};
 
 pub struct Reference<'a> {
     pub kind: &'static str,

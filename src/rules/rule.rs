@@ -1,10 +1,10 @@
 //! What a rule is.
 
 use super::Fault;
-use crate::analysis::Sources;
-use crate::manifest::Manifest;
-use crate::model::Severity;
-use crate::release::Release;
+use crate::chart::analysis::Sources;
+use crate::kube::manifest::Manifest;
+use crate::kube::release::Release;
+use crate::rules::Severity;
 
 #[derive(Debug)]
 pub struct Rule {

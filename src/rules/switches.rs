@@ -1,7 +1,8 @@
 //! What a case says by turning something off.
 
-use crate::model::{Tweak, Value, ValueExt};
-use crate::release::Release;
+use crate::base::value::{Value, ValueExt};
+use crate::kube::release::Release;
+use crate::render::Tweak;
 
 /// Keys of parts whose objects need not carry the key in their names.
 const GENERAL_PARTS: [&str; 8] =

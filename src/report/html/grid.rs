@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::model::{PermissionGrid, PermissionRow};
+use crate::rules::upgrade::{PermissionGrid, PermissionRow};
 
 const USUAL_VERBS: [&str; 7] = ["get", "list", "watch", "create", "update", "patch", "delete"];
 /// Unchanged rows beyond this many rows in all are shown on request.

@@ -10,9 +10,12 @@ use itertools::Itertools;
 
 use self::grid::Grid;
 use super::upgrade::{self, JudgedChange};
-use super::{printable, wording};
-use crate::error::{Error, Result};
-use crate::model::{Class, Finding, Outcome, Severity, Upgrade};
+use super::wording;
+use crate::base::error::{Error, Result};
+use crate::base::printable::printable;
+use crate::report::Outcome;
+use crate::rules::upgrade::{Class, Upgrade};
+use crate::rules::{Finding, Severity};
 
 #[derive(Template)]
 #[template(path = "page.html", config = "src/report/html/askama.toml")]

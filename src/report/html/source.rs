@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use crate::model::FileCoverage;
+use crate::report::FileCoverage;
 
 pub struct Line<'a> {
     pub text: &'a str,

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use regex::Regex;
 
-use crate::report::printable::{clipped, one_line, printable};
+use crate::base::printable::{clipped, one_line, printable};
 
 const INLINE_CHARACTERS: usize = 1_000;
 const BLOCK_CHARACTERS: usize = 6_000;

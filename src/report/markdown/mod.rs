@@ -11,7 +11,9 @@ use self::escape::{code, code_cell, prose};
 use self::page::Page;
 use super::upgrade::{self, JudgedChange};
 use super::wording::{self, counted};
-use crate::model::{ChartCoverage, Class, Finding, Outcome, Severity, Upgrade};
+use crate::report::{ChartCoverage, Outcome};
+use crate::rules::upgrade::{Class, Upgrade};
+use crate::rules::{Finding, Severity};
 
 /// Further findings get a line each, so that hundreds still fit.
 const IN_FULL: usize = 15;

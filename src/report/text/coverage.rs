@@ -3,9 +3,8 @@
 use itertools::Itertools;
 
 use super::{BOLD, DIM, GREEN, RED, YELLOW, labelled, paint};
-use crate::model::{BranchCount, ChartCoverage};
-use crate::report::printable::one_line;
-use crate::report::{Detail, wording};
+use crate::base::printable::one_line;
+use crate::report::{BranchCount, ChartCoverage, Detail, wording};
 
 pub fn render(chart: &ChartCoverage, detail: Detail) -> String {
     let files = chart.files.iter().filter(|file| file.branches.total > 0).collect_vec();

@@ -5,9 +5,9 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::{BOLD, coloured_diff, paint, severity_style};
-use crate::model::{Finding, Severity};
-use crate::report::printable::{clipped, one_line, printable};
+use crate::base::printable::{clipped, one_line, printable};
 use crate::report::{Detail, wording};
+use crate::rules::{Finding, Severity};
 
 const DIFF_LINES: usize = 8;
 const EXCERPT_CHARACTERS: usize = 400;

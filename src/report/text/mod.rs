@@ -9,10 +9,11 @@ use std::collections::{HashMap, HashSet};
 use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
 
-use super::printable::{one_line, printable};
 use super::upgrade::findings_besides_changes;
 use super::{Detail, wording};
-use crate::model::{Finding, Outcome, Severity};
+use crate::base::printable::{one_line, printable};
+use crate::report::Outcome;
+use crate::rules::{Finding, Severity};
 
 pub const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();

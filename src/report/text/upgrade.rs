@@ -6,10 +6,12 @@ use anstyle::Style;
 use itertools::Itertools;
 
 use super::{BOLD, DIM, GREEN, RED, YELLOW, coloured_diff, paint, severity_style};
-use crate::model::{Class, DEFAULT_CASE, Finding, Outcome, Severity, Upgrade};
-use crate::report::printable::one_line;
+use crate::base::printable::one_line;
+use crate::render::DEFAULT_CASE;
 use crate::report::upgrade::{JudgedChange, class_name, is_unchanged, judged_changes, noise, title};
-use crate::report::{Detail, wording};
+use crate::report::{Detail, Outcome, wording};
+use crate::rules::upgrade::{Class, Upgrade};
+use crate::rules::{Finding, Severity};
 
 /// Safe changes and fixed findings beyond this many are only counted.
 const GOOD_NEWS: usize = 8;

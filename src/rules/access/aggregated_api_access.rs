@@ -1,10 +1,10 @@
 use super::support::accounts::{account_site, has_outside_rights};
-use crate::container::CommandLine;
-use crate::manifest::{Manifest, Workload};
-use crate::model::{Severity, ValueExt};
-use crate::rbac::Request;
-use crate::release::Release;
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::base::value::ValueExt;
+use crate::kube::container::CommandLine;
+use crate::kube::manifest::{Manifest, Workload};
+use crate::kube::rbac::Request;
+use crate::kube::release::Release;
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "aggregated-api-access",

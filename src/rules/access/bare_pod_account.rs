@@ -1,6 +1,5 @@
-use crate::model::Severity;
-use crate::release::Release;
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::kube::release::Release;
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "bare-pod-account",

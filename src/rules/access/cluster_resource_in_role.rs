@@ -1,10 +1,10 @@
 use itertools::Itertools;
 
 use super::support::values::brings_own;
-use crate::model::{Severity, Value, ValueExt};
-use crate::rbac::{Account, PolicyRule, Request, Resource};
-use crate::release::Release;
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::base::value::{Value, ValueExt};
+use crate::kube::rbac::{Account, PolicyRule, Request, Resource};
+use crate::kube::release::Release;
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "cluster-resource-in-role",

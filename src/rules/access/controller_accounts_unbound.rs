@@ -1,9 +1,9 @@
 use super::support::accounts::has_outside_rights;
-use crate::container::CommandLine;
-use crate::model::{Severity, ValueExt};
-use crate::rbac::Account;
-use crate::release::Release;
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::base::value::ValueExt;
+use crate::kube::container::CommandLine;
+use crate::kube::rbac::Account;
+use crate::kube::release::Release;
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "controller-accounts-unbound",

@@ -1,8 +1,8 @@
 use super::support::values::brings_own;
-use crate::model::{Severity, ValueExt};
-use crate::rbac::Request;
-use crate::release::Release;
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::base::value::ValueExt;
+use crate::kube::rbac::Request;
+use crate::kube::release::Release;
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "create-with-resource-names",

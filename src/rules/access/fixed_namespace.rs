@@ -1,11 +1,11 @@
 use super::support::accounts::is_run;
 use super::support::values::{has_word, is_fixed_namespace, source_of};
-use crate::container::CommandLine;
-use crate::manifest::{Manifest, Workload};
-use crate::model::{Severity, Value, ValueExt};
-use crate::release::Release;
+use crate::base::value::{Value, ValueExt};
+use crate::kube::container::CommandLine;
+use crate::kube::manifest::{Manifest, Workload};
+use crate::kube::release::Release;
 use crate::rules::references::requirements;
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "fixed-namespace",

@@ -1,11 +1,12 @@
 use super::support::accounts::account_site;
 use super::support::timeline::{Absence, absence, is_deleted_on_success};
-use crate::manifest::{Manifest, Workload};
-use crate::model::{Severity, Tweak, ValueExt};
-use crate::rbac::Binding;
-use crate::release::Release;
+use crate::base::value::ValueExt;
+use crate::kube::manifest::{Manifest, Workload};
+use crate::kube::rbac::Binding;
+use crate::kube::release::Release;
+use crate::render::Tweak;
 use crate::rules::references::{Requirement, requirements};
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "hook-order",

@@ -1,9 +1,10 @@
 use itertools::Itertools;
 
-use crate::manifest::Manifest;
-use crate::model::{MADE_UP, Severity, Value, ValueExt};
-use crate::rbac::{GROUP, PolicyRule, Resource, intended_group, intended_verb, is_slip};
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::base::value::{Value, ValueExt};
+use crate::kube::manifest::Manifest;
+use crate::kube::rbac::{GROUP, PolicyRule, Resource, intended_group, intended_verb, is_slip};
+use crate::render::MADE_UP;
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "ineffective-rbac-rule",

@@ -2,12 +2,13 @@ use itertools::Itertools;
 
 use super::support::accounts::has_outside_rights;
 use super::support::election::{Choice, Election};
-use crate::container::{CommandLine, Environment, Lookup};
-use crate::manifest::{Container, Workload};
-use crate::model::{Severity, Tweak, ValueExt};
-use crate::rbac::{Account, Rbac, Request};
-use crate::release::Release;
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::base::value::ValueExt;
+use crate::kube::container::{CommandLine, Environment, Lookup};
+use crate::kube::manifest::{Container, Workload};
+use crate::kube::rbac::{Account, Rbac, Request};
+use crate::kube::release::Release;
+use crate::render::Tweak;
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "leader-election-denied",

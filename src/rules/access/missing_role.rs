@@ -1,8 +1,7 @@
 use super::support::values::{Naming, Topic, brings_own, naming};
-use crate::model::Severity;
-use crate::rbac::{Binding, Role};
-use crate::release::Release;
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::kube::rbac::{Binding, Role};
+use crate::kube::release::Release;
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "missing-role",

@@ -1,9 +1,8 @@
 use super::support::accounts::{is_mentioned, is_rendered, is_run, rendered_account, spare_accounts};
 use super::support::values::{Naming, Topic, brings_own, may_bring_own, naming, replaced_account};
-use crate::model::Severity;
-use crate::rbac::Account;
-use crate::release::Release;
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::kube::rbac::Account;
+use crate::kube::release::Release;
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "missing-service-account",

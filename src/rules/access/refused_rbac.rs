@@ -1,7 +1,7 @@
-use crate::manifest::Manifest;
-use crate::model::{Severity, Value, ValueExt};
-use crate::rbac::{GROUP, PolicyRule};
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::base::value::{Value, ValueExt};
+use crate::kube::manifest::Manifest;
+use crate::kube::rbac::{GROUP, PolicyRule};
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "refused-rbac",

@@ -1,10 +1,9 @@
 use super::support::values::brings_own;
-use crate::manifest::Workload;
-use crate::model::Severity;
-use crate::rbac::Role;
-use crate::release::Release;
+use crate::kube::manifest::Workload;
+use crate::kube::rbac::Role;
+use crate::kube::release::Release;
 use crate::rules::switches::switches_off;
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "unbound-role",

@@ -2,13 +2,13 @@ use itertools::Itertools;
 
 use super::support::accounts::account_site;
 use super::support::values::brings_own;
-use crate::container::{CommandLine, Environment, Lookup};
-use crate::manifest::Workload;
-use crate::model::{Need, Severity, Value, ValueExt};
-use crate::rbac::{Grant, Permission, Place, PolicyRule, Query, Request, Scope, Verdict};
-use crate::release::Release;
-use crate::rules::{Check, Fault, Rule, Site};
-use crate::secrets::shown_value;
+use crate::base::secrets::shown_value;
+use crate::base::value::{Value, ValueExt};
+use crate::kube::container::{CommandLine, Environment, Lookup};
+use crate::kube::manifest::Workload;
+use crate::kube::rbac::{Grant, Permission, Place, PolicyRule, Query, Request, Scope, Verdict};
+use crate::kube::release::Release;
+use crate::rules::{Check, Fault, Need, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "unmet-need",

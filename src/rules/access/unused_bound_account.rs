@@ -1,10 +1,9 @@
 use super::support::accounts::{account_site, spare_accounts};
 use super::support::values::{Naming, Topic, brings_own, naming};
-use crate::manifest::Workload;
-use crate::model::Severity;
-use crate::release::Release;
+use crate::kube::manifest::Workload;
+use crate::kube::release::Release;
 use crate::rules::switches::switches_off;
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "unused-bound-account",

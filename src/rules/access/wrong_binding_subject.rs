@@ -1,12 +1,11 @@
 use super::support::accounts::{is_mentioned, is_rendered, is_run};
 use super::support::values::{Naming, Topic, brings_own, may_bring_own, naming};
-use crate::manifest::Workload;
-use crate::model::Severity;
-use crate::rbac::{self, Account, Binding};
-use crate::release::Release;
+use crate::kube::manifest::Workload;
+use crate::kube::rbac::{self, Account, Binding};
+use crate::kube::release::Release;
 use crate::rules::outside::may_be_an_operators;
 use crate::rules::switches::switches_off;
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "wrong-binding-subject",

@@ -4,12 +4,11 @@ use rustc_hash::FxHashMap;
 
 use super::site::site;
 use super::{ENV_CHANGED, FLAG_CHANGED, OBJECT_CHANGED, PERMISSION_GAINED, PERMISSION_LOST, REFERENCE_CHANGED};
-use crate::change::{Change, Kind, latest};
 use crate::contract::Topic;
-use crate::model::Severity;
-use crate::rbac::Scope;
-use crate::release::Release;
-use crate::rules::{Fault, Rule};
+use crate::contract::change::{Change, Kind, latest};
+use crate::kube::rbac::Scope;
+use crate::kube::release::Release;
+use crate::rules::{Fault, Rule, Severity};
 
 pub fn rule_of(change: &Change) -> &'static Rule {
     match change.fact().map(|fact| fact.key.topic) {

@@ -4,7 +4,7 @@ mod faults;
 mod site;
 
 use super::{Check, Rule};
-use crate::model::Severity;
+use crate::rules::Severity;
 pub use faults::{causes, fault_of, rule_of};
 
 pub const RULES: &[&Rule] = &[

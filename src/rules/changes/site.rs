@@ -1,11 +1,11 @@
 //! The place in the new render that a change comes from.
 
-use crate::change::{Change, Kind, latest};
+use crate::base::value::{Value, ValueExt};
+use crate::contract::change::{Change, Kind, latest};
 use crate::contract::{Entry, Fact, Topic, field_of_reference};
-use crate::manifest::Manifest;
-use crate::model::{Value, ValueExt};
-use crate::rbac::{Binding, Grant, Permission, Scope};
-use crate::release::Release;
+use crate::kube::manifest::Manifest;
+use crate::kube::rbac::{Binding, Grant, Permission, Scope};
+use crate::kube::release::Release;
 use crate::rules::Site;
 
 pub fn site(change: &Change, release: &Release) -> Site {
@@ -112,7 +112,8 @@ fn of_access(change: &Change, release: &Release) -> Option<Site> {
     if let Some((_, binding)) = own.iter().find(|(_, binding)| gives(binding) || rbac.role_of(binding).is_none()) {
         return role_ref(binding);
     }
-    let is_unbound = |role: &&crate::rbac::Role| rbac.bindings().iter().all(|binding| binding.role_name != role.name);
+    let is_unbound =
+        |role: &&crate::kube::rbac::Role| rbac.bindings().iter().all(|binding| binding.role_name != role.name);
     let unbound = rbac.roles().iter().filter(is_unbound).find(|role| role.rules().any(|rule| rule.allows(&request)));
     let same_group = grants.iter().filter(in_scope).find(has_group).or_else(|| grants.iter().find(in_scope));
     match (unbound.and_then(|role| role.object), same_group.and_then(|grant| grant.role.object)) {

@@ -1,11 +1,11 @@
 use super::support::words::raw_words;
-use crate::container::{
+use crate::base::value::{Value, ValueExt};
+use crate::kube::container::{
     CommandLine, Flag, Parser, Word, is_boolean_flag, is_flag, is_prometheus_switch, parse_boolean,
 };
-use crate::manifest::Manifest;
-use crate::model::{Severity, Value, ValueExt};
-use crate::release::Release;
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::kube::manifest::Manifest;
+use crate::kube::release::Release;
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "boolean-flag-value",

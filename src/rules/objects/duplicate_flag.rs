@@ -1,8 +1,8 @@
 use super::support::words::program_words;
-use crate::container::{is_boolean_flag, parse_boolean};
-use crate::manifest::Manifest;
-use crate::model::{Severity, ValueExt};
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::base::value::ValueExt;
+use crate::kube::container::{is_boolean_flag, parse_boolean};
+use crate::kube::manifest::Manifest;
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "duplicate-flag",

@@ -1,7 +1,7 @@
 use super::support::words::listed;
-use crate::manifest::Manifest;
-use crate::model::{Severity, Step, Value, ValueExt, field_path_text};
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::base::value::{Step, Value, ValueExt, field_path_text};
+use crate::kube::manifest::Manifest;
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "duplicate-key",

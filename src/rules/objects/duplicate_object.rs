@@ -1,7 +1,6 @@
-use crate::manifest::Manifest;
-use crate::model::Severity;
-use crate::release::Release;
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::kube::manifest::Manifest;
+use crate::kube::release::Release;
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "duplicate-object",

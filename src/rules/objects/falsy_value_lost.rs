@@ -1,9 +1,9 @@
 use super::support::words::program_words;
-use crate::container::is_flag;
-use crate::manifest::Workload;
-use crate::model::{Severity, Value, ValueExt, values_path_text};
-use crate::release::Release;
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::base::value::{Value, ValueExt, values_path_text};
+use crate::kube::container::is_flag;
+use crate::kube::manifest::Workload;
+use crate::kube::release::Release;
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "falsy-value-lost",

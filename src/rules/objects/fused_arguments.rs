@@ -3,10 +3,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::support::words::program_words;
-use crate::container::is_flag;
-use crate::manifest::Manifest;
-use crate::model::{Severity, ValueExt};
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::base::value::ValueExt;
+use crate::kube::container::is_flag;
+use crate::kube::manifest::Manifest;
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "fused-arguments",

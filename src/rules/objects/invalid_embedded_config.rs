@@ -1,7 +1,7 @@
-use crate::manifest::Manifest;
-use crate::model::{Severity, ValueExt, field_path_text};
-use crate::rules::{Check, Fault, Rule, Site};
-use crate::yaml;
+use crate::base::value::{ValueExt, field_path_text};
+use crate::base::yaml;
+use crate::kube::manifest::Manifest;
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "invalid-embedded-config",

@@ -4,9 +4,9 @@ use regex::Regex;
 
 use super::support::schema::{Node, Shape, walk};
 use super::support::words::{REFUSED, listed};
-use crate::manifest::Manifest;
-use crate::model::{Severity, Value, ValueExt};
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::base::value::{Value, ValueExt};
+use crate::kube::manifest::Manifest;
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "invalid-field-value",

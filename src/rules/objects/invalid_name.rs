@@ -1,8 +1,8 @@
 use super::support::schema::{Node, walk};
 use super::support::words::REFUSED;
-use crate::manifest::Manifest;
-use crate::model::{Severity, ValueExt};
-use crate::rules::{Check, Fault, Rule};
+use crate::base::value::ValueExt;
+use crate::kube::manifest::Manifest;
+use crate::rules::{Check, Fault, Rule, Severity};
 
 pub const RULE: Rule = Rule {
     id: "invalid-name",

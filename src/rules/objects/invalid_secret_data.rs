@@ -3,9 +3,9 @@ use base64::alphabet::STANDARD;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 
 use super::support::words::REFUSED;
-use crate::manifest::Manifest;
-use crate::model::{Severity, ValueExt};
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::base::value::ValueExt;
+use crate::kube::manifest::Manifest;
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "invalid-secret-data",

@@ -1,11 +1,11 @@
 use super::support::selector::pods_of;
 use super::support::words::raw_words;
-use crate::container::CommandLine;
-use crate::manifest::{Container, Manifest, Workload};
-use crate::model::{Severity, Value, ValueExt};
-use crate::release::Release;
+use crate::base::value::{Value, ValueExt};
+use crate::kube::container::CommandLine;
+use crate::kube::manifest::{Container, Manifest, Workload};
+use crate::kube::release::Release;
 use crate::rules::references::for_each_reference;
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "mismatched-port",

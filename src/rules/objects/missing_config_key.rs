@@ -1,12 +1,12 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::support::words::{near_name, only};
-use crate::manifest::Manifest;
-use crate::model::{Severity, Value, ValueExt};
-use crate::release::Release;
+use crate::base::value::{Value, ValueExt};
+use crate::kube::manifest::Manifest;
+use crate::kube::release::Release;
 use crate::rules::outside::some_pod_may;
 use crate::rules::references::{Reference, for_each_reference};
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "missing-config-key",

@@ -1,11 +1,11 @@
 use super::support::words::typo_distance;
-use crate::manifest::{Manifest, Workload};
-use crate::model::{Severity, ValueExt};
-use crate::release::Release;
+use crate::base::value::ValueExt;
+use crate::kube::manifest::{Manifest, Workload};
+use crate::kube::release::Release;
 use crate::rules::outside::{is_announced, is_named_by_user, some_pod_may};
 use crate::rules::references::{Reference, for_each_reference};
 use crate::rules::switches::leaves_to_user;
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "missing-config-object",

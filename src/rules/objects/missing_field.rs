@@ -1,8 +1,8 @@
 use super::support::schema::{Node, Shape, walk};
 use super::support::words::REFUSED;
-use crate::manifest::Manifest;
-use crate::model::{Severity, Value, ValueExt};
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::base::value::{Value, ValueExt};
+use crate::kube::manifest::Manifest;
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "missing-field",

@@ -1,9 +1,9 @@
 use super::support::words::{only, program_words};
-use crate::manifest::{Container, Manifest, Workload};
-use crate::model::{Severity, Value, ValueExt};
-use crate::release::Release;
+use crate::base::value::{Value, ValueExt};
+use crate::kube::manifest::{Container, Manifest, Workload};
+use crate::kube::release::Release;
 use crate::rules::outside::some_pod_may;
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "missing-mounted-file",

@@ -1,10 +1,9 @@
 use super::support::words::listed;
-use crate::manifest::Manifest;
-use crate::model::Severity;
-use crate::release::Release;
+use crate::kube::manifest::Manifest;
+use crate::kube::release::Release;
 use crate::rules::outside::{is_named_by_user, may_have_unseen_pods};
 use crate::rules::switches::switches_off;
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "missing-scale-target",

@@ -3,12 +3,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::support::words::{near_name, only, program_words};
-use crate::manifest::Manifest;
-use crate::model::{Severity, Value, ValueExt};
-use crate::release::Release;
+use crate::base::value::{Value, ValueExt};
+use crate::kube::manifest::Manifest;
+use crate::kube::release::Release;
 use crate::rules::outside::{is_named_by_user, may_have_unseen_pods};
 use crate::rules::switches::switches_off;
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "missing-service-address",

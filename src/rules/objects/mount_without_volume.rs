@@ -1,7 +1,7 @@
 use super::support::words::{REFUSED, near_name, only};
-use crate::manifest::Manifest;
-use crate::model::{Severity, Value, ValueExt};
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::base::value::{Value, ValueExt};
+use crate::kube::manifest::Manifest;
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "mount-without-volume",

@@ -1,8 +1,7 @@
 use super::support::schema::{Shape, walk};
 use super::support::words::REFUSED;
-use crate::manifest::Manifest;
-use crate::model::Severity;
-use crate::rules::{Check, Fault, Rule};
+use crate::kube::manifest::Manifest;
+use crate::rules::{Check, Fault, Rule, Severity};
 
 pub const RULE: Rule = Rule {
     id: "non-string-value",

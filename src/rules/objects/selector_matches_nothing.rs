@@ -1,13 +1,13 @@
 use super::support::selector::{Labelled, Selector, monitors, reaches};
 use super::support::words::listed;
-use crate::container::scalar_text;
-use crate::manifest::Manifest;
-use crate::model::{Severity, Value, ValueExt};
-use crate::release::Release;
+use crate::base::value::{Value, ValueExt};
+use crate::kube::container::scalar_text;
+use crate::kube::manifest::Manifest;
+use crate::kube::release::Release;
 use crate::rules::fault::holds;
 use crate::rules::outside::{may_have_unseen_pods, some_pod_may};
 use crate::rules::switches::{leaves_to_user, switches_off};
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "selector-matches-nothing",

@@ -1,9 +1,8 @@
 use super::support::selector::{Labelled, Selector};
 use super::support::words::REFUSED;
-use crate::container::scalar_text;
-use crate::manifest::Manifest;
-use crate::model::Severity;
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::kube::container::scalar_text;
+use crate::kube::manifest::Manifest;
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "selector-misses-own-pods",

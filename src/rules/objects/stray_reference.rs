@@ -1,9 +1,9 @@
 use super::support::selector::pods_of;
-use crate::manifest::Manifest;
-use crate::model::{Severity, Value, ValueExt};
-use crate::release::Release;
+use crate::base::value::{Value, ValueExt};
+use crate::kube::manifest::Manifest;
+use crate::kube::release::Release;
 use crate::rules::outside::is_named_by_user;
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "stray-reference",

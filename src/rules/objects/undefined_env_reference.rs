@@ -1,9 +1,9 @@
 use super::support::words::{near_name, program_words, raw_words};
-use crate::container::{Environment, Lookup, is_flag, references, script_position};
-use crate::manifest::{Container, Workload};
-use crate::model::{Severity, Value, ValueExt};
-use crate::release::Release;
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::base::value::{Value, ValueExt};
+use crate::kube::container::{Environment, Lookup, is_flag, references, script_position};
+use crate::kube::manifest::{Container, Workload};
+use crate::kube::release::Release;
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "undefined-env-reference",

@@ -2,9 +2,9 @@ use itertools::Itertools;
 
 use super::support::schema::{Node, Shape, TABLE, walk};
 use super::support::words::typo_distance;
-use crate::manifest::Manifest;
-use crate::model::{Severity, ValueExt};
-use crate::rules::{Check, Fault, Rule};
+use crate::base::value::ValueExt;
+use crate::kube::manifest::Manifest;
+use crate::rules::{Check, Fault, Rule, Severity};
 
 pub const RULE: Rule = Rule {
     id: "unknown-field",

@@ -1,10 +1,11 @@
 use super::support::selector::{Labelled, Selector, monitors, pods_of, reaches};
 use super::support::words::{near_name, only};
-use crate::manifest::{Manifest, Workload};
-use crate::model::{Severity, Tweak, Value, ValueExt};
-use crate::release::Release;
+use crate::base::value::{Value, ValueExt};
+use crate::kube::manifest::{Manifest, Workload};
+use crate::kube::release::Release;
+use crate::render::Tweak;
 use crate::rules::fault::holds;
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "unknown-port-name",

@@ -1,10 +1,10 @@
 use super::support::selector::Selector;
 use super::support::words::listed;
-use crate::container::scalar_text;
-use crate::manifest::Manifest;
-use crate::model::{Severity, Value, ValueExt};
-use crate::release::Release;
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::base::value::{Value, ValueExt};
+use crate::kube::container::scalar_text;
+use crate::kube::manifest::Manifest;
+use crate::kube::release::Release;
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "version-in-immutable-field",

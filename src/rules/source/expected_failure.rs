@@ -1,5 +1,5 @@
-use crate::model::{Failure, Severity};
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::render::Failure;
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub static RULE: Rule = Rule {
     id: "expected-failure",

@@ -1,9 +1,9 @@
 use itertools::Itertools;
 
 use super::values::site_in_template;
-use crate::analysis::{Condition, ITEM, Path, Position, Sources, Test, Use};
-use crate::model::{Severity, Value, ValueExt, values_path_text};
-use crate::rules::{Check, Fault, Rule};
+use crate::base::value::{Value, ValueExt, values_path_text};
+use crate::chart::analysis::{Condition, ITEM, Path, Position, Sources, Test, Use};
+use crate::rules::{Check, Fault, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     id: "misspelt-value",
@@ -46,7 +46,7 @@ fn slips(sources: &Sources) -> Vec<Slip<'_>> {
         .values
         .iter()
         .filter(|(path, usage)| is_odd(path) && !usage.uses.is_empty() && sources.is_own_file(usage.position.0));
-    let slip = |(read, usage): (&Path, &crate::analysis::Usage)| {
+    let slip = |(read, usage): (&Path, &crate::chart::analysis::Usage)| {
         let is_real = |meant: &Vec<String>| sources.chart.defaults.at(meant).is_some();
         let meant = unread
             .iter()

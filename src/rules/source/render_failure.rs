@@ -1,5 +1,5 @@
-use crate::model::{Failure, FailureKind, Severity};
-use crate::rules::{Check, Fault, Rule, Site};
+use crate::render::{Failure, FailureKind};
+use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub static RULE: Rule = Rule {
     id: "render-failure",

@@ -1,5 +1,4 @@
-use crate::model::Severity;
-use crate::rules::{Check, Rule};
+use crate::rules::{Check, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     id: "unused-suppression",

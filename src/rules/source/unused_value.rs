@@ -1,8 +1,8 @@
 use super::values::{own_scopes, site_in_values};
-use crate::analysis::Sources;
+use crate::base::value::{Value, ValueExt, values_path_text};
 use crate::chart::Scope;
-use crate::model::{Severity, Value, ValueExt, values_path_text};
-use crate::rules::{Check, Fault, Rule};
+use crate::chart::analysis::Sources;
+use crate::rules::{Check, Fault, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     id: "unused-value",

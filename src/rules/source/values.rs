@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use crate::analysis::{Position, Sources};
+use crate::base::value::Step;
 use crate::chart::Scope;
-use crate::model::Step;
+use crate::chart::analysis::{Position, Sources};
 use crate::rules::Site;
 
 /// The maintainer's own charts in the tree, each once. A library's values are read by charts that we may not see.
@@ -15,7 +15,7 @@ pub fn own_scopes<'s, 'c>(sources: &'s Sources, scopes: &'s [Scope<'c>]) -> impl
 }
 
 pub fn line_in_values(text: &str, path: &[String]) -> Option<usize> {
-    crate::yaml::line_of(text, &path.iter().cloned().map(Step::Key).collect_vec())
+    crate::base::yaml::line_of(text, &path.iter().cloned().map(Step::Key).collect_vec())
 }
 
 /// `path` starts at the root chart's values.

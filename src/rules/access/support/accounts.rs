@@ -1,10 +1,10 @@
 //! The accounts that a chart renders, and those that its pods run as.
 
 use super::values::{brings_own, has_word, may_bring_own};
-use crate::manifest::{Manifest, Workload};
-use crate::model::{Value, ValueExt};
-use crate::rbac::Account;
-use crate::release::Release;
+use crate::base::value::{Value, ValueExt};
+use crate::kube::manifest::{Manifest, Workload};
+use crate::kube::rbac::Account;
+use crate::kube::release::Release;
 
 impl<'a> Release<'a> {
     /// The account that the workload's pods run as.

@@ -1,10 +1,10 @@
 //! Whether a container takes part in a leader election, and on which lock.
 
 use super::values::has_word;
-use crate::container::{CommandLine, Environment, parse_boolean};
-use crate::manifest::{Container, Workload};
-use crate::model::{Value, ValueExt};
-use crate::release::Release;
+use crate::base::value::{Value, ValueExt};
+use crate::kube::container::{CommandLine, Environment, parse_boolean};
+use crate::kube::manifest::{Container, Workload};
+use crate::kube::release::Release;
 use crate::rules::switches::squeezed;
 
 /// The switches of client-go's and controller-runtime's scaffolds, as `squeezed` gives them.

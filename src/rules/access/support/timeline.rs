@@ -1,7 +1,7 @@
 //! Which of a release's objects exist while one of its hooks runs.
 
-use crate::manifest::Manifest;
-use crate::model::ValueExt;
+use crate::base::value::ValueExt;
+use crate::kube::manifest::Manifest;
 
 /// Why an object is not there.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! What a case's values say about things that the chart does not render: the user's own are unknown, not missing.
 
-use crate::model::{Value, ValueExt};
-use crate::release::Release;
+use crate::base::value::{Value, ValueExt};
+use crate::kube::release::Release;
 
 /// What a value is about, going by the words in the keys that lead to it.
 #[derive(Debug, Clone, Copy)]

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use crate::manifest::Manifest;
-use crate::model::{Severity, Value, ValueExt};
-use crate::rules::{Fault, Site};
+use crate::base::value::{Value, ValueExt};
+use crate::kube::manifest::Manifest;
+use crate::rules::{Fault, Severity, Site};
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]

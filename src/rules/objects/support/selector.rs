@@ -1,9 +1,9 @@
 //! Label selectors, and the pods and Services of a release that they select.
 
-use crate::container::scalar_text;
-use crate::manifest::{Manifest, Workload};
-use crate::model::{Value, ValueExt};
-use crate::release::Release;
+use crate::base::value::{Value, ValueExt};
+use crate::kube::container::scalar_text;
+use crate::kube::manifest::{Manifest, Workload};
+use crate::kube::release::Release;
 
 const POD_NAME: &str = "statefulset.kubernetes.io/pod-name";
 /// Controllers add these to the pods that they make.

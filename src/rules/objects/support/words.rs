@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use crate::manifest::Container;
-use crate::model::{Value, ValueExt};
+use crate::base::value::{Value, ValueExt};
+use crate::kube::manifest::Container;
 
 pub const REFUSED: &str = "the API server refuses the object, so the install or upgrade fails";
 
@@ -53,7 +53,7 @@ pub fn raw_words<'a>(container: &Container<'a>) -> impl Iterator<Item = &'a Valu
 /// Those of them that reach the program as they are: all but a shell's script.
 pub fn program_words<'a>(container: &Container<'a>) -> Vec<&'a Value> {
     let mut words: Vec<&Value> = raw_words(container).collect();
-    if let Some(script) = crate::container::script_position(&words.iter().map(|word| word.text()).collect_vec()) {
+    if let Some(script) = crate::kube::container::script_position(&words.iter().map(|word| word.text()).collect_vec()) {
         words.remove(script);
     }
     words

@@ -1,0 +1,140 @@
+//! Runs one verb over many charts, from one queue.
+
+use std::cmp::Ordering;
+use std::sync::{Mutex, PoisonError};
+
+use super::{Context, Subject, Target, selection};
+use crate::app::config::BASELINE_FILE;
+use crate::base::error::Result;
+use crate::base::value::digest;
+use crate::report::{ChartSummary, Outcome, Shard};
+use crate::rules::{RULE_SET, policy};
+
+/// `inputs` gives whatever `work` reads besides the subject, such as a snapshot, or None if its result must not be cached.
+/// An error in one chart is recorded in the outcome, and the others go on.
+pub fn each_chart(
+    context: &Context,
+    command: &str,
+    targets: &[Target],
+    inputs: impl Fn(&Target) -> Option<Vec<u8>> + Sync,
+    work: impl Fn(&Subject, &mut Outcome) -> Result<()> + Sync,
+) -> Result<Outcome> {
+    let mut outcome = Outcome::new(command, context.options.fail_on);
+    let mut chosen = context.changed(targets)?;
+    if let Some(git_ref) = &context.options.since {
+        outcome.notes.push(format!(
+            "{} of {} charts changed since {git_ref}, or depend on a change",
+            chosen.len(),
+            targets.len()
+        ));
+    }
+    // A chart that is asked for alone is always tried.
+    for target in chosen.extract_if(.., |target| targets.len() > 1 && context.is_left_unchecked(target)) {
+        let chart = &target.shown;
+        outcome
+            .notes
+            .push(format!("{chart}: not checked, as {BASELINE_FILE} records; `chartgate init {chart}` takes it up"));
+    }
+    if let Some((index, count)) = context.shard {
+        let run = digest(
+            chosen.iter().map(|target| target.shown.as_str()).chain([command, &context.options.portable_digest()]),
+        );
+        outcome.shard =
+            Some(Shard { index, count, run, is_since: context.options.since.is_some(), unused: Vec::new() });
+        chosen = selection::shard(chosen, index, count);
+    }
+
+    context.start_progress(chosen.len());
+    let (queue, shared) = (Mutex::new(chosen.iter()), Mutex::new(outcome));
+    let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+    // These threads only steer: helm runs in the one pool that they share.
+    std::thread::scope(|scope| {
+        for _ in 0..context.jobs.min(chosen.len()) {
+            let worker = std::thread::Builder::new().stack_size(super::STACK_BYTES).spawn_scoped(scope, || {
+                while let Some(target) = next() {
+                    context.progress.set_message(crate::base::printable::printable(&target.shown).to_string());
+                    let part = one_chart(context, command, target, &inputs, &work);
+                    shared.lock().unwrap_or_else(PoisonError::into_inner).absorb(part);
+                    context.progress.inc(1);
+                }
+            });
+            worker.map_err(|cause| crate::base::error::Error::new(format!("cannot start a thread: {cause}")))?;
+        }
+        Ok(())
+    })?;
+    context.progress.finish_and_clear();
+    context.cache.trim();
+
+    let mut outcome = shared.into_inner().unwrap_or_else(PoisonError::into_inner);
+    if context.shard.is_none() && context.options.since.is_none() {
+        outcome.refuse_if_empty();
+    }
+    review_config(context, targets, &mut outcome);
+    outcome.settle();
+    Ok(outcome)
+}
+
+/// Says what in the config is out of date.
+fn review_config(context: &Context, targets: &[Target], outcome: &mut Outcome) {
+    let Context { config, options, .. } = context;
+    let Some(file) = &config.file else { return };
+    outcome.notes.extend(config.settings.rule_set.and_then(|pinned| match pinned.cmp(&RULE_SET) {
+        Ordering::Less => {
+            Some(format!("{file}: newer rules and derived cases only warn until you raise `ruleSet` to {RULE_SET}"))
+        }
+        Ordering::Greater => {
+            Some(format!("{file}: this chartgate knows rule sets only up to {RULE_SET}; install a newer one"))
+        }
+        Ordering::Equal => None,
+    }));
+    if !outcome.errors.is_empty()
+        || !context.targets(&[]).is_ok_and(|all| all.iter().all(|target| targets.contains(target)))
+    {
+        return;
+    }
+    let charts: Vec<_> = targets.iter().map(|target| (target.name.clone(), target.path_in(config))).collect();
+    if matches!(outcome.command.as_str(), "check" | "lint") {
+        outcome.findings.extend(policy::unused_sections(config, &charts));
+    }
+    if options.keeps_matrix() && options.since.is_none() {
+        policy::report_unused(config, outcome);
+    }
+}
+
+fn one_chart(
+    context: &Context,
+    command: &str,
+    target: &Target,
+    inputs: impl Fn(&Target) -> Option<Vec<u8>>,
+    work: impl Fn(&Subject, &mut Outcome) -> Result<()>,
+) -> Outcome {
+    let mut outcome = Outcome::new(command, context.options.fail_on);
+    let subject = match Subject::open(context, target) {
+        Ok(subject) => subject,
+        Err(error) => return Outcome { errors: vec![error.to_string()], ..outcome },
+    };
+    if subject.chart.is_library {
+        outcome.notes.push(format!("{}: passed over, as a library chart renders nothing by itself", target.shown));
+        return outcome;
+    }
+    let key = subject
+        .digest()
+        .zip(inputs(target))
+        .map(|(subject, inputs)| digest([command.as_bytes(), subject.as_bytes(), &inputs]));
+    if let Some(known) = key.as_ref().and_then(|key| context.cache.get(key)) {
+        return known;
+    }
+    if let Err(error) = work(&subject, &mut outcome) {
+        outcome.errors.push(subject.redact(&error.to_string()));
+    }
+    subject.account(&mut outcome);
+    outcome.charts.push(ChartSummary {
+        name: subject.chart.name.clone(),
+        path: target.shown.clone(),
+        cases: outcome.cases,
+    });
+    if let Some(key) = key.filter(|_| outcome.errors.is_empty() && subject.is_repeatable()) {
+        context.cache.put(&key, &outcome);
+    }
+    outcome
+}

@@ -1,0 +1,56 @@
+//! Which branches of a chart's own templates its matrix reaches.
+
+use itertools::Itertools;
+
+use super::Subject;
+use crate::base::error::Result;
+use crate::base::value::values_path_text;
+use crate::report::{BranchCount, BranchCoverage, ChartCoverage, FileCoverage, Outcome};
+use crate::rules::source::unused_value;
+
+/// The coverage of one chart, with the findings of the rules about its values.
+pub fn coverage(subject: &Subject, outcome: &mut Outcome) -> Result<()> {
+    let (survey, sources) = (subject.traced_survey()?, subject.sources());
+    survey.record(outcome);
+    if let Some(file) = sources.library.files.iter().find(|file| !file.parses) {
+        let file = subject.place(&file.name, None).file.unwrap_or_default();
+        return Err(crate::base::error::Error::in_file(
+            file,
+            "does not parse, so no branch can be observed; `chartgate lint` says why",
+        ));
+    }
+    let own = sources
+        .library
+        .files
+        .iter()
+        .filter(|file| sources.own_scopes[file.scope] && !file.template.branches.is_empty());
+    let files = own.unique_by(|file| file.first_branch).map(|file| {
+        let details = (file.first_branch..).zip(&file.template.branches).map(|(number, branch)| BranchCoverage {
+            line: file.line_at(branch.span.start),
+            end_line: file.line_at(branch.span.end),
+            reached_by: survey
+                .reached_by
+                .get(&number)
+                .map(|position| subject.redact(&survey.renders[*position].case.name)),
+        });
+        let details = details.sorted_by_key(|branch| branch.line).collect_vec();
+        FileCoverage {
+            file: subject.place(&file.name, None).file.unwrap_or_default(),
+            branches: BranchCount {
+                total: details.len(),
+                covered: details.iter().filter(|branch| branch.reached_by.is_some()).count(),
+            },
+            details,
+            source: subject.redact(&crate::base::secrets::shown_lines(&file.text).join("\n")),
+        }
+    });
+    let files = files.sorted_by(|a, b| a.file.cmp(&b.file)).collect_vec();
+    outcome.coverage.push(ChartCoverage {
+        chart: subject.chart.shown.clone(),
+        branches: files.iter().map(|file| file.branches).sum(),
+        files,
+        unused_values: unused_value::paths(sources).iter().map(|path| values_path_text(path)).collect(),
+    });
+    subject.conclude(subject.judge_source(), outcome);
+    Ok(())
+}

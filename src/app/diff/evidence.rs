@@ -1,0 +1,135 @@
+//! From what the two sides showed to the upgrade's report and its verdict.
+
+use itertools::Itertools;
+
+use crate::app::Subject;
+use crate::contract::{Contract, Contracts};
+use crate::render::Render;
+use crate::report::Outcome;
+use crate::rules::upgrade::{
+    Bump, Comparison, IMAGE_CHANGED, Impact, Merged, Noise, ObjectDiff, Observation, Round, Upgrade, UpgradeChange,
+};
+use crate::rules::{Fault, Finding, Severity};
+
+/// One case, as the old side had it and as the new one renders it.
+pub struct Step<'a> {
+    /// None if the case is not to be compared.
+    pub old: Option<Contract>,
+    pub new: &'a Render,
+    /// Nothing that this case alone shows is worse than this.
+    pub worst: Impact,
+    /// The case rendered before and does not now.
+    pub failure: Option<Observation>,
+}
+
+#[derive(Default)]
+pub struct Evidence<'a> {
+    pub old_version: Option<String>,
+    pub old_app_version: Option<String>,
+    /// The old side was installed for real, with passwords and certificates drawn at random.
+    pub is_old_random: bool,
+    pub steps: Vec<Step<'a>>,
+    pub about_values: Vec<Observation>,
+    pub old_findings: Vec<Finding>,
+    pub new_findings: Vec<Finding>,
+    pub not_compared: Vec<String>,
+}
+
+impl Evidence<'_> {
+    /// `redact_old` removes the secrets that only the old side has.
+    pub fn conclude(self, new: &Subject, redact_old: &dyn Fn(&str) -> String, outcome: &mut Outcome) {
+        let comparison = self.compare(new);
+        let bump = Bump { old: self.old_version.as_deref(), new: &new.chart.version };
+        let judge = |Merged { observation, cases, .. }: &Merged| {
+            let Observation { rule, impact, fault } = observation.clone();
+            let severity = impact.severity(bump.allows_breaking());
+            let renders = cases.iter().map(|number| self.steps[*number].new).collect_vec();
+            (impact, redacted(new.finding(rule, Fault { severity, ..fault }, &renders), redact_old))
+        };
+        let mut changes = comparison.changes.iter().map(judge).collect_vec();
+        // Changes of one rule stay together. Of the safe ones, a new image is what most readers look for.
+        let rules = changes.iter().map(|(_, finding)| finding.rule.clone()).unique().collect_vec();
+        changes.sort_by_key(|(impact, finding)| {
+            (*impact, finding.rule != IMAGE_CHANGED.id, rules.iter().position(|rule| *rule == finding.rule))
+        });
+
+        let introduced = absent_from(&self.old_findings, &self.new_findings, |old, new| old <= new);
+        let fixed = absent_from(&self.new_findings, &self.old_findings, |_, _| true);
+        let serious = changes.iter().filter(|(impact, _)| *impact != Impact::Safe).map(|(_, finding)| finding);
+        new.conclude(introduced.iter().chain(serious).cloned().collect(), outcome);
+
+        let redact = |text: &str| new.redact(&redact_old(text));
+        let is_open = |finding: &Finding| outcome.findings.iter().any(|open| open.fingerprint == finding.fingerprint);
+        let open = |wanted| changes.iter().filter(|(impact, finding)| *impact == wanted && is_open(finding)).count();
+        let errors =
+            introduced.iter().filter(|finding| finding.severity == Severity::Error && is_open(finding)).count();
+        let upgrade = Upgrade {
+            chart: new.chart.name.clone(),
+            old_version: self.old_version.clone(),
+            new_version: Some(new.chart.version.clone()),
+            verdict: bump.verdict(open(Impact::Fails), open(Impact::Breaking), errors),
+            needed_version: bump.needed().filter(|_| open(Impact::Breaking) > 0 && !bump.allows_breaking()),
+            changes: changes.into_iter().map(as_change).collect(),
+            fixed: fixed.into_iter().map(|finding| redacted(finding, &redact)).collect(),
+            permissions: comparison.grids,
+            diffs: comparison
+                .folded
+                .diffs
+                .into_iter()
+                .map(|diff| ObjectDiff { diff: redact(&diff.diff), ..diff })
+                .collect(),
+            noise: comparison.folded.noise,
+            not_compared: self.not_compared.iter().map(|text| redact(text)).collect(),
+        };
+        outcome.upgrades.push(upgrade);
+    }
+
+    fn compare(&self, new: &Subject) -> Comparison {
+        let app_versions = self.old_app_version.clone().zip(new.chart.app_version.clone());
+        let has_new_app_version = app_versions.as_ref().is_some_and(|(old, new)| old != new);
+        let versions =
+            self.old_version.clone().map(|old| (old, new.chart.version.clone())).into_iter().chain(app_versions);
+        let noise = Noise { versions: versions.collect(), is_old_random: self.is_old_random };
+        let mut comparison = Comparison::new(noise, has_new_app_version);
+        let mut contracts = contracts_of(new);
+        for (number, step) in self.steps.iter().enumerate() {
+            if let Some(failure) = &step.failure {
+                comparison.add(failure.clone(), Some((number, &step.new.case)));
+            } else if let (Some(old), Some(release)) = (&step.old, new.release(step.new)) {
+                let new = contracts.of(&release);
+                comparison.compare(&Round { number, old, new: &new, release: &release, worst: step.worst });
+            }
+        }
+        self.about_values.iter().for_each(|observation| comparison.add(observation.clone(), None));
+        comparison
+    }
+}
+
+pub fn contracts_of(side: &Subject) -> Contracts {
+    Contracts::new(side.versions.iter().map(String::as_str), &side.chart.defaults)
+}
+
+/// Those of `findings` that `others` lacks. A finding stays the same one when its template moves.
+fn absent_from(others: &[Finding], findings: &[Finding], counts: impl Fn(Severity, Severity) -> bool) -> Vec<Finding> {
+    let is_same = |a: &Finding, b: &Finding| {
+        a.fingerprint == b.fingerprint || (&a.rule, &a.object, &a.message) == (&b.rule, &b.object, &b.message)
+    };
+    let is_known = |finding: &Finding| {
+        others.iter().any(|other| is_same(other, finding) && counts(other.severity, finding.severity))
+    };
+    findings.iter().filter(|finding| !is_known(finding)).cloned().collect()
+}
+
+fn redacted(finding: Finding, redact: &dyn Fn(&str) -> String) -> Finding {
+    Finding {
+        message: redact(&finding.message),
+        reproduce: finding.reproduce.as_deref().map(redact),
+        excerpt: finding.excerpt.as_deref().map(redact),
+        ..finding
+    }
+}
+
+fn as_change((impact, finding): (Impact, Finding)) -> UpgradeChange {
+    let Finding { rule, object, message, cases, fingerprint, .. } = finding;
+    UpgradeChange { class: impact.class(), rule, object, message, cases, fingerprint }
+}

@@ -1,0 +1,107 @@
+//! The evidence when the old side is a chart too.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::cases::{Both, render_both};
+use super::evidence::{Evidence, Step, contracts_of};
+use crate::app::Subject;
+use crate::base::error::{Error, Result};
+use crate::base::value::{Value, ValueExt};
+use crate::render::{Origin, Render};
+use crate::report::Outcome;
+use crate::rules::upgrade::Impact;
+use crate::rules::upgrade::values::{self, Interface};
+
+pub fn compare(old: &Subject, new: &Subject, outcome: &mut Outcome) -> Result<()> {
+    let of_old = old.survey()?.renders;
+    let of_new = match new.survey() {
+        Ok(survey) => {
+            outcome.notes.extend(survey.notes);
+            survey.renders
+        }
+        // That the new version needs values which the old one did not is a change to report.
+        Err(_) => new.render(&new.declared_cases()?)?,
+    };
+    let all = render_both(old, new, of_old, of_new)?;
+    outcome.cases += all.iter().unique_by(|both| (&both.new.case.name, &both.new.case.placement.namespace)).count();
+    let own = all.first().map_or(&Value::Null, |base| &base.new.supplied);
+
+    let mut not_compared = Vec::new();
+    if let Some(Err(failure)) = all.first().map(|base| &base.old.result)
+        && all.iter().all(|both| both.old.result.is_err())
+    {
+        if failure.is_charts_answer() || all.iter().all(|both| both.new.result.is_err()) {
+            let cause = format!("no case renders, so nothing was compared: {}", failure.message);
+            return Err(Error::in_file(&old.chart.shown, cause));
+        }
+        not_compared.push(format!("objects, as the old version does not render: {}", failure.message));
+    }
+
+    let steps = steps(old, new, &all, own);
+    // A failure that is reported as a change, or that comes from the other side's case, is no finding of this side.
+    let of_new = all
+        .iter()
+        .zip(&steps)
+        .filter(|(both, step)| both.new.result.is_ok() || (both.is_news && step.failure.is_none()));
+    let of_old = all.iter().filter(|both| both.is_olds || both.old.result.is_ok() || both.new.result.is_err());
+    let evidence = Evidence {
+        old_version: Some(old.chart.version.clone()),
+        old_app_version: old.chart.app_version.clone(),
+        new_findings: new.judge(&of_new.map(|(both, _)| both.new.clone()).collect_vec())?,
+        old_findings: old.judge(&of_old.map(|both| both.old.clone()).collect_vec())?,
+        about_values: values::compare(Some(&interface(old)), &interface(new), own),
+        is_old_random: false,
+        not_compared,
+        steps,
+    };
+    evidence.conclude(new, &|text| old.redact(text), outcome);
+    Ok(())
+}
+
+pub fn interface<'a>(side: &'a Subject) -> Interface<'a> {
+    Interface {
+        chart: &side.chart.name,
+        defaults: &side.chart.defaults,
+        text: side.chart.text("values.yaml").unwrap_or_default(),
+        reads: Box::new(|path| side.reads(path)),
+    }
+}
+
+fn steps<'a>(old: &Subject, new: &Subject, all: &'a [Both], own: &Value) -> Vec<Step<'a>> {
+    let mut contracts = contracts_of(old);
+    let mut old_renders = FxHashSet::default();
+    let step = |both: &'a Both| {
+        let (case, mut step) =
+            (&both.new.case, Step { old: None, new: &both.new, worst: Impact::Fails, failure: None });
+        let Some(release) = old.release(&both.old).filter(|_| case.must_fail.is_none()) else { return step };
+        let set = paths_set(&both.new, own);
+        let sets_new_value = set.iter().any(|path| new.reads(path) && !old.reads(path));
+        let sets_removed_value = set.iter().any(|path| old.reads(path) && !new.reads(path));
+        // No release has a value that only the new version knows, and a removed value is a change of its own.
+        if (sets_new_value && !both.is_olds) || (sets_removed_value && case.is_derived()) {
+            return step;
+        }
+        // Where the old version made nothing of these values, the new one only begins to do what they ask.
+        let had_effect = old_renders.insert(release.objects.iter().map(Arc::as_ptr).collect_vec());
+        if case.origin == Origin::Guessed || sets_removed_value || (case.is_derived() && !had_effect) {
+            step.worst = Impact::Risky;
+        }
+        match &both.new.result {
+            Ok(_) => step.old = Some(contracts.of(&release)),
+            // A crash in one of the new chart's own cases is a rule's finding.
+            Err(failure) if both.is_news && !failure.is_charts_answer() => {}
+            Err(_) if !both.is_olds => {}
+            Err(failure) => step.failure = values::now_failing(&new.chart.name, case, failure, own.is_truthy()),
+        }
+        step
+    };
+    all.iter().map(step).collect()
+}
+
+/// The values that the case sets besides the user's own.
+fn paths_set(render: &Render, own: &Value) -> Vec<Vec<String>> {
+    values::leaves(&render.supplied).map(|(path, _)| path).filter(|path| own.at(path).is_none()).collect()
+}

@@ -1,0 +1,111 @@
+//! `diff`: compares two versions of a chart, or each changed chart with itself at a git ref.
+
+mod cases;
+mod evidence;
+mod from_chart;
+mod from_saved;
+
+use std::path::{Path, PathBuf};
+
+use super::{Context, Subject, Target, each_chart};
+use crate::app::config::Suppression;
+use crate::base::error::{Error, InFile, Result};
+use crate::base::paths;
+use crate::chart::source::Source;
+use crate::chart::source::git::Repository;
+use crate::render::ValuesSource;
+use crate::report::Outcome;
+use crate::rules::Finding;
+
+const COMMAND: &str = "diff";
+
+/// The run's context, once for each side.
+pub struct Diff {
+    old: Context,
+    new: Context,
+}
+
+impl Diff {
+    /// Each side's own values come after those that both have.
+    pub fn new(context: Context, own_values: [Vec<ValuesSource>; 2], acknowledged: &[Suppression]) -> Self {
+        let [old, mut new] = own_values.map(|values| {
+            let mut side = context.clone();
+            side.options.values.extend(values);
+            side
+        });
+        new.config.settings.suppress.extend_from_slice(acknowledged);
+        Self { old, new }
+    }
+
+    pub fn between(&self, old: &str, new: &str) -> Result<Outcome> {
+        let fetch = |text| Source::fetch(text, &self.new.helm.program);
+        let (old, new) = (fetch(old)?, fetch(new)?);
+        if is_saved(&new.path)? {
+            let cause = "is not a chart: only OLD may be a saved manifest or a snapshot";
+            return Err(Error::in_file(&new.shown, cause));
+        }
+        // The config's own target has the key that its baseline was recorded under.
+        let alone = target(&new)?;
+        let configured = self.new.config.file.as_ref().and_then(|_| self.new.targets(&[]).ok()).unwrap_or_default();
+        let target = configured.into_iter().find(|target| target.path == alone.path).unwrap_or(alone);
+        let work = |subject: &Subject, outcome: &mut Outcome| self.compare(&old, subject, outcome);
+        let mut outcome = each_chart(&self.new, COMMAND, &[target], |_| None, work)?;
+        let suppressed = outcome.suppressed.iter_mut().map(|accepted| &mut accepted.finding);
+        make_reproducible(outcome.findings.iter_mut().chain(suppressed), &new);
+        Ok(outcome)
+    }
+
+    /// The old side is where the present branch left `git_ref`, so that later work on the ref does not show.
+    pub fn since(&self, git_ref: &str, paths: &[PathBuf]) -> Result<Outcome> {
+        let work = |subject: &Subject, outcome: &mut Outcome| {
+            let repository = Repository::around(&subject.target.boundary)?;
+            let inside = repository.work_tree.as_ref().and_then(|root| subject.target.path.strip_prefix(root).ok());
+            let inside = inside.ok_or_else(|| Error::in_file(&subject.target.shown, "is not in a git work tree"))?;
+            let old = Source::from_commit(&repository, &repository.merge_base(git_ref)?, &paths::slashed(inside))?;
+            match old.filter(|old| old.path.is_file() || old.path.join("Chart.yaml").exists()) {
+                Some(old) => self.compare(&old, subject, outcome),
+                None => {
+                    outcome.notes.push(format!("{}: new since {git_ref}, so only the rules ran", subject.target.shown));
+                    super::lint(subject, outcome)
+                }
+            }
+        };
+        each_chart(&self.new, COMMAND, &self.new.targets(paths)?, |_| None, work)
+    }
+
+    fn compare(&self, old: &Source, new: &Subject, outcome: &mut Outcome) -> Result<()> {
+        if is_saved(&old.path)? {
+            return from_saved::compare(old, new, outcome);
+        }
+        // Both sides go by the new chart's settings and key, wherever the old one lies and whatever it was called.
+        let mut context = self.old.clone();
+        context.config.settings = context.config.settings_of(&new.chart.name, &new.target.path_in(&context.config));
+        let (source, old) = (old, Subject::open(&context, &Target { key: new.target.key.clone(), ..target(old)? })?);
+        let result =
+            from_chart::compare(&old, new, outcome).map_err(|error| Error::new(old.redact(&error.to_string())));
+        old.account(outcome);
+        make_reproducible(outcome.upgrades.iter_mut().flat_map(|upgrade| &mut upgrade.fixed), source);
+        result
+    }
+}
+
+fn make_reproducible<'f>(findings: impl Iterator<Item = &'f mut Finding>, source: &Source) {
+    for command in findings.filter_map(|finding| finding.reproduce.as_mut()) {
+        *command = source.lasting_command(command);
+    }
+}
+
+fn target(source: &Source) -> Result<Target> {
+    let target = Target::alone(&source.path, &source.shown)?;
+    Ok(if source.is_fetched() { target } else { Target { shown: paths::shown(&target.path), ..target } })
+}
+
+/// A file that is no gzip archive. A pipe is not read here, as it can be read only once.
+fn is_saved(path: &Path) -> Result<bool> {
+    if !path.is_file() {
+        return Ok(!path.is_dir());
+    }
+    let mut start = [0; 2];
+    let read = std::io::Read::read(&mut std::fs::File::open(path).in_file(path)?, &mut start).in_file(path)?;
+    Ok(start[..read] != [0x1f, 0x8b] && path.extension().is_none_or(|extension| extension != "tgz"))
+}

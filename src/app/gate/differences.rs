@@ -1,0 +1,145 @@
+//! Merges what the cases of a comparison show into one finding for each cause.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use itertools::Itertools;
+
+use super::{Compared, Comparison, State, snapshot_file};
+use crate::contract::change::{Change, Kind, latest};
+use crate::render::Render;
+use crate::rules::changes::{CASE_CHANGED, OBJECT_CHANGED, fault_of, rule_of};
+use crate::rules::source::render_failure;
+use crate::rules::{Fault, Finding, Site};
+
+/// A message names this many permissions; its diff has them all.
+const MOST_NAMED: usize = 3;
+/// Finding a line takes a pass over its template, and nobody reads more changes than this one by one.
+const MOST_PLACED: usize = 200;
+
+pub struct Difference {
+    pub finding: Finding,
+    /// Those of `Compared::changes` and `Compared::own_cause` that it stands for.
+    pub causes: Vec<String>,
+}
+
+/// One cause of a change, with the simplest case that shows it first.
+struct Merged<'c> {
+    change: &'c Change,
+    fault: Fault,
+    renders: Vec<&'c Render>,
+}
+
+impl Compared<'_> {
+    /// The cause, if the case as a whole has come, gone or stopped rendering.
+    pub fn own_cause(&self) -> Option<String> {
+        let (is_declared, values) = (self.cell.tweaks.is_empty(), &self.cell.values);
+        match (self.state, self.render.as_deref().map(|render| &render.result)) {
+            (State::Undeclared, _) => Some(format!("undeclared {values}")),
+            (State::Rendered, _) if is_declared && !self.is_stored => Some(format!("new {values}")),
+            (State::Refused, Some(Err(failure))) if self.is_stored => Some(format!("refused {}", failure.message)),
+            _ => None,
+        }
+    }
+}
+
+impl Comparison<'_> {
+    pub fn differences(&self) -> Vec<Difference> {
+        let Some(snapshot) = self.snapshot else { return Vec::new() };
+        let mut fix = "if this is intended, run `chartgate update` and commit the snapshot".to_owned();
+        let (then, now) = (snapshot.origin.helm_major, self.subject.context.helm.major);
+        if then != now {
+            fix = format!(
+                "the snapshot was made with Helm {then} and this is Helm {now}, which reads some values differently: check with Helm {then} first; {fix}"
+            );
+        }
+        let mut differences = self.of_cases();
+        differences.extend(self.of_contracts());
+        differences.iter_mut().for_each(|difference| difference.finding.fix = fix.clone());
+        differences.sort_by(|a, b| a.finding.order().cmp(&b.finding.order()));
+        differences
+    }
+
+    fn of_cases(&self) -> Vec<Difference> {
+        let by_cause = self.cases.iter().filter_map(|case| Some((case.own_cause()?, case))).into_group_map();
+        let difference = |(cause, mut cases): (String, Vec<&Compared>)| {
+            cases.sort_by_key(|case| case.cell.tweaks.len());
+            let renders: Vec<&Render> = cases.iter().filter_map(|case| case.render.as_deref()).collect();
+            let values = &cases[0].cell.values;
+            let about_case = |message: String| Fault::new(CASE_CHANGED.severity, Site::Chart, &cause, message);
+            let fault = match renders.first().map(|render| &render.result) {
+                None => about_case(format!("the snapshot has the case {values}, which is no longer declared"))
+                    .consequence("those values are no longer checked"),
+                Some(Ok(_)) => about_case(format!("the case {values} is not in the snapshot"))
+                    .consequence("no change under those values can be seen"),
+                Some(Err(failure)) => Fault {
+                    cause: cause.clone(),
+                    message: format!("the case {} no longer renders: {}", cases[0].cell.case_name(), failure.message),
+                    ..render_failure::fault(failure, &self.subject.chart.name)
+                },
+            };
+            let mut finding = self.subject.finding(&CASE_CHANGED, fault, &renders);
+            let snapshot = snapshot_file(self.subject.context, &self.subject.target).ok();
+            finding.file = finding.file.or(snapshot.map(|file| file.to_string_lossy().into_owned()));
+            Difference { finding, causes: vec![cause] }
+        };
+        by_cause.into_iter().map(difference).collect()
+    }
+
+    fn of_contracts(&self) -> Vec<Difference> {
+        let mut merged: BTreeMap<&str, Merged> = BTreeMap::new();
+        let mut unplaced: BTreeSet<&String> = BTreeSet::new();
+        let stored = self.cases.iter().filter(|case| case.is_stored && !case.changes.is_empty());
+        for case in stored.sorted_by_key(|case| case.cell.tweaks.len()) {
+            let Some(render) = case.render.as_deref() else { continue };
+            let Some(release) = self.subject.release(render) else { continue };
+            for (change, cause) in &case.changes {
+                if merged.len() >= MOST_PLACED && !merged.contains_key(cause.as_str()) {
+                    unplaced.insert(cause);
+                    continue;
+                }
+                let first = || Merged { change, fault: fault_of(change, cause, &release), renders: Vec::new() };
+                merged.entry(cause).or_insert_with(first).renders.push(render);
+            }
+        }
+        let groups = merged.into_values().into_group_map_by(folding_key);
+        let rest = (!unplaced.is_empty()).then(|| self.rest(unplaced.into_iter().cloned().collect()));
+        groups.into_values().map(|group| self.difference(&group)).chain(rest).collect()
+    }
+
+    fn rest(&self, causes: Vec<String>) -> Difference {
+        let message = format!("{} more changes are not listed; the snapshot's diff has them all", causes.len());
+        let fault = Fault::new(OBJECT_CHANGED.severity, Site::Chart, crate::base::value::digest(&causes), message);
+        Difference { finding: self.subject.finding(&OBJECT_CHANGED, fault, &[]), causes }
+    }
+
+    fn difference(&self, group: &[Merged]) -> Difference {
+        let Merged { change, fault, renders } = &group[0];
+        let causes: Vec<String> = group.iter().map(|merged| merged.fault.cause.clone()).collect();
+        let namespace = &renders[0].case.placement.namespace;
+        let others = group[1..].iter().filter_map(|merged| match &merged.change.kind {
+            Kind::PermissionLost(access) | Kind::PermissionGained(access) => Some(access.text(namespace)),
+            _ => None,
+        });
+        let more = (group.len() > MOST_NAMED).then(|| format!("and {} more", group.len() - MOST_NAMED));
+        let message = [fault.message.clone()].into_iter().chain(others).take(MOST_NAMED).chain(more).join(", ");
+        let fault = Fault { message, cause: causes.join(", "), ..fault.clone() };
+        let mut finding = self.subject.finding(rule_of(change), fault, renders);
+        let diff: String = group.iter().filter_map(|merged| merged.change.diff()).collect();
+        finding.diff = (!diff.is_empty()).then(|| self.subject.redact(&diff));
+        finding.object = finding.object.or_else(|| Some(latest(&change.entry).id.to_string()));
+        Difference { finding, causes }
+    }
+}
+
+/// The permissions that one holder loses, or gains, at one line have one cause, such as a binding that has gone.
+fn folding_key(merged: &Merged) -> String {
+    let (Kind::PermissionLost(access) | Kind::PermissionGained(access)) = &merged.change.kind else {
+        return merged.fault.cause.clone();
+    };
+    let place = match &merged.fault.site {
+        Site::Field { object, path, .. } => Some((object, path)),
+        _ => None,
+    };
+    let holder = &latest(&merged.change.entry).id;
+    format!("{:?}", (rule_of(merged.change).id, holder, access.concern, place, &merged.renders[0].case.name))
+}

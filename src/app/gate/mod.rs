@@ -1,0 +1,62 @@
+//! `check`: the rules, then the snapshots. It writes nothing.
+
+mod compare;
+mod differences;
+mod orphans;
+
+use std::path::PathBuf;
+
+use super::{Context, Subject, Target, each_chart};
+use crate::base::error::Result;
+use crate::base::paths;
+use crate::contract::snapshot::{Snapshot, store};
+use crate::report::Outcome;
+use crate::rules::changes::SNAPSHOT_MISSING;
+use crate::rules::{Fault, Finding, Site};
+pub(super) use compare::{Compared, Comparison, State};
+pub(super) use differences::Difference;
+pub(super) use orphans::{orphan_finding, orphans};
+
+/// Without `paths`, on all of the config's charts.
+pub fn check(context: &Context, paths: &[PathBuf]) -> Result<Outcome> {
+    let targets = context.targets(paths)?;
+    let inputs = |target: &Target| {
+        let file = snapshot_file(context, target).ok()?;
+        let bytes = store::read_bytes(&file).ok()?;
+        Some([file.as_os_str().as_encoded_bytes(), &[u8::from(bytes.is_some())], &bytes.unwrap_or_default()].concat())
+    };
+    let mut outcome = each_chart(context, "check", &targets, inputs, check_chart)?;
+    outcome.findings.extend(orphans(context, &targets, paths.is_empty())?.iter().map(orphan_finding));
+    outcome.settle();
+    Ok(outcome)
+}
+
+/// As messages show it, which is a path from the working directory.
+pub(super) fn snapshot_file(context: &Context, target: &Target) -> Result<PathBuf> {
+    Ok(paths::shown(&store::file_of(&context.config.snapshots_folder()?, &target.key)).into())
+}
+
+fn check_chart(subject: &Subject, outcome: &mut Outcome) -> Result<()> {
+    let survey = subject.survey()?;
+    survey.record(outcome);
+    let mut findings = subject.judge(&survey.renders)?;
+    let file = snapshot_file(subject.context, &subject.target)?;
+    let mut compare = || -> Result<Vec<Finding>> {
+        let Some(bytes) = store::read_bytes(&file)? else {
+            let message = format!("chart {} has no snapshot: {} is missing", subject.chart.name, file.display());
+            let site = Site::Source { template: format!("{}/Chart.yaml", subject.chart.name), line: None };
+            let fault = Fault::new(SNAPSHOT_MISSING.severity, site, "", message)
+                .consequence("no change to this chart can be seen")
+                .fix("run `chartgate update` and commit the snapshot");
+            return Ok(vec![subject.finding(&SNAPSHOT_MISSING, fault, &[])]);
+        };
+        let snapshot = Snapshot::parse(&bytes).map_err(|unreadable| unreadable.in_file(&file))?;
+        let comparison = Comparison::of_stored_cases(subject, &survey.renders, &snapshot)?;
+        comparison.record(outcome);
+        Ok(comparison.differences().into_iter().map(|difference| difference.finding).collect())
+    };
+    // A snapshot that cannot be read does not hide what the rules found.
+    let compared = compare().map(|differences| findings.extend(differences));
+    subject.conclude(findings, outcome);
+    compared
+}

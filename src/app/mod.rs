@@ -1,0 +1,44 @@
+//! Wires the stages together for each verb.
+
+mod accept;
+mod adopt;
+pub mod ask;
+mod charts;
+pub mod config;
+mod context;
+mod coverage;
+mod declared;
+mod diff;
+mod failures;
+mod findings;
+mod gate;
+mod judge;
+mod needs;
+mod selection;
+mod subject;
+mod survey;
+mod targets;
+
+pub use accept::{Accepted, Choice, update};
+pub use adopt::{Adopted, init};
+pub use charts::each_chart;
+pub use context::{Context, Options};
+pub use coverage::coverage;
+pub use diff::Diff;
+pub use gate::check;
+pub use subject::Subject;
+pub use targets::Target;
+
+use crate::base::error::Result;
+use crate::report::Outcome;
+
+/// The rules alone, on one chart.
+pub fn lint(subject: &Subject, outcome: &mut Outcome) -> Result<()> {
+    let survey = subject.survey()?;
+    survey.record(outcome);
+    subject.conclude(subject.judge(&survey.renders)?, outcome);
+    Ok(())
+}
+
+/// Templates, YAML and schemas are walked by recursion, each within a limit on its nesting.
+pub const STACK_BYTES: usize = 64 << 20;

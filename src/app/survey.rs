@@ -1,0 +1,129 @@
+//! Renders a chart's whole matrix.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use super::Subject;
+use crate::base::error::{Error, Result};
+use crate::explore;
+use crate::render::{Case, OTHER_NAMESPACE, Origin, Render};
+use crate::report::Outcome;
+
+#[derive(Default)]
+pub struct Survey {
+    /// The declared cases, then the derived ones.
+    pub renders: Vec<Render>,
+    /// How many pairs of values and namespace were rendered.
+    pub cases: usize,
+    pub notes: Vec<String>,
+    /// For each branch that was reached, the first of `renders` to do so. Empty unless they were traced.
+    pub reached_by: BTreeMap<usize, usize>,
+}
+
+impl Survey {
+    pub fn record(&self, outcome: &mut Outcome) {
+        outcome.cases += self.cases;
+        outcome.notes.extend(self.notes.iter().cloned());
+    }
+}
+
+impl Subject<'_> {
+    /// An error if there is nothing to judge, because the chart needs values that nobody gave.
+    pub fn survey(&self) -> Result<Survey> {
+        if self.settings.explore != Some(false) {
+            return self.traced_survey();
+        }
+        self.finish(Survey { renders: self.render(&self.declared_cases()?)?, ..Survey::default() })
+    }
+
+    /// Also sees which branches the cases reach.
+    pub fn traced_survey(&self) -> Result<Survey> {
+        let renderer = self.renderer()?;
+        let (declared, trusted_batch) = (self.declared_cases()?, renderer.trusts_batch());
+        let (mut survey, mut traced) = (Survey::default(), 0);
+        let mut trace = |cases: &[Case]| {
+            let results = renderer.trace(cases)?;
+            for (position, (render, reached)) in (traced..).zip(&results) {
+                self.observe(std::slice::from_ref(render))?;
+                for branch in reached {
+                    survey.reached_by.entry(*branch).or_insert(position);
+                }
+            }
+            traced += cases.len();
+            renderer.stop_watching(survey.reached_by.keys().copied());
+            Ok(results)
+        };
+        let (mut renders, reached): (Vec<Render>, Vec<Vec<usize>>) = trace(&declared)?.into_iter().unzip();
+        // Away from `default`, a namespace that does not follow the release stands out.
+        let start = |is_wanted: fn(&&Render) -> bool| {
+            renders.iter().filter(is_wanted).min_by_key(|render| {
+                (render.case.placement.namespace != OTHER_NAMESPACE, render.case.placement.namespace == "default")
+            })
+        };
+        // Where no values that we make up satisfy the chart, those of a declared case do.
+        let starts = [
+            start(|render| render.case.origin == Origin::Defaults).cloned(),
+            start(|render| render.case.origin == Origin::Declared && render.result.is_ok()).cloned(),
+        ];
+        for start in starts.iter().flatten().filter(|_| self.settings.explore != Some(false)) {
+            let budget = self.settings.budget.unwrap_or(explore::DEFAULT_BUDGET);
+            let reached = reached.iter().flatten().copied().collect();
+            let exploration = explore::explore(self.sources(), start, reached, budget, &mut trace)?;
+            if exploration.left_out > 0 {
+                let (chart, count) = (&self.chart.shown, exploration.left_out);
+                survey.notes.push(format!("{chart}: {count} derived cases, the combinations of most values, were left out; raise `budget` or --budget from {budget} to try them"));
+            }
+            let has_rendered = exploration.renders.iter().chain([start]).any(|render| render.result.is_ok());
+            renders.extend(exploration.renders);
+            if has_rendered {
+                break;
+            }
+        }
+        if trusted_batch && !renderer.trusts_batch() {
+            renderer.watch_all();
+            return self.traced_survey();
+        }
+        self.finish(Survey { renders, ..survey })
+    }
+
+    fn finish(&self, mut survey: Survey) -> Result<Survey> {
+        survey.cases =
+            survey.renders.iter().unique_by(|render| (&render.case.name, &render.case.placement.namespace)).count();
+        self.explain_skipped_defaults(&mut survey)?;
+        Ok(survey)
+    }
+
+    /// Defaults that stop at a `required` are the chart's way to ask for values, unless the user has just given some.
+    pub(super) fn may_skip(&self, render: &Render, renders: &[Render]) -> bool {
+        let has_other = || renders.iter().any(|other| other.case.origin == Origin::Declared && other.result.is_ok());
+        render.case.origin == Origin::Defaults
+            && render.result.as_ref().is_err_and(|failure| failure.is_charts_answer())
+            && (self.context.options.values.is_empty() || has_other())
+    }
+
+    fn explain_skipped_defaults(&self, survey: &mut Survey) -> Result<()> {
+        let skipped = |render: &&Render| self.may_skip(render, &survey.renders);
+        let Some(Err(failure)) = survey.renders.iter().find(skipped).map(|render| &render.result) else {
+            return Ok(());
+        };
+        let place = self.place(failure.template.as_deref().unwrap_or(""), failure.line);
+        let place = match (place.file, place.line) {
+            (Some(file), Some(line)) => format!("{file}:{line}"),
+            (file, _) => file.unwrap_or_else(|| self.chart.shown.clone()),
+        };
+        let message = self.redact(&failure.message);
+        if survey.renders.iter().all(|render| {
+            skipped(&render)
+                || (render.result.is_err() && (render.case.is_derived() || render.case.must_fail.is_some()))
+        }) {
+            return Err(Error::new(format!(
+                "{place}: the chart needs values before it renders: {message}\n  Supply them with --set or -f, in {}, \
+                 or under `values` in chartgate.yaml",
+                self.chart.shown_file("ci/NAME-values.yaml")
+            )));
+        }
+        survey.notes.push(format!("{place}: the bare defaults were skipped, as the chart asks for values: {message}"));
+        Ok(())
+    }
+}

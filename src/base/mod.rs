@@ -1,0 +1,12 @@
+//! Plumbing that knows neither Kubernetes nor Helm.
+
+pub mod cache;
+pub mod error;
+pub mod log;
+pub mod paths;
+pub mod printable;
+pub mod process;
+pub mod secrets;
+pub mod value;
+pub mod version;
+pub mod yaml;

@@ -1,0 +1,51 @@
+//! A chart with all that is read from its source.
+
+use std::sync::{Arc, OnceLock};
+
+use super::{Analysis, Documented, descend};
+use crate::chart::template::Library;
+use crate::chart::{Chart, Scope};
+
+/// Cheap to clone. Each part is made at its first use.
+#[derive(Clone)]
+pub struct Sources {
+    pub chart: Arc<Chart>,
+    pub library: Arc<Library>,
+    analysis: Arc<OnceLock<Analysis>>,
+    documented: Arc<OnceLock<Documented>>,
+    /// For each scope: its files are the maintainer's own, and nowhere else in the repository.
+    pub own_scopes: Arc<[bool]>,
+}
+
+impl Sources {
+    pub fn of(chart: Arc<Chart>) -> Self {
+        let mut own_scopes: Vec<bool> = Vec::new();
+        for Scope { chart: part, dependency, parent, .. } in chart.scopes() {
+            let is_inside = part.is_packed == chart.is_packed && part.shown.starts_with(&chart.shown_file("charts/"));
+            let is_fetched = dependency
+                .is_some_and(|dependency| !dependency.repository.is_empty() && dependency.local_path().is_none());
+            own_scopes.push(parent.is_none_or(|parent| own_scopes[parent] && is_inside && !is_fetched));
+        }
+        let library = Arc::new(Library::of(&chart));
+        Self { chart, library, analysis: Arc::default(), documented: Arc::default(), own_scopes: own_scopes.into() }
+    }
+
+    pub fn analysis(&self) -> &Analysis {
+        self.analysis.get_or_init(|| Analysis::of(&self.chart, &self.library))
+    }
+
+    /// values.yaml, its comments or the schema have this key.
+    pub fn documents(&self, path: &[String]) -> bool {
+        descend(&self.chart.defaults, path).is_some()
+            || self.documented().example(path).is_some()
+            || self.documented().schema(path).is_some()
+    }
+
+    pub fn documented(&self) -> &Documented {
+        self.documented.get_or_init(|| Documented::of(&self.chart, self.analysis()))
+    }
+
+    pub fn is_own_file(&self, file: usize) -> bool {
+        self.own_scopes[self.library.files[file].scope]
+    }
+}

@@ -1,0 +1,6 @@
+//! What Kubernetes does with a set of objects.
+
+pub mod container;
+pub mod manifest;
+pub mod rbac;
+pub mod release;

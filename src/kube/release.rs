@@ -1,0 +1,108 @@
+//! One rendered case, with the look-ups that rules and contracts share.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::base::value::{Value, ValueExt};
+use crate::kube::manifest::{Manifest, Workload};
+use crate::kube::rbac::{self, Rbac};
+use crate::render::{Case, MADE_UP, Render};
+use crate::rules::Declared;
+
+pub struct Release<'a> {
+    pub case: &'a Case,
+    pub objects: &'a [Arc<Manifest>],
+    pub workloads: Vec<Workload<'a>>,
+    /// The chart's values.yaml, with those of its subcharts under their names.
+    pub defaults: &'a Value,
+    pub supplied: &'a Value,
+    pub declared: &'a Declared,
+    /// Every chart and app version of the chart and its subcharts.
+    pub versions: &'a [String],
+    by_kind: HashMap<&'a str, Vec<&'a Manifest>>,
+    by_name: OnceCell<HashMap<(&'a str, &'a str), Vec<&'a Manifest>>>,
+    rbac: OnceCell<Rbac<'a>>,
+}
+
+impl<'a> Release<'a> {
+    /// None if the case did not render.
+    pub fn of(render: &'a Render, defaults: &'a Value, declared: &'a Declared) -> Option<Self> {
+        let objects = render.result.as_ref().ok()?;
+        let mut by_kind: HashMap<&str, Vec<&Manifest>> = HashMap::new();
+        for object in objects {
+            by_kind.entry(&object.kind).or_default().push(object);
+        }
+        Some(Self {
+            case: &render.case,
+            objects,
+            workloads: objects.iter().flat_map(|object| object.workloads()).collect(),
+            defaults,
+            supplied: &render.supplied,
+            declared,
+            versions: &[],
+            by_kind,
+            by_name: OnceCell::new(),
+            rbac: OnceCell::new(),
+        })
+    }
+
+    pub fn with_versions(self, versions: &'a [String]) -> Self {
+        Self { versions, ..self }
+    }
+
+    pub fn namespace(&self) -> &'a str {
+        &self.case.placement.namespace
+    }
+
+    /// Where the object lands; empty if its kind has no namespace.
+    pub fn namespace_of(&self, object: &'a Manifest) -> &'a str {
+        if rbac::is_cluster_scoped_kind(object.group(), &object.kind) {
+            ""
+        } else {
+            object.namespace.as_deref().unwrap_or(self.namespace())
+        }
+    }
+
+    pub fn of_kind(&self, kind: &str) -> &[&'a Manifest] {
+        self.by_kind.get(kind).map_or(&[], Vec::as_slice)
+    }
+
+    /// The objects of this kind and name, in whatever namespace.
+    pub fn named(&self, kind: &'a str, name: &'a str) -> &[&'a Manifest] {
+        let index = self.by_name.get_or_init(|| {
+            let mut index: HashMap<(&str, &str), Vec<&Manifest>> = HashMap::new();
+            for object in self.objects {
+                index.entry((&object.kind, &object.name)).or_default().push(object);
+            }
+            index
+        });
+        index.get(&(kind, name)).map_or(&[], Vec::as_slice)
+    }
+
+    /// `namespace` is empty for a kind that has none.
+    pub fn find(&self, kind: &'a str, namespace: &str, name: &'a str) -> Option<&'a Manifest> {
+        self.named(kind, name).iter().copied().find(|object| self.namespace_of(object) == namespace)
+    }
+
+    pub fn rbac(&self) -> &Rbac<'a> {
+        self.rbac.get_or_init(|| Rbac::new(self.objects, self.namespace()))
+    }
+
+    /// The user, or exploration in the user's place, gave exactly this text as a value.
+    pub fn is_supplied(&self, text: &str) -> bool {
+        let mut found = false;
+        self.supplied.for_each_scalar(&mut |_, value| found |= value.as_str() == Some(text));
+        found
+    }
+
+    /// The text holds something that exploration made up, so its form says nothing about the chart.
+    pub fn is_made_up(&self, text: &str) -> bool {
+        self.case.is_derived() && text.to_lowercase().contains(MADE_UP)
+    }
+
+    /// The config says that this object exists outside the chart.
+    pub fn is_external(&self, kind: &str, name: &str) -> bool {
+        !self.declared.external.is_empty() && self.declared.external.is_match(format!("{kind}/{name}"))
+    }
+}

@@ -1,0 +1,141 @@
+//! Runs units of templates in `helm lint`, and starts it again after each crash.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use itertools::Itertools;
+
+use super::log::{self, Record};
+use super::plan::Plan;
+use super::session::{Ground, Input};
+use crate::chart::template::Library;
+use crate::kube::manifest::Objects;
+use crate::render::documents::Documents;
+use crate::render::{Failure, FailureKind, Helm, failure};
+
+pub struct Driver<'a> {
+    pub helm: &'a Helm,
+    /// The copy that `write_driven` made.
+    pub chart: &'a Path,
+    pub library: &'a Library,
+    pub documents: &'a Documents,
+}
+
+pub struct Job<'a> {
+    pub input: &'a Input,
+    pub units: Vec<usize>,
+}
+
+/// What one template gave.
+pub struct Output {
+    pub file: usize,
+    pub reached: Vec<usize>,
+    pub result: Result<Objects, Failure>,
+}
+
+impl Output {
+    pub fn stops_helm(&self) -> bool {
+        self.result.as_ref().is_err_and(|failure| failure.kind != FailureKind::InvalidYaml)
+    }
+}
+
+/// The outputs of a job's units: None for one without a usable answer. It ends early after a crash.
+type JobOutputs = Vec<Option<Vec<Output>>>;
+
+impl Driver<'_> {
+    pub fn run(&self, ground: &Ground, jobs: &[Job]) -> Vec<JobOutputs> {
+        let mut done = Vec::new();
+        while done.len() < jobs.len() {
+            let rest = &jobs[done.len()..];
+            let unanswered = || rest.iter().map(|job| job.units.iter().map(|_| None).collect()).collect();
+            done.extend(self.run_until_crash(ground, rest).unwrap_or_else(unanswered));
+        }
+        done
+    }
+
+    fn run_until_crash(&self, ground: &Ground, jobs: &[Job]) -> Option<Vec<JobOutputs>> {
+        let folder = crate::base::process::temp_dir().ok()?;
+        let plan = folder.path().join("plan.json");
+        std::fs::write(&plan, self.plan(ground, jobs)).ok()?;
+        let plan = plan.to_str()?.replace('\\', "\\\\").replace(',', "\\,");
+        let flags = [
+            "lint".to_owned(),
+            format!("--kube-version={}", ground.kube_version),
+            format!("--set-file=chartgatePlan={plan}"),
+        ];
+        let words = flags.into_iter().chain(ground.switches.iter().cloned()).map(OsString::from);
+        let output = self.helm.run(words.chain([self.chart.into()]).collect()).ok()?;
+
+        let log = log::read(&String::from_utf8_lossy(&output.stderr));
+        let crash = log::crash(&String::from_utf8_lossy(&output.stdout));
+        let (mut finished, mut unfinished) = (log.finished.into_iter(), Some(log.unfinished));
+        let mut done: Vec<JobOutputs> = Vec::new();
+        for job in jobs {
+            done.push(Vec::new());
+            for unit in &job.units {
+                let mut outputs = Vec::new();
+                for file in &ground.units[*unit].files {
+                    let record = finished.next().or_else(|| unfinished.take());
+                    outputs.extend(record.map(|record| self.output(*file, record, crash.as_ref())));
+                }
+                done.last_mut()?.push(Some(outputs.into_iter().collect::<Option<_>>()?));
+                if unfinished.is_none() {
+                    return Some(done);
+                }
+            }
+        }
+        (log.is_intact && finished.next().is_none()).then_some(done)
+    }
+
+    fn plan(&self, ground: &Ground, jobs: &[Job]) -> String {
+        let mut plan = Plan::default();
+        for Job { input, units } in jobs {
+            plan.enter(&input.context);
+            let mut is_applied = false;
+            for (position, unit) in units.iter().map(|unit| &ground.units[*unit]).enumerate() {
+                if !std::mem::replace(&mut is_applied, true) {
+                    input.changes.iter().for_each(|change| plan.change(change));
+                }
+                for file in unit.files.iter().map(|file| &self.library.files[*file]) {
+                    plan.run(file, ground.scopes.iter().position(|scope| scope.index == file.scope).unwrap_or(0));
+                }
+                if unit.footprint.changes_context {
+                    plan.clear_contexts();
+                }
+                if position + 1 == units.len() || !unit.footprint.writes.is_empty() {
+                    let changed = input
+                        .changes
+                        .iter()
+                        .map(|change| &change.path[..])
+                        .chain(unit.footprint.writes.iter().map(|path| &path[..]));
+                    match changed.map(|path| ground.overlay().restore(path)).collect::<Option<Vec<_>>>() {
+                        Some(undo) => undo
+                            .iter()
+                            .unique()
+                            .sorted_by_key(|undo| undo.path.len())
+                            .for_each(|undo| plan.change(undo)),
+                        None => plan.reload_values(),
+                    }
+                    is_applied = false;
+                }
+            }
+        }
+        plan.into_json(ground)
+    }
+
+    fn output(&self, file: usize, record: Record, crash: Option<&Failure>) -> Option<Output> {
+        let source = &self.library.files[file];
+        let failed = |kind, message: &str| failure::new(kind, message, Some(&source.name), None);
+        let result = match (&record.refusal, &record.printed) {
+            (_, None) if crash.is_none() => return None,
+            (Some(message), _) => Err(failed(FailureKind::Refused, message)),
+            (None, None) => Err(crash?.clone()),
+            (None, Some(_)) if source.is_notes() => Ok(Vec::new()),
+            (None, Some(text)) => self
+                .documents
+                .parse_all(&source.name, text)
+                .map_err(|cause| failed(FailureKind::InvalidYaml, &cause.message)),
+        };
+        Some(Output { file, reached: record.reached.into_iter().unique().collect(), result })
+    }
+}

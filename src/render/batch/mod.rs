@@ -1,0 +1,173 @@
+//! Renders many cases in one helm process, and sees which branches they reach.
+//!
+//! Helm merges the values once. A driver template then changes them in place for each case, and includes only
+//! the templates that read what changed. It runs under `helm lint`, where `fail` and `required` log and go on,
+//! and where the log holds all that was rendered before a crash.
+
+mod copy;
+mod driver;
+mod ground;
+mod log;
+mod overlay;
+mod plan;
+mod schema;
+mod session;
+mod units;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::documents::{self, Documents};
+use super::supplied::integer_paths;
+use super::{Helm, supplied};
+use crate::base::error::Result;
+use crate::base::value::{ValueExt, set_at};
+use crate::chart::Scope;
+use crate::chart::analysis::Sources;
+use crate::kube::manifest::Objects;
+use crate::render::{Case, Failure, Tweak, ValuesSource};
+use driver::Driver;
+use schema::Schemas;
+use session::{Context, Input, Session};
+
+#[derive(Debug, Clone)]
+pub struct Answer {
+    pub result: Result<Objects, Failure>,
+    /// The watched branches that ran before helm would have stopped.
+    pub reached: Vec<usize>,
+    /// The result is that of a plain render. If not, only the branches count.
+    pub is_exact: bool,
+}
+
+/// What tells one session from another: values, switches of subcharts, and Kubernetes version.
+type SessionKey = (Arc<[ValuesSource]>, Vec<Tweak>, String);
+
+pub struct Batch {
+    helm: Helm,
+    sources: Sources,
+    schemas: Schemas,
+    can_add_apis: bool,
+    printer: PathBuf,
+    driven: PathBuf,
+    watched: Vec<bool>,
+    is_written: bool,
+    /// None where helm gave no values.
+    sessions: FxHashMap<SessionKey, Option<Session>>,
+}
+
+impl Batch {
+    /// None for a chart that only plain renders can do. It keeps its copies in `folder`.
+    pub fn new(helm: &Helm, sources: &Sources, folder: &Path) -> Result<Option<Self>> {
+        let Sources { chart, library, .. } = sources;
+        let schemas = Schemas::of(&chart.scopes()).filter(|_| library.parses());
+        let Some(schemas) = schemas else { return Ok(None) };
+        copy::write_values_printer(chart, &folder.join("printer"))?;
+        Ok(Some(Self {
+            helm: helm.clone(),
+            sources: sources.clone(),
+            schemas,
+            can_add_apis: copy::can_add_apis(chart, library),
+            printer: folder.join("printer"),
+            driven: folder.join("driven"),
+            watched: vec![true; library.branch_count],
+            is_written: false,
+            sessions: FxHashMap::default(),
+        }))
+    }
+
+    /// Logging a branch costs time, so it ends when one has been seen.
+    pub fn stop_watching(&mut self, branches: impl IntoIterator<Item = usize>) {
+        for branch in branches {
+            self.is_written &= !std::mem::replace(&mut self.watched[branch], false);
+        }
+    }
+
+    fn is_exact(&self, case: &Case) -> bool {
+        case.effective_kube_version() == case.kube_version
+            && (self.can_add_apis || case.effective_api_versions().next().is_none())
+    }
+
+    /// None for a case that needs a plain render.
+    pub fn answer(&mut self, cases: &[Case], documents: &Documents) -> Result<Vec<Option<Answer>>> {
+        if !std::mem::replace(&mut self.is_written, true) {
+            copy::write_driven(&self.sources.chart, &self.sources.library, &self.watched, &self.driven)?;
+        }
+        let mut answers = vec![None; cases.len()];
+        let unmerged = self.answer_from(cases, (0..cases.len()).collect(), false, &mut answers, documents);
+        // What we cannot merge of the user's values, helm merges into a ground of their own.
+        let with_values = unmerged.into_iter().filter(|position| !cases[*position].values.is_empty());
+        self.answer_from(cases, with_values.collect(), true, &mut answers, documents);
+        Ok(answers)
+    }
+
+    /// Gives the positions of the cases whose values it could not merge.
+    fn answer_from(
+        &mut self,
+        cases: &[Case],
+        positions: Vec<usize>,
+        keeps_values: bool,
+        answers: &mut [Option<Answer>],
+        documents: &Documents,
+    ) -> Vec<usize> {
+        let scopes = self.sources.chart.scopes();
+        let key = |position: &usize| -> SessionKey {
+            let start = ground::start_of(&cases[*position], &scopes, keeps_values);
+            (start.values, start.tweaks, start.kube_version)
+        };
+        let groups = positions.into_iter().into_group_map_by(key);
+        let groups =
+            groups.into_iter().map(|(key, positions)| (self.sessions.remove(&key), key, positions)).collect_vec();
+        let driver = Driver { helm: &self.helm, chart: &self.driven, library: &self.sources.library, documents };
+        let run = |(session, key, positions): (Option<Option<Session>>, SessionKey, Vec<usize>)| {
+            let mut session = session.unwrap_or_else(|| self.open(&cases[positions[0]], &scopes, keeps_values));
+            let Some(open) = &mut session else { return ((key, session), Vec::new(), Vec::new()) };
+            let inputs = positions.iter().map(|position| {
+                input(&cases[*position], open, keeps_values).map(|input| (*position, input)).ok_or(*position)
+            });
+            let (merged, unmerged): (Vec<_>, Vec<_>) = inputs.partition_result();
+            let (positions, inputs): (Vec<_>, Vec<_>) = merged.into_iter().unzip();
+            let answered = positions.into_iter().zip(open.answer(&inputs, &driver, &self.schemas)).collect_vec();
+            ((key, session), answered, unmerged)
+        };
+        let done: Vec<_> = groups.into_par_iter().with_max_len(1).map(run).collect();
+        let mut all_unmerged = Vec::new();
+        for ((key, session), answered, unmerged) in done {
+            self.sessions.insert(key, session);
+            all_unmerged.extend(unmerged);
+            for (position, mut answer) in answered {
+                if let Some(answer) = &mut answer {
+                    answer.result.iter_mut().for_each(documents::sort);
+                    answer.is_exact = self.is_exact(&cases[position]);
+                }
+                answers[position] = answer;
+            }
+        }
+        all_unmerged.sort();
+        all_unmerged
+    }
+
+    fn open(&self, case: &Case, scopes: &[Scope], keeps_values: bool) -> Option<Session> {
+        let start = ground::start_of(case, scopes, keeps_values);
+        ground::probe(&self.helm, &self.printer, &start, scopes, &self.sources).map(Session::new)
+    }
+}
+
+fn input(case: &Case, session: &Session, keeps_values: bool) -> Option<Input> {
+    let mut unmerged =
+        if keeps_values { supplied(&Case { values: Arc::default(), ..case.clone() }) } else { supplied(case) };
+    let (all, integers) = (supplied(case), integer_paths(case)?);
+    // The ground came as JSON, which has lost what `--set` typed as an integer.
+    for path in integers.iter().filter(|_| keeps_values) {
+        set_at(&mut unmerged, path, all.at(path)?.clone());
+    }
+    let kube_version = Some(case.effective_kube_version()).filter(|version| *version != case.kube_version);
+    let context = Context {
+        release: (case.placement.clone(), case.tweaks.contains(&Tweak::Upgrade)),
+        capabilities: (kube_version.map(str::to_owned), case.effective_api_versions().cloned().collect()),
+    };
+    Some(Input { context, changes: session.ground.overlay().changes(&unmerged, &integers)? })
+}

@@ -1,0 +1,213 @@
+//! Renders the cases that start from the same merged values, each unit once for each distinct input.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Answer;
+use super::driver::{Driver, Job, Output};
+use super::overlay::{Change, Overlay};
+use super::schema::Schemas;
+use super::units::Unit;
+use crate::base::value::Value;
+use crate::render::{FailureKind, Placement};
+
+/// Starting another helm pays only for about this many units.
+const UNITS_PER_PROCESS: std::ops::Range<usize> = 100..2000;
+
+/// Values that helm merged, and the subcharts that are on with them.
+pub struct Ground {
+    pub values: Value,
+    pub values_json: String,
+    pub kube_version: String,
+    /// For each scope of the chart.
+    pub enabled: Vec<bool>,
+    /// The `--set` flags that give `enabled`.
+    pub switches: Vec<String>,
+    pub scopes: Vec<ActiveScope>,
+    pub subcharts: Vec<Vec<String>>,
+    pub own_defaults: Arc<Value>,
+    pub units: Vec<Unit>,
+}
+
+pub struct ActiveScope {
+    /// Among all scopes of the chart.
+    pub index: usize,
+    /// Empty for the root.
+    pub name: String,
+    /// Among the active scopes.
+    pub parent: usize,
+}
+
+impl Ground {
+    pub fn overlay(&self) -> Overlay<'_> {
+        Overlay { base: &self.values, subcharts: &self.subcharts, own_defaults: &self.own_defaults }
+    }
+}
+
+/// What a template sees besides values.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Context {
+    /// With whether it is an upgrade.
+    pub release: (Placement, bool),
+    /// A Kubernetes version other than the ground's, and further API versions.
+    pub capabilities: (Option<String>, Vec<String>),
+}
+
+pub struct Input {
+    pub context: Context,
+    pub changes: Vec<Change>,
+}
+
+/// A unit, and the numbers of all that its output depends on.
+type Key = (usize, Vec<u32>);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Factor {
+    Change(Change),
+    Release((Placement, bool)),
+    Capabilities((Option<String>, Vec<String>)),
+}
+
+pub struct Session {
+    pub ground: Ground,
+    /// Each with its number and the units that depend on it.
+    factors: FxHashMap<Factor, (u32, Vec<usize>)>,
+    /// None where the driver gave no usable answer.
+    outputs: FxHashMap<Key, Option<Vec<Output>>>,
+}
+
+impl Session {
+    pub fn new(ground: Ground) -> Self {
+        Self { ground, factors: FxHashMap::default(), outputs: FxHashMap::default() }
+    }
+
+    /// None for an input that needs a plain render.
+    pub fn answer(&mut self, inputs: &[Input], driver: &Driver, schemas: &Schemas) -> Vec<Option<Answer>> {
+        let mut answers = self.schema_refusals(inputs, schemas);
+        let mut open = answers.iter().positions(Option::is_none).collect_vec();
+        while !open.is_empty() {
+            let (mut jobs, mut planned) = (Vec::new(), FxHashSet::default());
+            open.retain(|position| {
+                let keys = self.keys(&inputs[*position]);
+                let missing = self.missing(&keys);
+                if missing.is_empty() {
+                    answers[*position] = self.assemble(&keys);
+                    return false;
+                }
+                let own = missing.into_iter().filter(|key| planned.insert((*key).clone())).cloned().collect_vec();
+                jobs.extend((!own.is_empty()).then_some((&inputs[*position], own)));
+                true
+            });
+            let done: Vec<_> = split(jobs).into_par_iter().with_max_len(1).map(|jobs| self.run(jobs, driver)).collect();
+            self.outputs.extend(done.into_iter().flatten());
+        }
+        answers
+    }
+
+    fn schema_refusals(&self, inputs: &[Input], schemas: &Schemas) -> Vec<Option<Answer>> {
+        if schemas.is_empty() {
+            return vec![None; inputs.len()];
+        }
+        let refusal = |values: &mut Value, input: &Input| {
+            input.changes.iter().for_each(|change| change.apply(values));
+            let refusal = schemas.refusal(values, &self.ground.enabled);
+            for change in &input.changes {
+                match self.ground.overlay().restore(&change.path) {
+                    Some(undo) => undo.apply(values),
+                    None => *values = self.ground.values.clone(),
+                }
+            }
+            refusal.map(|failure| Answer { result: Err(failure), reached: Vec::new(), is_exact: true })
+        };
+        inputs.par_iter().with_min_len(50).map_init(|| self.ground.values.clone(), refusal).collect()
+    }
+
+    fn keys(&mut self, input: &Input) -> Vec<Key> {
+        let units = &self.ground.units;
+        let mut keys = (0..units.len()).map(|unit| (unit, Vec::new())).collect_vec();
+        let context =
+            [Factor::Release(input.context.release.clone()), Factor::Capabilities(input.context.capabilities.clone())];
+        let factors = context.into_iter().chain(input.changes.iter().cloned().map(Factor::Change));
+        let mut numbers = Vec::new();
+        for factor in factors {
+            let next = self.factors.len() as u32;
+            let (number, dependents) = self.factors.entry(factor).or_insert_with_key(|factor| {
+                let depends = |unit: &Unit| match factor {
+                    Factor::Change(change) => unit.depends_on(change),
+                    Factor::Release(_) => unit.footprint.reads_release,
+                    Factor::Capabilities(_) => unit.footprint.reads_capabilities,
+                };
+                (next, units.iter().positions(depends).collect())
+            });
+            dependents.iter().for_each(|unit| keys[*unit].1.push(*number));
+            numbers.push(*number);
+        }
+        // A value that is a template can read anything.
+        for change in input.changes.iter().filter(|change| change.has_template()) {
+            for unit in units.iter().positions(|unit| unit.footprint.runs_values && unit.depends_on(change)) {
+                keys[unit].1 = numbers.clone();
+            }
+        }
+        keys
+    }
+
+    /// Units after one that is known to stop helm are not needed.
+    fn missing<'k>(&self, keys: &'k [Key]) -> Vec<&'k Key> {
+        let (mut missing, mut stop) = (Vec::new(), usize::MAX);
+        for key in keys {
+            match self.outputs.get(key) {
+                _ if self.ground.units[key.0].files[0] > stop => break,
+                None => missing.push(key),
+                Some(None) => return Vec::new(),
+                Some(Some(outputs)) => {
+                    stop = outputs
+                        .iter()
+                        .filter(|output| output.stops_helm())
+                        .fold(stop, |stop, output| stop.min(output.file))
+                }
+            }
+        }
+        missing
+    }
+
+    fn assemble(&self, keys: &[Key]) -> Option<Answer> {
+        let units: Vec<&Vec<Output>> =
+            keys.iter().filter_map(|key| self.outputs.get(key)).map(Option::as_ref).collect::<Option<_>>()?;
+        let outputs = units.into_iter().flatten().sorted_by_key(|output| output.file);
+        let outputs = outputs.take_while_inclusive(|output| !output.stops_helm()).collect_vec();
+        let reached = outputs.iter().flat_map(|output| &output.reached).copied().collect();
+        // Helm runs every template before it parses any output, and parses in the order of their names.
+        let failures = outputs.iter().filter_map(|output| output.result.as_ref().err());
+        let result = match failures.min_by_key(|failure| (failure.kind == FailureKind::InvalidYaml, &failure.template))
+        {
+            Some(failure) => Err(failure.clone()),
+            None => Ok(outputs.iter().flat_map(|output| output.result.iter().flatten()).cloned().collect()),
+        };
+        Some(Answer { result, reached, is_exact: true })
+    }
+
+    fn run(&self, jobs: Vec<(&Input, Vec<Key>)>, driver: &Driver) -> Vec<(Key, Option<Vec<Output>>)> {
+        let planned =
+            jobs.iter().map(|(input, keys)| Job { input, units: keys.iter().map(|key| key.0).collect() }).collect_vec();
+        let outputs = driver.run(&self.ground, &planned);
+        jobs.into_iter().zip(outputs).flat_map(|((_, keys), outputs)| keys.into_iter().zip(outputs)).collect()
+    }
+}
+
+/// Deals the jobs out to as many processes as pay.
+fn split<T>(jobs: Vec<(T, Vec<Key>)>) -> Vec<Vec<(T, Vec<Key>)>> {
+    let units: usize = jobs.iter().map(|(_, keys)| keys.len()).sum();
+    let wanted =
+        (units / UNITS_PER_PROCESS.start).min(rayon::current_num_threads()).max(units.div_ceil(UNITS_PER_PROCESS.end));
+    let mut parts = (0..wanted).map(|_| (0, Vec::new())).collect_vec();
+    for job in jobs {
+        if let Some((size, part)) = parts.iter_mut().min_by_key(|(size, _)| *size) {
+            *size += job.1.len();
+            part.push(job);
+        }
+    }
+    parts.into_iter().map(|(_, part)| part).filter(|part| !part.is_empty()).collect()
+}

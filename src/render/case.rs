@@ -1,0 +1,129 @@
+//! One cell of the matrix, and what rendering it gave.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::Tweak;
+use crate::base::value::Value;
+use crate::kube::manifest::Objects;
+
+/// Name of the case that has no values of its own.
+pub const DEFAULT_CASE: &str = "default";
+/// No chart hard-codes this namespace, so whatever does not move to it is fixed.
+pub const OTHER_NAMESPACE: &str = "chartgate-ns";
+/// Every name that exploration makes up contains this.
+pub const MADE_UP: &str = "sample";
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Placement {
+    pub namespace: String,
+    pub release: String,
+}
+
+/// Values that the user declared. Each kind reaches helm through the flag of that name.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum ValuesSource {
+    /// `parsed` is our reading of the file; helm gets the file itself.
+    File {
+        path: PathBuf,
+        parsed: Arc<Value>,
+    },
+    Inline(Value),
+    SetJson(String),
+    Set(String),
+    SetString(String),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Origin {
+    /// The chart's own values, plus those that apply to every case.
+    Defaults,
+    /// A file in `ci/`, or a case or axis of the config.
+    Declared,
+    /// Derived, from values whose shape the chart or Kubernetes documents.
+    Derived,
+    /// Derived, with a value whose shape is a guess. A failure here may be our own fault.
+    Guessed,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Case {
+    /// Names the values; the same values in another placement have the same name.
+    pub name: String,
+    pub origin: Origin,
+    pub placement: Placement,
+    pub values: Arc<[ValuesSource]>,
+    /// Applied after `values`. Empty unless the case is derived.
+    pub tweaks: Vec<Tweak>,
+    pub kube_version: String,
+    pub api_versions: Vec<String>,
+    /// The render has to fail with a message that contains this.
+    pub must_fail: Option<String>,
+}
+
+impl Case {
+    pub fn is_derived(&self) -> bool {
+        self.origin >= Origin::Derived
+    }
+
+    /// This case with `tweaks` instead of its own. Their order does not matter.
+    pub fn derive(&self, mut tweaks: Vec<Tweak>, origin: Origin) -> Case {
+        tweaks.sort_by_cached_key(Tweak::to_string);
+        tweaks.dedup();
+        let name = tweaks.iter().map(Tweak::label).collect::<Vec<_>>().join(" + ");
+        Case { name, origin, tweaks, must_fail: None, ..self.clone() }
+    }
+
+    pub fn effective_kube_version(&self) -> &str {
+        let tweaked = self.tweaks.iter().find_map(|tweak| match tweak {
+            Tweak::KubeVersion(version) => Some(version),
+            _ => None,
+        });
+        tweaked.unwrap_or(&self.kube_version)
+    }
+
+    pub fn effective_api_versions(&self) -> impl Iterator<Item = &String> {
+        self.api_versions.iter().chain(self.tweaks.iter().filter_map(|tweak| match tweak {
+            Tweak::ApiVersion(version) => Some(version),
+            _ => None,
+        }))
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum FailureKind {
+    /// `required`, `fail` or the chart's `kubeVersion`: the chart's own answer.
+    Refused,
+    /// values.schema.json does not allow the values: also the chart's own answer.
+    Schema,
+    /// A template does not parse, or stops with an error.
+    Crash,
+    InvalidYaml,
+    /// Helm hung, was killed or gave no usable answer, so nothing is known about the case.
+    Aborted,
+}
+
+/// Why helm did not render a case.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Failure {
+    pub kind: FailureKind,
+    pub message: String,
+    /// As helm names it: `chart/templates/x.yaml`.
+    pub template: Option<String>,
+    pub line: Option<usize>,
+}
+
+impl Failure {
+    pub fn is_charts_answer(&self) -> bool {
+        matches!(self.kind, FailureKind::Refused | FailureKind::Schema)
+    }
+}
+
+/// A case and what helm made of it.
+#[derive(Debug, Clone)]
+pub struct Render {
+    pub case: Case,
+    /// What the case's files, flags and tweaks set, merged.
+    pub supplied: Value,
+    pub result: Result<Objects, Failure>,
+}

@@ -1,0 +1,25 @@
+//! Turns cases into objects or failures. Helm is the only renderer; batching sits behind `Renderer`.
+
+mod arguments;
+mod batch;
+mod case;
+mod documents;
+mod download;
+mod failure;
+pub mod locate;
+mod plain;
+mod post_render;
+mod program;
+mod renderer;
+mod spot_check;
+mod stabilise;
+mod subcharts;
+mod supplied;
+mod tweak;
+
+pub use arguments::{as_path, chart_argument, quote, reproduce};
+pub use case::*;
+pub use program::Helm;
+pub use renderer::Renderer;
+pub use supplied::{check_flag, supplied};
+pub use tweak::Tweak;

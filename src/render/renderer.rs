@@ -1,0 +1,231 @@
+//! Renders the cases of one chart.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use tempfile::TempDir;
+
+use super::batch::{Answer, Batch};
+use super::documents::{self, Documents};
+use super::{Helm, failure, plain, post_render, spot_check, stabilise, subcharts, supplied};
+use crate::base::error::Result;
+use crate::chart::analysis::Sources;
+use crate::chart::template::Library;
+use crate::chart::{Chart, Files, Scope};
+use crate::kube::manifest::Objects;
+use crate::render::{Case, Failure, FailureKind, Render};
+
+type Rendered = Result<Objects, Failure>;
+
+/// Up to this many declared cases are cheaper to render one by one.
+const FEW_CASES: usize = 6;
+
+pub struct Renderer {
+    helm: Helm,
+    sources: Sources,
+    post_renderer: Vec<String>,
+    documents: Documents,
+    /// The chart as it is, and with its random functions pinned. They are the same folder if it has none.
+    untouched: PathBuf,
+    pinned: PathBuf,
+    copies: TempDir,
+    /// Made at its first use, and None then if the chart cannot be batched.
+    batch: Mutex<Option<Option<Batch>>>,
+    /// The objects that the batch gives are used. Its branches are used in any case.
+    trusts_batch: AtomicBool,
+    /// The objects of each scope's `crds/`.
+    crds: OnceLock<Vec<Rendered>>,
+    plain_renders: Mutex<FxHashMap<(PathBuf, Case), Rendered>>,
+}
+
+impl Renderer {
+    pub fn new(helm: &Helm, sources: &Sources, post_renderer: Vec<String>, may_batch: bool) -> Result<Self> {
+        let Sources { chart, library, .. } = sources;
+        let copies = crate::base::process::temp_dir()?;
+        let untouched = chart.location.clone().unwrap_or_else(|| copies.path().join("untouched"));
+        if chart.location.is_none() {
+            chart.write_to(&untouched, &|chart| chart.files.clone())?;
+        }
+        let pinned = write_pinned(chart, library, &copies.path().join("pinned"))?.unwrap_or_else(|| untouched.clone());
+        Ok(Self {
+            helm: helm.clone(),
+            sources: sources.clone(),
+            post_renderer,
+            documents: Documents::default(),
+            untouched,
+            pinned,
+            copies,
+            batch: Mutex::default(),
+            trusts_batch: AtomicBool::new(may_batch),
+            crds: OnceLock::new(),
+            plain_renders: Mutex::default(),
+        })
+    }
+
+    /// The same cases always give the same renders.
+    pub fn render(&self, cases: &[Case]) -> Result<Vec<Render>> {
+        let pays = cases.len() > FEW_CASES || (!cases.is_empty() && self.batch().is_some());
+        let answers = if pays && self.trusts_batch() { self.ask_batch(cases)? } else { vec![None; cases.len()] };
+        Ok(self.settle(cases, answers))
+    }
+
+    /// Also gives the branches that each case reaches, but for those that `stop_watching` was given.
+    pub fn trace(&self, cases: &[Case]) -> Result<Vec<(Render, Vec<usize>)>> {
+        let mut answers = self.ask_batch(cases)?;
+        let reached = answers
+            .iter_mut()
+            .map(|answer| answer.as_mut().map(|answer| std::mem::take(&mut answer.reached)).unwrap_or_default());
+        let reached: Vec<_> = reached.collect();
+        Ok(self.settle(cases, answers).into_iter().zip(reached).collect())
+    }
+
+    pub fn stop_watching(&self, branches: impl IntoIterator<Item = usize>) {
+        if let Some(Some(batch)) = &mut *self.batch() {
+            batch.stop_watching(branches);
+        }
+    }
+
+    /// Undoes `stop_watching`.
+    pub fn watch_all(&self) {
+        *self.batch() = None;
+    }
+
+    /// It ends for good when a plain render differs from the batch's, which puts earlier renders in doubt.
+    pub fn trusts_batch(&self) -> bool {
+        self.trusts_batch.load(Ordering::Relaxed)
+    }
+
+    fn batch(&self) -> MutexGuard<'_, Option<Option<Batch>>> {
+        self.batch.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn ask_batch(&self, cases: &[Case]) -> Result<Vec<Option<Answer>>> {
+        let mut batch = self.batch();
+        if batch.is_none() {
+            *batch = Some(Batch::new(&self.helm, &self.sources, self.copies.path())?);
+        }
+        match &mut *batch {
+            Some(Some(batch)) => batch.answer(cases, &self.documents),
+            _ => Ok(vec![None; cases.len()]),
+        }
+    }
+
+    /// Takes the batch's answers where they can stand, and renders the other cases one by one.
+    fn settle(&self, cases: &[Case], answers: Vec<Option<Answer>>) -> Vec<Render> {
+        // The user is told why a declared case fails in helm's own words.
+        let stands = |case: &Case, answer: &Answer| {
+            self.trusts_batch() && answer.is_exact && (case.is_derived() || answer.result.is_ok())
+        };
+        let results = cases
+            .iter()
+            .zip(answers)
+            .map(|(case, answer)| answer.filter(|answer| stands(case, answer)).map(|answer| answer.result));
+        let results: Vec<Option<Rendered>> = results.collect();
+        let checked = spot_check::sample(cases, &results);
+        let plain = (0..cases.len()).filter(|position| results[*position].is_none()).chain(checked.iter().copied());
+        plain
+            .collect::<Vec<_>>()
+            .into_par_iter()
+            .with_max_len(1)
+            .for_each(|position| drop(self.plain(&self.pinned, &cases[position])));
+        for position in checked {
+            let plain = self.plain(&self.pinned, &cases[position]);
+            let again = || plain::render(&self.helm, &self.pinned, &cases[position], &self.documents);
+            if let Some(difference) =
+                results[position].as_ref().and_then(|batched| spot_check::difference(batched, &plain, again))
+            {
+                self.trusts_batch.store(false, Ordering::Relaxed);
+                if self.helm.verbose {
+                    crate::base::log::line(&format!("{}: not batching, as {difference}", self.sources.chart.shown));
+                }
+            }
+        }
+        let scopes = self.sources.chart.scopes();
+        let finish = |(case, result): (&Case, Option<Rendered>)| {
+            let result = result.filter(|_| self.trusts_batch()).unwrap_or_else(|| self.plain(&self.pinned, case));
+            self.complete(&scopes, case, result)
+        };
+        cases.par_iter().zip(results).with_max_len(1).map(finish).collect()
+    }
+
+    /// Renders the chart as it is, with the command that `reproduce` prints.
+    pub fn render_untouched(&self, case: &Case) -> Render {
+        self.complete(&self.sources.chart.scopes(), case, self.plain(&self.untouched, case))
+    }
+
+    /// The text that helm could not parse, and the line in it.
+    pub fn invalid_document(&self, case: &Case, template: &str) -> Option<(String, usize)> {
+        plain::invalid_document(&self.helm, &self.untouched, case, template)
+    }
+
+    pub fn has_random_output(&self) -> bool {
+        self.pinned != self.untouched
+    }
+
+    fn plain(&self, chart: &Path, case: &Case) -> Rendered {
+        let known = || self.plain_renders.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = (chart.to_owned(), case.clone());
+        if let Some(rendered) = known().get(&key) {
+            return rendered.clone();
+        }
+        let rendered = plain::render(&self.helm, chart, case, &self.documents);
+        known().insert(key, rendered.clone());
+        rendered
+    }
+
+    /// Adds `crds/`, and applies the post-renderer.
+    fn complete(&self, scopes: &[Scope], case: &Case, rendered: Rendered) -> Render {
+        let supplied = supplied(case);
+        let result = rendered.and_then(|mut objects| {
+            let crds = self.crds.get_or_init(|| scopes.iter().map(|scope| self.read_crds(scope)).collect());
+            for (crds, _) in
+                crds.iter().zip(subcharts::enabled(scopes, &supplied)).filter(|(_, is_enabled)| *is_enabled)
+            {
+                objects.extend(crds.clone()?);
+            }
+            documents::sort(&mut objects);
+            post_render::apply(&self.post_renderer, objects, &self.documents, self.helm.timeout)
+        });
+        Render { case: case.clone(), supplied, result }
+    }
+
+    fn read_crds(&self, scope: &Scope) -> Rendered {
+        let is_crd = |path: &str| {
+            path.starts_with("crds/") && [".yaml", ".yml", ".json"].iter().any(|end| path.to_lowercase().ends_with(end))
+        };
+        let mut objects = Vec::new();
+        for (path, bytes) in scope.chart.files.iter().filter(|(path, _)| is_crd(path)) {
+            let name = format!("{}/{path}", scope.prefix);
+            let parsed = crate::base::yaml::decode(bytes).and_then(|text| self.documents.parse_all(&name, &text));
+            objects.extend(
+                parsed.map_err(|cause| failure::new(FailureKind::InvalidYaml, &cause.message, Some(&name), None))?,
+            );
+        }
+        Ok(objects)
+    }
+}
+
+/// None if the chart has nothing to pin.
+fn write_pinned(chart: &Chart, library: &Library, folder: &Path) -> Result<Option<PathBuf>> {
+    let scopes = chart.scopes();
+    let edited = library.files.iter().filter(|file| file.parses).filter_map(|file| {
+        let edits = Some(stabilise::edits(&file.template)).filter(|edits| !edits.is_empty())?;
+        Some((file, stabilise::apply(&file.text, edits)))
+    });
+    let edited: Vec<_> = edited.collect();
+    if edited.is_empty() {
+        return Ok(None);
+    }
+    chart.write_to(folder, &|copied: &Chart| {
+        let mut files: Files = copied.files.clone();
+        for (file, text) in edited.iter().filter(|(file, _)| std::ptr::eq(scopes[file.scope].chart, copied)) {
+            files.insert(file.path.clone(), text.as_bytes().into());
+            files.insert(stabilise::HELPERS_FILE.to_owned(), stabilise::HELPERS.as_bytes().into());
+        }
+        files
+    })?;
+    Ok(Some(folder.to_owned()))
+}

@@ -1,0 +1,83 @@
+//! A judgement, as the reports show it.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::base::value::digest;
+
+/// Ordered worst first.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// It will break in a cluster, or it is an unaccepted change.
+    #[default]
+    Error,
+    /// It probably will break.
+    Warning,
+    Info,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Info => "info",
+        }
+    }
+}
+
+/// One cause, however many cases show it. Holds no secret, but any other text of the chart.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Finding {
+    pub rule: String,
+    pub severity: Severity,
+    pub chart: String,
+    /// `Kind/name`.
+    pub object: Option<String>,
+    pub message: String,
+    /// From the working directory, with `/` between folders.
+    pub file: Option<String>,
+    pub line: Option<usize>,
+    /// The first is the one that `reproduce` renders.
+    pub cases: Vec<String>,
+    pub reproduce: Option<String>,
+    /// What happens in the cluster. May be empty, as may `fix`.
+    pub consequence: String,
+    pub fix: String,
+    /// The text of `line`.
+    pub excerpt: Option<String>,
+    /// Lines that start with `-`, `+` or a space.
+    pub diff: Option<String>,
+    /// The same for the same cause, whatever its line, case, release or namespace.
+    pub fingerprint: String,
+}
+
+impl Finding {
+    pub fn fingerprint_of(chart: &str, rule: &str, cause: &[&str]) -> String {
+        digest([chart, rule].iter().chain(cause))[..16].to_owned()
+    }
+
+    /// What the rules found comes before the differences, which are often its effects.
+    pub fn order(&self) -> impl Ord + '_ {
+        (
+            self.severity,
+            &self.chart,
+            self.diff.is_some(),
+            &self.file,
+            self.line,
+            &self.rule,
+            &self.object,
+            &self.message,
+            &self.fingerprint,
+        )
+    }
+}
+
+/// A finding that a suppression, a template comment or the baseline accepts.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Suppressed {
+    #[serde(flatten)]
+    pub finding: Finding,
+    pub reason: String,
+}

@@ -1,0 +1,52 @@
+//! The images that containers run.
+
+use super::{Impact, Observation};
+use crate::base::value::{Value, ValueExt};
+use crate::kube::manifest::Manifest;
+use crate::rules::upgrade::IMAGE_CHANGED;
+
+fn images(object: &Manifest) -> Vec<(&str, &Value)> {
+    let workloads = object.workloads();
+    workloads.iter().flat_map(|workload| workload.containers()).map(|c| (c.name(), &c.body["image"])).collect()
+}
+
+/// The repository, and the tag or digest.
+fn split(image: &str) -> (&str, &str) {
+    let name_start = image.rfind('/').map_or(0, |slash| slash + 1);
+    image[name_start..]
+        .find([':', '@'])
+        .map_or((image, ""), |at| (&image[..name_start + at], &image[name_start + at + 1..]))
+}
+
+/// Docker Hub's names, written in full or not, are the same repository.
+fn canonical(repository: &str) -> &str {
+    let short = repository.strip_prefix("docker.io/").unwrap_or(repository);
+    short.strip_prefix("library/").unwrap_or(short)
+}
+
+/// The containers that run another image now.
+pub fn changed<'a>(old: &'a Manifest, new: &'a Manifest) -> Vec<(&'a str, &'a str, &'a Value)> {
+    let before = images(old);
+    let change = |(container, field): (&'a str, &'a Value)| {
+        let was = before.iter().find(|(name, _)| *name == container)?.1.text();
+        (was != field.text()).then_some((container, was, field))
+    };
+    images(new).into_iter().filter_map(change).collect()
+}
+
+pub fn compare(old: &Manifest, new: &Manifest, found: &mut Vec<Observation>) {
+    for (container, was, field) in changed(old, new) {
+        let ((old_repository, old_tag), (new_repository, new_tag)) = (split(was), split(field.text()));
+        let message = if old_repository == new_repository && !old_tag.is_empty() && !new_tag.is_empty() {
+            format!("container \"{container}\" runs {new_repository} {new_tag} instead of {old_tag}")
+        } else {
+            format!("container \"{container}\" runs {} instead of {was}", field.text())
+        };
+        found.push(if canonical(old_repository) == canonical(new_repository) {
+            Observation::at(&IMAGE_CHANGED, Impact::Safe, new, field, container, message)
+        } else {
+            Observation::at(&IMAGE_CHANGED, Impact::Risky, new, field, container, message)
+                .because("Mirrors, pull secrets and allow-lists have to know the new repository.")
+        });
+    }
+}

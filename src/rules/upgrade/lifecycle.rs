@@ -1,0 +1,67 @@
+//! What Helm does with an object on an upgrade.
+
+use super::{Impact, Observation};
+use crate::base::value::ValueExt;
+use crate::kube::manifest::Manifest;
+use crate::rules::changes::OBJECT_CHANGED;
+use crate::rules::upgrade::OBJECT_NOT_OWNED;
+
+fn annotation<'a>(object: &'a Manifest, key: &str) -> &'a str {
+    object.body["metadata"]["annotations"][key].text()
+}
+
+/// Helm patches it, and deletes it once the chart no longer has it.
+pub fn is_managed(object: &Manifest) -> bool {
+    object.hook.is_none() && !object.is_in_crds_folder()
+}
+
+pub fn is_kept(object: &Manifest) -> bool {
+    annotation(object, "helm.sh/resource-policy").trim().eq_ignore_ascii_case("keep")
+}
+
+/// What is lost when an object of this kind is deleted, if it is more than the upgrade makes anew.
+pub fn loss(kind: &str) -> Option<&'static str> {
+    Some(match kind {
+        "PersistentVolumeClaim" | "PersistentVolume" => "the volume and its data are deleted",
+        "StatefulSet" => "its pods stop, and the data in their volume claims is left behind",
+        "Service" => "clients of its DNS name, cluster IP or load balancer are cut off",
+        "CustomResourceDefinition" => "every object of that kind in the cluster is deleted with it",
+        "Namespace" => "everything in the namespace is deleted with it",
+        "Secret" => "its values are deleted, and whatever reads it cannot start",
+        _ => return None,
+    })
+}
+
+/// `old` and `new` are the same object of the cluster.
+pub fn compare(old: &Manifest, new: &Manifest, found: &mut Vec<Observation>) {
+    let place = |object: &Manifest| if object.hook.is_some() { "a hook" } else { "a file of crds/" };
+    let at = |rule, impact, cause, message| {
+        Observation::at(rule, impact, new, &new.body["metadata"]["name"], cause, message)
+    };
+    match (is_managed(old), is_managed(new)) {
+        (false, true) if is_left_unowned(old) => {
+            let message = format!("{} was {}, and is now an ordinary template", new.id(), place(old));
+            let observation = at(&OBJECT_NOT_OWNED, Impact::Fails, "owner", message);
+            found.push(observation.because("`helm upgrade` stops with \"invalid ownership metadata\""));
+        }
+        (true, false) if !is_kept(old) => {
+            let loss = loss(&old.kind);
+            let message = format!("{} is now {}, so the upgrade deletes it", new.id(), place(new));
+            let observation = at(&OBJECT_CHANGED, loss.map_or(Impact::Risky, |_| Impact::Breaking), "owner", message);
+            found.push(observation.because(loss.unwrap_or("it is no longer part of the release")));
+        }
+        (true, true) if is_kept(old) && !is_kept(new) => {
+            let message = format!("{} no longer has `helm.sh/resource-policy: keep`", new.id());
+            found.push(at(&OBJECT_CHANGED, Impact::Risky, "keep", message).because("`helm uninstall` deletes it"));
+        }
+        _ => {}
+    }
+}
+
+fn is_left_unowned(old: &Manifest) -> bool {
+    let is_installed = old.hook.as_ref().is_none_or(|hook| {
+        let runs = hook.events.iter().any(|event| event.ends_with("-install") || event.ends_with("-upgrade"));
+        runs && !annotation(old, "helm.sh/hook-delete-policy").contains("hook-succeeded")
+    });
+    is_installed && annotation(old, "meta.helm.sh/release-name").is_empty()
+}
