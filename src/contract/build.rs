@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::access::access;
 use super::fact::escape;
-use super::pod::{Pod, config_maps_of};
+use super::pod::Pod;
 use super::references::references;
 use super::versions::{Versions, is_tag_key};
 use super::{Contract, Entry, Fact, Id, Topic, sort_entries};
@@ -105,9 +105,9 @@ impl Contracts {
         redactor: &Arc<Redactor>,
     ) -> Arc<Entry> {
         let seen = self.seen.entry(address(object)).or_insert_with(|| {
-            let workloads = object.workloads();
-            let names: BTreeSet<&str> = workloads.iter().flat_map(config_maps_of).collect();
-            let config_maps = (!workloads.is_empty()).then(|| names.into_iter().map(str::to_owned).collect());
+            let read = object.references().filter(|read| read.sets_variables() && read.kind == "ConfigMap");
+            let names: BTreeSet<&str> = read.map(|read| read.name).collect();
+            let config_maps = (!object.workloads().is_empty()).then(|| names.into_iter().map(str::to_owned).collect());
             Seen { _object: object.clone(), config_maps }
         });
         let mut inputs = Inputs { object: address(object), namespace, ..Inputs::default() };
@@ -127,7 +127,7 @@ impl Contracts {
 
     fn reduce<'a>(&self, release: &Release<'a>, object: &'a Arc<Manifest>, redactor: &Arc<Redactor>) -> Entry {
         let workloads = object.workloads();
-        let mut facts: Vec<Fact> = references(object, &workloads, &self.versions).into_iter().map(|(f, _)| f).collect();
+        let mut facts: Vec<Fact> = references(object, &self.versions).map(|(f, _)| f).collect();
         facts.extend(object.hook.iter().map(|hook| Fact::of(Topic::Hook, hook.events.iter().sorted().join(","))));
         // An operator makes the pods of a custom resource, but the resource names their account.
         let named = object.body["spec"]["serviceAccountName"].as_str().filter(|_| workloads.is_empty());

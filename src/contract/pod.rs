@@ -10,7 +10,7 @@ use super::{CONTAINER, Entry, Fact, INIT_CONTAINER, Id, Topic};
 use crate::base::secrets::{Redactor, shown_value};
 use crate::base::value::{Value, ValueExt};
 use crate::kube::container::{CommandLine, Environment, Flag, Word, is_flag, scalar_text};
-use crate::kube::manifest::{Container, Manifest, Workload};
+use crate::kube::manifest::{Container, Workload};
 use crate::kube::release::Release;
 
 pub struct Pod<'p, 'a> {
@@ -18,15 +18,6 @@ pub struct Pod<'p, 'a> {
     pub workload: Workload<'a>,
     pub versions: &'p Versions,
     pub redactor: &'p Redactor,
-}
-
-/// The names of the ConfigMaps that the workload takes variables from.
-pub fn config_maps_of<'a>(workload: &Workload<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
-    workload.containers().flat_map(|container| {
-        let keys = container.body["env"].items().iter().map(|item| &item["valueFrom"]["configMapKeyRef"]);
-        let whole = container.body["envFrom"].items().iter().map(|item| &item["configMapRef"]);
-        keys.chain(whole).filter_map(|reference| reference["name"].as_str())
-    })
 }
 
 impl<'a> Pod<'_, 'a> {
@@ -121,7 +112,7 @@ impl<'a> Pod<'_, 'a> {
         match way {
             "configMapKeyRef" => {
                 let namespace = self.release.namespace_of(self.workload.object);
-                let config_map: Option<&Manifest> = self.release.find("ConfigMap", namespace, selector["name"].text());
+                let config_map = self.release.resolve("ConfigMap", namespace, selector["name"].text()).object();
                 let value = config_map.and_then(|object| object.body["data"].get(selector["key"].text()));
                 (value, self.source("ConfigMap", selector))
             }

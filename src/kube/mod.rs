@@ -3,4 +3,5 @@
 pub mod container;
 pub mod manifest;
 pub mod rbac;
+pub mod references;
 pub mod release;

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use crate::base::value::{Value, ValueExt};
 use crate::kube::manifest::{Manifest, Workload};
-use crate::kube::rbac::{self, Rbac};
+use crate::kube::rbac::{self, Account, Rbac};
+use crate::kube::references::Reference;
 use crate::render::{Case, MADE_UP, Render};
 use crate::rules::Declared;
 
@@ -23,6 +24,7 @@ pub struct Release<'a> {
     by_kind: HashMap<&'a str, Vec<&'a Manifest>>,
     by_name: OnceCell<HashMap<(&'a str, &'a str), Vec<&'a Manifest>>>,
     rbac: OnceCell<Rbac<'a>>,
+    references: OnceCell<Vec<Reference<'a>>>,
 }
 
 impl<'a> Release<'a> {
@@ -44,6 +46,7 @@ impl<'a> Release<'a> {
             by_kind,
             by_name: OnceCell::new(),
             rbac: OnceCell::new(),
+            references: OnceCell::new(),
         })
     }
 
@@ -80,9 +83,24 @@ impl<'a> Release<'a> {
         index.get(&(kind, name)).map_or(&[], Vec::as_slice)
     }
 
-    /// `namespace` is empty for a kind that has none.
-    pub fn find(&self, kind: &'a str, namespace: &str, name: &'a str) -> Option<&'a Manifest> {
-        self.named(kind, name).iter().copied().find(|object| self.namespace_of(object) == namespace)
+    /// In the order of their objects.
+    pub fn all_references(&self) -> &[Reference<'a>] {
+        self.references.get_or_init(|| self.objects.iter().flat_map(|object| object.references()).collect())
+    }
+
+    /// The account that the workload's pods run as.
+    pub fn account_of(&self, workload: &Workload<'a>) -> Account<'a> {
+        Account { namespace: self.namespace_of(workload.object), name: workload.account() }
+    }
+
+    /// Some pod runs as the account.
+    pub fn runs_as(&self, account: Account) -> bool {
+        self.workloads.iter().any(|workload| self.account_of(workload) == account)
+    }
+
+    /// The ServiceAccount object, if it is rendered.
+    pub fn account_object(&self, account: Account<'a>) -> Option<&'a Manifest> {
+        self.resolve("ServiceAccount", account.namespace, account.name).object()
     }
 
     pub fn rbac(&self) -> &Rbac<'a> {

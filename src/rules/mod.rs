@@ -4,7 +4,7 @@ mod declared;
 mod fault;
 mod finding;
 mod outside;
-mod references;
+
 mod rule;
 mod switches;
 

@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 
-use super::reason::is_run;
 use crate::base::value::ValueExt;
 use crate::kube::rbac::{Account, Resource};
 use crate::kube::release::Release;
@@ -13,7 +12,7 @@ pub fn actors<'a>(release: &Release<'a>) -> Vec<(String, Account<'a>)> {
     let running = workloads.map(|workload| (workload.object.id(), release.account_of(workload)));
     let rendered = release.of_kind("ServiceAccount").iter().filter(|object| !object.is_test());
     let rendered = rendered.map(|own| (own.id(), Account { namespace: release.namespace_of(own), name: &own.name }));
-    running.chain(rendered.filter(|(_, account)| !is_run(release, *account))).unique().collect()
+    running.chain(rendered.filter(|(_, account)| !release.runs_as(*account))).unique().collect()
 }
 
 /// Adds the group to a custom resource that has none, if the chart's roles tell it.

@@ -71,10 +71,6 @@ impl Reason {
     }
 }
 
-pub fn is_run(release: &Release, account: Account) -> bool {
-    release.workloads.iter().any(|workload| release.account_of(workload) == account)
-}
-
 fn binding_site(binding: &Binding, field: impl Fn(&Value) -> &Value) -> Site {
     binding.object.map_or(Site::Chart, |object| Site::field(object, field(&object.body)))
 }
@@ -130,13 +126,12 @@ impl<'a> Asked<'_, 'a> {
         let named = granting.filter_map(|(subject, binding)| Some((subject, binding, subject.account()?)));
         // An account that has its own bindings is not the one that another's binding was meant for.
         let is_bound = rbac.is_bound(self.account);
-        let is_rendered =
-            |named: Account<'a>| self.release.find("ServiceAccount", named.namespace, named.name).is_some();
+        let is_rendered = |named: Account<'a>| self.release.account_object(named).is_some();
         let (subject, binding, named) = named
             .filter(|(.., named)| named.name == self.account.name || !is_bound || !is_rendered(*named))
             .filter(|(.., named)| {
                 let is_akin = named.name == self.account.name || named.namespace == self.account.namespace;
-                is_akin && !is_run(self.release, *named)
+                is_akin && !self.release.runs_as(*named)
             })
             .max_by_key(|(.., named)| named.name == self.account.name)?;
         let (cause, key, right) = match named.name == self.account.name {

@@ -1,6 +1,5 @@
 //! What in a render explains a refusal from the logs.
 
-use super::reason::is_run;
 use super::{Cause, Denial, Reason};
 use crate::kube::container::CommandLine;
 use crate::kube::rbac::Account;
@@ -22,7 +21,7 @@ pub enum Fit {
 }
 
 pub fn fit(release: &Release, account: Account) -> Fit {
-    if is_run(release, account) || borrowed_account(release, account).is_some() {
+    if release.runs_as(account) || borrowed_account(release, account).is_some() {
         Fit::Acts
     } else if release.rbac().subjects().iter().any(|(subject, _)| subject.account() == Some(account)) {
         Fit::Binds
@@ -44,7 +43,7 @@ pub fn explain(release: &Release, denial: &Denial) -> Reason {
             "the cluster has another version or other values: compare `helm get manifest`, and pass the same values";
         return Reason { fix: fix.to_owned(), ..reason };
     }
-    if is_run(release, account) || release.rbac().is_bound(account) {
+    if release.runs_as(account) || release.rbac().is_bound(account) {
         return reason;
     }
     borrowed_account(release, account).unwrap_or_else(|| match reason.cause {

@@ -51,8 +51,8 @@ impl<'a> Environment<'a> {
             unset_references: Vec::new(),
         };
         for source in container.body["envFrom"].items() {
-            let config_map = release.find("ConfigMap", namespace, source["configMapRef"]["name"].text());
-            let secret = || release.find("Secret", namespace, source["secretRef"]["name"].text());
+            let config_map = release.resolve("ConfigMap", namespace, source["configMapRef"]["name"].text()).object();
+            let secret = || release.resolve("Secret", namespace, source["secretRef"]["name"].text()).object();
             environment.import(source, config_map.or_else(secret));
         }
         for item in container.body["env"].items() {
@@ -88,7 +88,7 @@ impl<'a> Environment<'a> {
         }
         let mut value = (from["fieldRef"]["fieldPath"] == "metadata.namespace").then_some(namespace.into());
         if let Some(selector) = from.get("configMapKeyRef")
-            && let Some(config_map) = release.find("ConfigMap", namespace, selector["name"].text())
+            && let Some(config_map) = release.resolve("ConfigMap", namespace, selector["name"].text()).object()
         {
             value = config_map.body["data"].get(selector["key"].text()).map(scalar_text);
             if value.is_none() && selector["optional"] == true {

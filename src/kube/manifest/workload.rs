@@ -57,11 +57,15 @@ impl<'a> Workload<'a> {
 
     /// False for a custom resource, whose operator may add to the pod whatever it likes.
     pub fn is_built_in(&self) -> bool {
-        self.object.built_in_pod_template().is_some()
+        self.object.is_built_in_workload()
     }
 }
 
 impl Manifest {
+    pub fn is_built_in_workload(&self) -> bool {
+        self.built_in_pod_template().is_some()
+    }
+
     fn built_in_pod_template(&self) -> Option<&Value> {
         if !matches!(self.group(), "" | "apps" | "batch" | "extensions") {
             return None;

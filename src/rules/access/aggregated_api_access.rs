@@ -1,8 +1,9 @@
 use super::support::accounts::{account_site, has_outside_rights};
 use crate::base::value::ValueExt;
 use crate::kube::container::CommandLine;
-use crate::kube::manifest::{Manifest, Workload};
+use crate::kube::manifest::Workload;
 use crate::kube::rbac::Request;
+use crate::kube::references::{Purpose, Reference};
 use crate::kube::release::Release;
 use crate::rules::{Check, Fault, Rule, Severity, Site};
 
@@ -71,9 +72,11 @@ const REQUIREMENTS: [Requirement; 3] = [
 ];
 
 fn check(release: &Release, faults: &mut Vec<Fault>) {
-    let apis = release.of_kind("APIService");
+    let apis = || release.references(Purpose::Backend).filter(|backend| backend.object.kind == "APIService");
     for workload in &release.workloads {
-        let Some(api) = apis.iter().find(|api| serves(release, workload, api)) else { continue };
+        let Some(api) = apis().find(|backend| serves(release, workload, backend)).map(|backend| backend.object) else {
+            continue;
+        };
         let (rbac, account) = (release.rbac(), release.account_of(workload));
         for Requirement { request, role, waivers, severity, consequence, fix } in &REQUIREMENTS {
             if !rbac.decide(account, request).is_denied() {
@@ -100,13 +103,11 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
     }
 }
 
-fn serves<'a>(release: &Release<'a>, workload: &Workload<'a>, api: &'a Manifest) -> bool {
-    let backend = &api.body["spec"]["service"];
-    let namespace = release.namespace_of(workload.object);
-    let service = release.find("Service", namespace, backend["name"].text());
+fn serves<'a>(release: &Release<'a>, workload: &Workload<'a>, backend: &Reference<'a>) -> bool {
+    let service = release.target(backend).object();
     let selector = service.map(|service| &service.body["spec"]["selector"]).filter(|selector| selector.is_truthy());
     workload.object.hook.is_none()
-        && backend["namespace"] == namespace
+        && backend.namespace == Some(release.namespace_of(workload.object))
         && !matches!(workload.object.kind.as_str(), "Job" | "CronJob")
         && selector.is_some_and(|selector| selector.entries().all(|(key, value)| workload.labels()[key] == *value))
 }

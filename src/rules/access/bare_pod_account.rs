@@ -19,7 +19,7 @@ const FIX: &str = "run the pod through a Deployment, DaemonSet or Job";
 fn check(release: &Release, faults: &mut Vec<Fault>) {
     for workload in release.workloads.iter().filter(|own| own.object.kind == "Pod" && own.object.hook.is_none()) {
         let account = release.account_of(workload);
-        let rendered = release.find("ServiceAccount", account.namespace, account.name);
+        let rendered = release.account_object(account);
         let (Some(field), Some(rendered)) = (workload.account_field(), rendered) else { continue };
         if rendered.hook.is_none() && account.name != "default" {
             let message =

@@ -1,10 +1,9 @@
-use super::support::accounts::is_run;
 use super::support::values::{has_word, is_fixed_namespace, source_of};
 use crate::base::value::{Value, ValueExt};
 use crate::kube::container::CommandLine;
 use crate::kube::manifest::{Manifest, Workload};
+use crate::kube::references::Purpose;
 use crate::kube::release::Release;
-use crate::rules::references::requirements;
 use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
@@ -50,11 +49,11 @@ fn check_objects(release: &Release, faults: &mut Vec<Fault>) {
         if !is_fixed {
             continue;
         }
-        let user = release.workloads.iter().find(|workload| {
-            release.namespace_of(workload.object) != namespace && requirements(workload).any(|needed| needed.is(object))
+        let user = release.references(Purpose::Config).find(|needed| {
+            needed.is_required()
+                && (needed.kind, needed.name) == (&object.kind, &object.name)
+                && release.target(needed).object().is_none()
         });
-        let user =
-            user.filter(|user| release.find(&object.kind, release.namespace_of(user.object), &object.name).is_none());
         let (severity, consequence) = match user {
             Some(user) => {
                 (Severity::Error, format!("{} needs it in its own namespace, and cannot start", user.object.id()))
@@ -81,7 +80,7 @@ fn check_bindings(release: &Release, faults: &mut Vec<Fault>) {
             rbac.bindings_of(account)
                 .any(|other| other.namespace == account.namespace && other.role_name == binding.role_name)
         };
-        if has_moved && is_run(release, account) && !is_granted_there() && !release.is_supplied(binding.namespace) {
+        if has_moved && release.runs_as(account) && !is_granted_there() && !release.is_supplied(binding.namespace) {
             let message = format!(
                 "{} stays in namespace {} when the values move its pods to {}",
                 binding.id(),

@@ -1,6 +1,7 @@
 use super::support::values::{Source, source_of};
 use crate::base::value::{Value, ValueExt};
 use crate::kube::manifest::Manifest;
+use crate::kube::references::Target;
 use crate::kube::release::Release;
 use crate::rules::{Check, Fault, Rule, Severity, Site};
 
@@ -44,10 +45,7 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
 
 fn check_field<'a>(release: &Release<'a>, object: &'a Manifest, field: &'a Value, faults: &mut Vec<Fault>) {
     for (name, namespace) in addresses(field.text()) {
-        let Some(service) = release.named("Service", name).first() else { continue };
-        if release.find("Service", namespace, name).is_some() || release.is_external("Service", name) {
-            continue;
-        }
+        let Target::Elsewhere(service) = release.resolve("Service", namespace, name) else { continue };
         let address = format!("{name}.{namespace}");
         let is_comment = |line: &str| line.trim_start().starts_with('#');
         let severity = match source_of(release, &address) {

@@ -3,9 +3,9 @@ use super::support::timeline::{Absence, absence, is_deleted_on_success};
 use crate::base::value::ValueExt;
 use crate::kube::manifest::{Manifest, Workload};
 use crate::kube::rbac::Binding;
+use crate::kube::references::Reference;
 use crate::kube::release::Release;
 use crate::render::Tweak;
-use crate::rules::references::{Requirement, requirements};
 use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
@@ -43,10 +43,9 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
 fn providers<'r, 'a>(
     release: &'r Release<'a>,
     workload: &'r Workload<'a>,
-) -> impl Iterator<Item = (Requirement<'a>, Vec<&'a Manifest>)> + 'r {
-    let account = workload.account_field().map(|field| Requirement { kind: "ServiceAccount", field });
-    account.into_iter().chain(requirements(workload)).map(|needed| {
-        let named = release.named(needed.kind, needed.field.text()).iter().copied();
+) -> impl Iterator<Item = (Reference<'a>, Vec<&'a Manifest>)> + 'r {
+    workload.object.references().filter(|needed| needed.is_required()).map(|needed| {
+        let named = release.named(needed.kind, needed.name).iter().copied();
         (needed, named.filter(|object| release.namespace_of(object) == release.namespace_of(workload.object)).collect())
     })
 }

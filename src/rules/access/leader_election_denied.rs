@@ -72,7 +72,7 @@ fn without_token<'a>(
     let (mounts, holder) = match workload.spec()[FIELD].as_bool() {
         Some(mounts) => (mounts, workload.object),
         None => {
-            let object = release.find("ServiceAccount", account.namespace, account.name)?;
+            let object = release.account_object(account)?;
             (object.body[FIELD].as_bool()?, object)
         }
     };

@@ -1,6 +1,7 @@
-use super::support::accounts::{is_mentioned, is_rendered, is_run, rendered_account, spare_accounts};
+use super::support::accounts::{is_mentioned, rendered_account, spare_accounts};
 use super::support::values::{Naming, Topic, brings_own, may_bring_own, naming, replaced_account};
 use crate::kube::rbac::Account;
+use crate::kube::references::{Purpose, Target};
 use crate::kube::release::Release;
 use crate::rules::{Check, Fault, Rule, Severity, Site};
 
@@ -20,38 +21,34 @@ pub const RULE: Rule = Rule {
 const FIX: &str = "name the ServiceAccount and the pod's account through one helper, in one namespace";
 
 fn check(release: &Release, faults: &mut Vec<Fault>) {
-    for workload in &release.workloads {
-        let account = release.account_of(workload);
-        let Some(field) = workload.account_field() else { continue };
-        if account.name == "default" || is_rendered(release, account) {
+    for reference in release.references(Purpose::Account) {
+        let (object, account) =
+            (reference.object, Account { namespace: release.namespace_searched(reference), name: reference.name });
+        if !matches!(release.target(reference), Target::Absent | Target::Elsewhere(_)) {
             continue;
         }
         let Some((severity, instead)) = judge(release, account) else { continue };
-        let is_certain = workload.is_built_in() && !workload.object.is_test();
-        let severity = if is_certain { severity } else { Severity::Warning };
+        let severity = if object.is_built_in_workload() && !object.is_test() { severity } else { Severity::Warning };
         let message = format!(
             "{} runs as ServiceAccount \"{}\" in namespace {}, {instead}",
-            workload.object.id(),
+            object.id(),
             account.name,
             account.namespace
         );
-        let fault = Fault::new(severity, Site::field(workload.object, field), "", message);
-        faults.push(fault.consequence("its pods are refused: `serviceaccount not found`").fix(FIX));
+        let fault = Fault::new(severity, Site::field(object, reference.field), "", message);
+        faults.push(fault.consequence(reference.consequence()).fix(FIX));
     }
 }
 
 /// How sure it is that nobody else supplies the account, and what the chart renders instead.
 fn judge<'a>(release: &Release<'a>, account: Account<'a>) -> Option<(Severity, String)> {
-    if release.is_external("ServiceAccount", account.name) {
-        return None;
-    }
     let naming = naming(release, Topic::Account, account.name);
     if brings_own(release) {
         let mut bound = release.rbac().subjects().iter().filter_map(|(subject, _)| subject.account());
         let is_ignored = |other: &Account<'a>| {
             other.namespace == account.namespace
                 && release.is_supplied(other.name)
-                && !is_run(release, *other)
+                && !release.runs_as(*other)
                 && !is_mentioned(release, other.name)
         };
         let meant = bound.find(is_ignored).filter(|_| naming == Naming::Absent && !release.rbac().is_bound(account))?;

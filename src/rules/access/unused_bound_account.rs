@@ -35,7 +35,7 @@ fn check<'a>(release: &Release<'a>, faults: &mut Vec<Fault>) {
     }
     for workload in lasting().filter(lacks_rights) {
         let own = release.account_of(workload);
-        let is_missing = own.name != "default" && release.find("ServiceAccount", own.namespace, own.name).is_none();
+        let is_missing = own.name != "default" && release.account_object(own).is_none();
         if is_missing || brings_own(release) || release.is_supplied(own.name) {
             continue;
         }

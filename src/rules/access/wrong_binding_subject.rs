@@ -1,4 +1,4 @@
-use super::support::accounts::{is_mentioned, is_rendered, is_run};
+use super::support::accounts::is_mentioned;
 use super::support::values::{Naming, Topic, brings_own, may_bring_own, naming};
 use crate::kube::manifest::Workload;
 use crate::kube::rbac::{self, Account, Binding};
@@ -27,7 +27,7 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
         let (Some(account), Some(object)) = (subject.account(), binding.object) else { continue };
         let is_refused = account.namespace.is_empty() || account.name.is_empty();
         if is_refused
-            || is_run(release, account)
+            || release.runs_as(account)
             || rbac::is_built_in_account(account)
             || release.is_external("ServiceAccount", account.name)
         {
@@ -63,7 +63,7 @@ fn wrong_namespace<'a>(release: &Release<'a>, binding: &Binding, named: Account<
     let workload = release.workloads.iter().find(is_twin)?;
     let actual = release.account_of(workload);
     // An account that is rendered only in the wrong place is the pod's fault, and another rule's.
-    if is_rendered(release, named) || has_same_role(release, binding, actual) {
+    if release.account_object(named).is_some() || has_same_role(release, binding, actual) {
         return None;
     }
     let is_chosen = |topic, name| naming(release, topic, name) >= Naming::Plain;
@@ -79,7 +79,7 @@ fn switches_off_a_pod(release: &Release, named: Account) -> bool {
 }
 
 fn wrong_name<'a>(release: &Release<'a>, binding: &Binding, named: Account<'a>) -> Option<(Severity, String)> {
-    if is_rendered(release, named) || switches_off_a_pod(release, named) {
+    if release.account_object(named).is_some() || switches_off_a_pod(release, named) {
         return None;
     }
     let rbac = release.rbac();
@@ -102,7 +102,7 @@ fn wrong_name<'a>(release: &Release<'a>, binding: &Binding, named: Account<'a>) 
             || is_mentioned(release, named.name)
             || may_be_an_operators(release, named.name)
     };
-    if is_someone_elses || binding.subjects().any(|other| other.account().is_some_and(|other| is_run(release, other))) {
+    if is_someone_elses || binding.subjects().any(|other| other.account().is_some_and(|other| release.runs_as(other))) {
         return None;
     }
     let was_renamed = release.is_supplied(actual.name) || actual.name.ends_with(named.name);

@@ -3,8 +3,8 @@ use super::support::words::raw_words;
 use crate::base::value::{Value, ValueExt};
 use crate::kube::container::CommandLine;
 use crate::kube::manifest::{Container, Manifest, Workload};
+use crate::kube::references::Purpose;
 use crate::kube::release::Release;
-use crate::rules::references::for_each_reference;
 use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
@@ -112,11 +112,11 @@ fn mentions<'a>(release: &Release<'a>, workload: &Workload<'a>, number: i64) -> 
         fields.for_each(|(_, field)| search(field));
     }
     declared_ports(workload).for_each(&mut search);
-    for_each_reference(workload, |reference| {
-        for object in release.named(reference.kind, reference.name.text()) {
+    for reference in workload.object.references().filter(|reference| reference.edge.purpose == Purpose::Config) {
+        for object in release.named(reference.kind, reference.name) {
             ["data", "stringData"].iter().for_each(|field| search(&object.body[field]));
         }
-    });
+    }
     found
 }
 

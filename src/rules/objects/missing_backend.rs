@@ -2,6 +2,7 @@ use super::support::words::{near_name, only};
 use crate::base::value::{Value, ValueExt};
 use crate::kube::container::scalar_text;
 use crate::kube::manifest::Manifest;
+use crate::kube::references::{Purpose, Reference, Target};
 use crate::kube::release::Release;
 use crate::rules::outside::{is_named_by_user, may_have_unseen_pods};
 use crate::rules::switches::switches_off;
@@ -22,93 +23,36 @@ pub const RULE: Rule = Rule {
 
 const FIX: &str = "take the name, namespace and port from the same values as the Service does";
 
-struct Backend<'a> {
-    name: &'a Value,
-    namespace: &'a Value,
-    /// A number or a name. Null is `default_port`.
-    port: &'a Value,
-    default_port: Option<i64>,
-}
-
 fn check(release: &Release, faults: &mut Vec<Fault>) {
-    for object in release.objects.iter().filter(|object| !object.is_in_crds_folder()) {
-        let (backends, consequence) = backends_of(object);
-        faults.extend(
-            backends.iter().filter_map(|backend| Some(judge(release, object, backend)?.consequence(consequence))),
-        );
+    for backend in release.references(Purpose::Backend) {
+        // The AWS load balancer controller reads such a backend from an annotation.
+        if backend.kind == "Service" && !backend.object.is_in_crds_folder() && port_of(backend) != "use-annotation" {
+            faults.extend(judge(release, backend).map(|fault| fault.consequence(backend.consequence())));
+        }
     }
 }
 
-fn backends_of(object: &Manifest) -> (Vec<Backend<'_>>, &'static str) {
-    fn of_server(service: &Value) -> Backend<'_> {
-        Backend {
-            name: &service["name"],
-            namespace: &service["namespace"],
-            port: &service["port"],
-            default_port: Some(443),
-        }
-    }
-    fn of_ingress(backend: &Value) -> Backend<'_> {
-        let (name, port) = match backend.get("service") {
-            Some(service) => (&service["name"], service["port"].get("number").unwrap_or(&service["port"]["name"])),
-            None => (&backend["serviceName"], &backend["servicePort"]),
-        };
-        Backend { name, namespace: &Value::Null, port, default_port: None }
-    }
-    let spec = || &object.body["spec"];
-    match object.kind.as_str() {
-        "Ingress" => {
-            let paths = spec()["rules"].items().iter().flat_map(|rule| rule["http"]["paths"].items());
-            let backends = paths.map(|path| &path["backend"]).chain(spec().get("defaultBackend")).map(of_ingress);
-            // The AWS load balancer controller reads such a backend from an annotation.
-            (backends.filter(|backend| backend.port != "use-annotation").collect(), "requests for that path fail")
-        }
-        "HTTPRoute" | "GRPCRoute" | "TCPRoute" | "TLSRoute" | "UDPRoute" => {
-            let backends = spec()["rules"].items().iter().flat_map(|rule| rule["backendRefs"].items());
-            let services = backends.filter(|backend| matches!(backend["kind"].text(), "" | "Service"));
-            (
-                services.map(|service| Backend { default_port: None, ..of_server(service) }).collect(),
-                "requests on that route fail",
-            )
-        }
-        "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration" => {
-            let services = object.body["webhooks"].items().iter().map(|webhook| &webhook["clientConfig"]["service"]);
-            (
-                services.map(of_server).collect(),
-                "the API server cannot call the webhook, so it refuses or skips what the webhook covers",
-            )
-        }
-        "APIService" => (
-            vec![of_server(&spec()["service"])],
-            "the API stays unavailable, which breaks discovery in the whole cluster",
-        ),
-        "CustomResourceDefinition" => {
-            let service = spec()["conversion"]["webhook"]["clientConfig"].get("service");
-            (
-                service.map(of_server).into_iter().collect(),
-                "resources of this kind cannot be converted between versions",
-            )
-        }
-        _ => (Vec::new(), ""),
+/// A number or a name. Null if the backend leaves it out.
+fn port_of<'a>(backend: &Reference<'a>) -> &'a Value {
+    match &backend.parent["port"] {
+        _ if backend.key == "serviceName" => &backend.parent["servicePort"],
+        port if port.is_object() => port.get("number").unwrap_or(&port["name"]),
+        port => port,
     }
 }
 
-fn judge<'a>(release: &Release<'a>, object: &'a Manifest, backend: &Backend<'a>) -> Option<Fault> {
-    let name = backend.name.as_str().filter(|name| !name.is_empty())?;
-    let namespace = backend.namespace.as_str().unwrap_or(release.namespace_of(object));
-    if let Some(service) = release.find("Service", namespace, name) {
-        return judge_port(object, backend, service);
-    }
-    if release.is_external("Service", name) {
-        return None;
-    }
-    if let Some(service) = release.named("Service", name).first() {
-        let message = format!(
-            "the backend is Service/{name} in {namespace}, but that Service is in {}",
-            release.namespace_of(service)
-        );
-        let field = if backend.namespace.is_null() { backend.name } else { backend.namespace };
-        return Some(Fault::new(Severity::Error, Site::field(object, field), "namespace", message).fix(FIX));
+fn judge<'a>(release: &Release<'a>, backend: &Reference<'a>) -> Option<Fault> {
+    let Reference { object, name, .. } = *backend;
+    match release.target(backend) {
+        Target::Present(service) => return judge_port(backend, service),
+        Target::Outside | Target::Issued => return None,
+        Target::Elsewhere(service) => {
+            let (searched, actual) = (release.namespace_searched(backend), release.namespace_of(service));
+            let message = format!("the backend is Service/{name} in {searched}, but that Service is in {actual}");
+            let field = if backend.namespace.is_some() { &backend.parent["namespace"] } else { backend.field };
+            return Some(Fault::new(Severity::Error, Site::field(object, field), "namespace", message).fix(FIX));
+        }
+        Target::Absent => {}
     }
     let names = || release.of_kind("Service").iter().map(|service| service.name.as_str());
     let has_namesake = names().any(|other| other == object.name);
@@ -123,11 +67,14 @@ fn judge<'a>(release: &Release<'a>, object: &'a Manifest, backend: &Backend<'a>)
         "the backend is Service/{name}, but of Services the chart renders {}",
         only(near.into_iter().chain(names()))
     );
-    Some(Fault::new(severity, Site::field(object, backend.name), "name", message).fix(FIX))
+    Some(Fault::new(severity, Site::field(object, backend.field), "name", message).fix(FIX))
 }
 
-fn judge_port(object: &Manifest, backend: &Backend, service: &Manifest) -> Option<Fault> {
-    let wanted = Some(backend.port.clone()).filter(Value::is_truthy).or(backend.default_port.map(Value::from))?;
+fn judge_port(backend: &Reference, service: &Manifest) -> Option<Fault> {
+    let (object, port) = (backend.object, port_of(backend));
+    // The API server calls a webhook or an aggregated API on 443 unless it is told otherwise.
+    let default = (object.kind != "Ingress" && !object.kind.ends_with("Route")).then(|| Value::from(443));
+    let wanted = Some(port.clone()).filter(Value::is_truthy).or(default)?;
     let ports = service.body["spec"]["ports"].items();
     let is_wanted = |port: &Value| scalar_text(&port["port"]) == scalar_text(&wanted) || port["name"] == wanted;
     if ports.is_empty() || ports.iter().any(is_wanted) {
@@ -139,6 +86,6 @@ fn judge_port(object: &Manifest, backend: &Backend, service: &Manifest) -> Optio
     // ingress-nginx also takes the number of the pod's port.
     let is_tolerated = object.kind == "Ingress" && ports.iter().any(|port| port["targetPort"] == wanted);
     let severity = if is_tolerated { Severity::Warning } else { Severity::Error };
-    let field = if backend.port.is_null() { backend.name } else { backend.port };
+    let field = if port.is_null() { backend.field } else { port };
     Some(Fault::new(severity, Site::field(object, field), "port", message).fix(FIX).chosen(&wanted).made_of(wanted))
 }

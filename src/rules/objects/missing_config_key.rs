@@ -3,9 +3,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use super::support::words::{near_name, only};
 use crate::base::value::{Value, ValueExt};
 use crate::kube::manifest::Manifest;
+use crate::kube::references::{Purpose, Reference};
 use crate::kube::release::Release;
 use crate::rules::outside::some_pod_may;
-use crate::rules::references::{Reference, for_each_reference};
 use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
@@ -26,19 +26,16 @@ const FIX: &str = "use the same key, under the same condition, in both templates
 const DATA_FIELDS: [&str; 3] = ["data", "stringData", "binaryData"];
 
 fn check(release: &Release, faults: &mut Vec<Fault>) {
-    for workload in release.workloads.iter().filter(|workload| workload.is_built_in()) {
-        let namespace = release.namespace_of(workload.object);
-        for_each_reference(workload, |reference| {
-            let Some(source) = release.find(reference.kind, namespace, reference.name.text()) else { return };
-            if reference.sets_variables() && source.kind == "ConfigMap" {
-                faults.extend(variable_from_binary_data(workload.object, &reference, source));
+    for reference in release.references(Purpose::Config).filter(|reference| reference.object.is_built_in_workload()) {
+        let Some(source) = release.target(reference).object() else { continue };
+        if reference.sets_variables() && source.kind == "ConfigMap" {
+            faults.extend(variable_from_binary_data(reference.object, reference, source));
+        }
+        for key in reference.keys().filter(|key| !reference.is_optional() && !key.text().is_empty()) {
+            if DATA_FIELDS.iter().all(|field| source.body[field].get(key.text()).is_none()) {
+                faults.extend(judge(release, reference.object, reference, key, source));
             }
-            for key in reference.keys().filter(|key| !reference.is_optional() && !key.text().is_empty()) {
-                if DATA_FIELDS.iter().all(|field| source.body[field].get(key.text()).is_none()) {
-                    faults.extend(judge(release, workload.object, &reference, key, source));
-                }
-            }
-        });
+        }
     }
 }
 
@@ -56,7 +53,7 @@ fn variable_from_binary_data(object: &Manifest, reference: &Reference, source: &
         }
         None if binary.is_truthy() && !data.is_truthy() => {
             let message = format!("{user} reads {}, which has only binaryData", source.id());
-            Fault::new(Severity::Warning, Site::field(object, reference.name), user, message)
+            Fault::new(Severity::Warning, Site::field(object, reference.field), user, message)
                 .consequence("the container starts without any of these variables")
         }
         _ => return None,

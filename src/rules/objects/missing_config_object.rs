@@ -1,9 +1,9 @@
 use super::support::words::typo_distance;
 use crate::base::value::ValueExt;
-use crate::kube::manifest::{Manifest, Workload};
+use crate::kube::manifest::Manifest;
+use crate::kube::references::{Purpose, Reference, Target};
 use crate::kube::release::Release;
 use crate::rules::outside::{is_announced, is_named_by_user, some_pod_may};
-use crate::rules::references::{Reference, for_each_reference};
 use crate::rules::switches::leaves_to_user;
 use crate::rules::{Check, Fault, Rule, Severity, Site};
 
@@ -21,28 +21,23 @@ pub const RULE: Rule = Rule {
     check: Check::Release(check),
 };
 
-/// The cluster puts these in every namespace.
-const BUILT_IN: [&str; 3] = ["kube-root-ca.crt", "openshift-service-ca.crt", "istio-ca-root-cert"];
-
 fn check(release: &Release, faults: &mut Vec<Fault>) {
-    for workload in release.workloads.iter().filter(|workload| workload.is_built_in()) {
-        let namespace = release.namespace_of(workload.object);
-        let mut seen = rustc_hash::FxHashSet::default();
-        for_each_reference(workload, |reference| {
-            let name = reference.name.text();
-            if !name.is_empty()
-                && seen.insert((reference.kind, name, reference.is_optional()))
-                && release.find(reference.kind, namespace, name).is_none()
-                && !BUILT_IN.contains(&name)
-            {
-                faults.extend(judge(release, workload, &reference));
-            }
-        });
+    let mut seen = rustc_hash::FxHashSet::default();
+    for reference in release.references(Purpose::Config).filter(|reference| reference.object.is_built_in_workload()) {
+        let is_new = seen.insert((
+            std::ptr::from_ref(reference.object),
+            reference.kind,
+            reference.name,
+            reference.is_optional(),
+        ));
+        if is_new && matches!(release.target(reference), Target::Absent | Target::Elsewhere(_)) {
+            faults.extend(judge(release, reference));
+        }
     }
 }
 
-fn judge<'a>(release: &Release<'a>, workload: &Workload<'a>, reference: &Reference<'a>) -> Option<Fault> {
-    let (kind, name, namespace) = (reference.kind, reference.name.text(), release.namespace_of(workload.object));
+fn judge<'a>(release: &Release<'a>, reference: &Reference<'a>) -> Option<Fault> {
+    let (kind, name, namespace) = (reference.kind, reference.name, release.namespace_of(reference.object));
     let mut rendered = release.of_kind(kind).iter().copied().filter(|object| release.namespace_of(object) == namespace);
     let is_typo = |object: &&Manifest| {
         name.len() > 8 && typo_distance(name, &object.name) == Some(1) && !differs_in_number(name, &object.name)
@@ -63,7 +58,7 @@ fn judge<'a>(release: &Release<'a>, workload: &Workload<'a>, reference: &Referen
         )
     } else {
         // Controllers create what they need under any name, but a name that starts like the pod's comes from the chart.
-        let is_charts_name = name.split('-').next() == workload.object.name.split('-').next()
+        let is_charts_name = name.split('-').next() == reference.object.name.split('-').next()
             || name.starts_with(&format!("{}-", release.case.placement.release));
         let resource = format!("{}s", kind.to_lowercase());
         if !is_charts_name || some_pod_may(release, "create", &resource, namespace) {
@@ -74,14 +69,12 @@ fn judge<'a>(release: &Release<'a>, workload: &Workload<'a>, reference: &Referen
         (Severity::Warning, "which the chart does not render".to_owned(), fix)
     };
     let is_misplaced = !release.named(kind, name).is_empty();
-    if release.is_external(kind, name)
-        || !is_misplaced && (is_named_by_user(release, kind, name) || is_announced(release, name))
-    {
+    if !is_misplaced && (is_named_by_user(release, kind, name) || is_announced(release, name)) {
         return None;
     }
     let severity = if reference.is_optional() { Severity::Warning } else { severity };
     let message = format!("{} refers to {kind}/{name}, {problem}", reference.user());
-    let fault = Fault::new(severity, Site::field(workload.object, reference.name), reference.user(), message);
+    let fault = Fault::new(severity, Site::field(reference.object, reference.field), reference.user(), message);
     Some(fault.consequence(reference.consequence()).fix(fix))
 }
 
@@ -99,15 +92,11 @@ fn is_stand_in(release: &Release, object: &Manifest, reference: &Reference) -> b
             && !is_used_for(release, object, |other| other.keys().any(|key| reference.keys().any(|own| own == key)));
     }
     let last_word = |name: &str| name.rsplit('-').next().map(str::to_owned);
-    last_word(&object.name) == last_word(reference.name.text()) && !is_used_for(release, object, |_| true)
+    last_word(&object.name) == last_word(reference.name) && !is_used_for(release, object, |_| true)
 }
 
 fn is_used_for(release: &Release, object: &Manifest, purpose: impl Fn(&Reference) -> bool) -> bool {
-    let mut found = false;
-    for workload in &release.workloads {
-        for_each_reference(workload, |other| {
-            found |= other.kind == object.kind && *other.name == *object.name && purpose(&other)
-        });
-    }
-    found
+    release
+        .references(Purpose::Config)
+        .any(|other| (other.kind, other.name) == (&object.kind, &object.name) && purpose(other))
 }

@@ -1,6 +1,7 @@
 use super::support::words::{only, program_words};
 use crate::base::value::{Value, ValueExt};
 use crate::kube::manifest::{Container, Manifest, Workload};
+use crate::kube::references::Holder;
 use crate::kube::release::Release;
 use crate::rules::outside::some_pod_may;
 use crate::rules::{Check, Fault, Rule, Severity, Site};
@@ -88,12 +89,10 @@ fn is_plain_path(text: &str) -> bool {
 
 impl<'a> Folder<'a> {
     fn of(release: &Release<'a>, workload: &Workload<'a>, name: &Value) -> Option<Self> {
-        let volume = workload.spec()["volumes"].items().iter().find(|volume| volume["name"] == *name)?;
-        let (kind, reference, name) = match volume.get("configMap") {
-            Some(reference) => ("ConfigMap", reference, &reference["name"]),
-            None => ("Secret", &volume["secret"], &volume["secret"]["secretName"]),
-        };
-        let source = release.find(kind, release.namespace_of(workload.object), name.text())?;
+        let mut volumes = workload.object.references().filter(|own| own.edge.holder == Holder::Volume);
+        // A projected volume has files from other sources too.
+        let volume = volumes.find(|own| own.owner["name"] == *name && own.owner.get("projected").is_none())?;
+        let (source, reference) = (release.target(&volume).object()?, volume.parent);
         let keys = ["data", "stringData", "binaryData"].into_iter().flat_map(|field| source.body[field].entries());
         let files: Vec<&str> = match reference["items"].items() {
             [] => keys.map(|(key, _)| key.as_str()).collect(),

@@ -1,5 +1,6 @@
 use super::support::words::listed;
 use crate::kube::manifest::Manifest;
+use crate::kube::references::{Purpose, Reference, Target};
 use crate::kube::release::Release;
 use crate::rules::outside::{is_named_by_user, may_have_unseen_pods};
 use crate::rules::switches::switches_off;
@@ -19,25 +20,16 @@ pub const RULE: Rule = Rule {
 
 const FIX: &str = "use the workload's own kind and name, and render the autoscaler only when the workload is";
 
-const AUTOSCALERS: [(&str, &str); 3] = [
-    ("HorizontalPodAutoscaler", "scaleTargetRef"),
-    ("VerticalPodAutoscaler", "targetRef"),
-    ("ScaledObject", "scaleTargetRef"),
-];
-
 fn check(release: &Release, faults: &mut Vec<Fault>) {
-    for (kind, key) in AUTOSCALERS {
-        faults.extend(release.of_kind(kind).iter().filter_map(|autoscaler| judge(release, autoscaler, key)));
-    }
+    let is_missing = |reference: &&_| matches!(release.target(reference), Target::Absent | Target::Elsewhere(_));
+    faults.extend(
+        release.references(Purpose::ScaleTarget).filter(is_missing).filter_map(|reference| judge(release, reference)),
+    );
 }
 
-fn judge<'a>(release: &Release<'a>, autoscaler: &'a Manifest, key: &str) -> Option<Fault> {
-    let target = &autoscaler.body["spec"][key];
-    let (kind, name) = (target["kind"].as_str().unwrap_or("Deployment"), target["name"].as_str()?);
-    let namespace = release.namespace_of(autoscaler);
-    if release.find(kind, namespace, name).is_some() || release.is_external(kind, name) {
-        return None;
-    }
+fn judge<'a>(release: &Release<'a>, reference: &Reference<'a>) -> Option<Fault> {
+    let Reference { object: autoscaler, kind, name, parent: target, .. } = *reference;
+    let (key, namespace) = (reference.user(), release.namespace_searched(reference));
     let scalable = || release.workloads.iter().map(|workload| workload.object).filter(|object| object.hook.is_none());
     let (severity, problem) = match scalable().find(|object| object.name == name) {
         Some(meant) if meant.kind == kind => {
@@ -60,5 +52,5 @@ fn judge<'a>(release: &Release<'a>, autoscaler: &'a Manifest, key: &str) -> Opti
     };
     let message = format!("{key} names {kind}/{name}, {problem}");
     let fault = Fault::new(severity, Site::field(autoscaler, &target["name"]), key, message);
-    Some(fault.consequence("the autoscaler finds nothing to scale").fix(FIX).made_of(kind).made_of(target.clone()))
+    Some(fault.consequence(reference.consequence()).fix(FIX).made_of(kind).made_of(target.clone()))
 }

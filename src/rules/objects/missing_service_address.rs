@@ -5,6 +5,7 @@ use regex::Regex;
 use super::support::words::{near_name, only, program_words};
 use crate::base::value::{Value, ValueExt};
 use crate::kube::manifest::Manifest;
+use crate::kube::references::Target;
 use crate::kube::release::Release;
 use crate::rules::outside::{is_named_by_user, may_have_unseen_pods};
 use crate::rules::switches::switches_off;
@@ -60,8 +61,8 @@ struct Address<'a> {
 fn judge<'a>(release: &Release<'a>, object: &Manifest, field: &Value, address: &Address<'a>) -> Option<Fault> {
     let Address { name, namespace, port } = *address;
     let ports = |service: &'a Manifest| service.body["spec"]["ports"].items().iter().map(|own| own["port"].to_string());
-    let problem = match release.find("Service", namespace, name) {
-        Some(service) => {
+    let problem = match release.resolve("Service", namespace, name) {
+        Target::Present(service) => {
             let spec = &service.body["spec"];
             // These two only give the name an address, and pass any port.
             if spec["clusterIP"] == "None" || spec["type"] == "ExternalName" || ports(service).any(|own| own == port) {
@@ -70,8 +71,8 @@ fn judge<'a>(release: &Release<'a>, object: &Manifest, field: &Value, address: &
             format!("but {} has {}", service.id(), only(ports(service)))
         }
         // Another rule reports the wrong namespace.
-        None if !release.named("Service", name).is_empty() => return None,
-        None => {
+        Target::Elsewhere(_) | Target::Outside | Target::Issued => return None,
+        Target::Absent => {
             let serving =
                 release.of_kind("Service").iter().copied().filter(|service| {
                     release.namespace_of(service) == namespace && ports(service).any(|own| own == port)

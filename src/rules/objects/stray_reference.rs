@@ -1,6 +1,7 @@
 use super::support::selector::pods_of;
-use crate::base::value::{Value, ValueExt};
+use crate::base::value::ValueExt;
 use crate::kube::manifest::Manifest;
+use crate::kube::references::{Purpose, Reference, Target};
 use crate::kube::release::Release;
 use crate::rules::outside::is_named_by_user;
 use crate::rules::{Check, Fault, Rule, Severity, Site};
@@ -20,113 +21,47 @@ pub const RULE: Rule = Rule {
 
 const FIX: &str = "take the name and the namespace from the same helpers in both templates";
 
-/// What an object is referred to for.
-#[derive(Clone, Copy, PartialEq)]
-enum Purpose {
-    Issuer,
-    Gateway,
-    Tls,
-    Pull,
-    PodNames,
-}
-
-struct Link<'a> {
-    purpose: Purpose,
-    object: &'a Manifest,
-    name: &'a Value,
-    namespace: &'a str,
-}
-
-impl Purpose {
-    /// The field that refers, the kind that it names, and what a miss does.
-    fn words(self) -> (&'static str, &'static str, &'static str) {
-        match self {
-            Self::Issuer => ("issuerRef", "Issuer", "the certificate is never issued"),
-            Self::Gateway => ("parentRefs", "Gateway", "no gateway serves the route"),
-            Self::Tls => {
-                ("tls", "Secret", "the host is served with the controller's default certificate, or not at all")
-            }
-            Self::Pull => ("imagePullSecrets", "Secret", "the image is pulled without credentials"),
-            Self::PodNames => ("serviceName", "Service", "the pods get no DNS names of their own"),
-        }
-    }
-}
-
 fn check(release: &Release, faults: &mut Vec<Fault>) {
-    let links = links(release);
-    faults.extend(links.iter().filter_map(|link| judge(release, link, &links)));
+    for purpose in [Purpose::Issuer, Purpose::Gateway, Purpose::Tls, Purpose::PodNames, Purpose::Pull] {
+        let plain = release.references(purpose).filter(|own| own.kind == own.edge.kind && !is_for_cert_manager(own));
+        faults.extend(plain.filter_map(|reference| judge(release, reference)));
+    }
 }
 
-fn links<'a>(release: &Release<'a>) -> Vec<Link<'a>> {
-    let mut links = Vec::new();
-    let mut add = |purpose, object: &'a Manifest, name: &'a Value, namespace: Option<&'a str>| {
-        if !name.text().is_empty() {
-            links.push(Link { purpose, object, name, namespace: namespace.unwrap_or(release.namespace_of(object)) });
-        }
-    };
-    for object in release.of_kind("Certificate") {
-        let issuer = &object.body["spec"]["issuerRef"];
-        if matches!(issuer["kind"].text(), "" | "Issuer") {
-            add(Purpose::Issuer, object, &issuer["name"], None);
-        }
-    }
-    for object in ["HTTPRoute", "GRPCRoute"].iter().flat_map(|kind| release.of_kind(kind)) {
-        let parents = object.body["spec"]["parentRefs"].items().iter();
-        for parent in parents.filter(|parent| matches!(parent["kind"].text(), "" | "Gateway")) {
-            add(Purpose::Gateway, object, &parent["name"], parent["namespace"].as_str());
-        }
-    }
-    for object in release.of_kind("Ingress") {
-        // With such an annotation cert-manager creates the Secret.
-        if !object.body["metadata"]["annotations"]
-            .entries()
-            .any(|(key, _)| key.contains("issuer") || key.contains("acme"))
-        {
-            object.body["spec"]["tls"]
-                .items()
-                .iter()
-                .for_each(|tls| add(Purpose::Tls, object, &tls["secretName"], None));
-        }
-    }
-    for object in release.of_kind("StatefulSet") {
-        add(Purpose::PodNames, object, &object.body["spec"]["serviceName"], None);
-    }
-    let accounts = release.of_kind("ServiceAccount").iter().map(|account| (*account, &account.body));
-    for (object, holder) in release.workloads.iter().map(|workload| (workload.object, workload.spec())).chain(accounts)
-    {
-        holder["imagePullSecrets"].items().iter().for_each(|secret| add(Purpose::Pull, object, &secret["name"], None));
-    }
-    links
+/// With such an annotation on an Ingress, cert-manager creates its Secret.
+fn is_for_cert_manager(reference: &Reference) -> bool {
+    let mut annotations = reference.object.body["metadata"]["annotations"].entries();
+    reference.edge.purpose == Purpose::Tls && annotations.any(|(key, _)| key.contains("issuer") || key.contains("acme"))
 }
 
-fn judge<'a>(release: &Release<'a>, link: &Link<'a>, links: &[Link]) -> Option<Fault> {
-    let ((key, kind, consequence), name) = (link.purpose.words(), link.name.text());
-    if release.find(kind, link.namespace, name).is_some() || release.is_external(kind, name) {
-        return None;
-    }
-    let suits = |object: &&'a Manifest| match link.purpose {
-        Purpose::Issuer | Purpose::Gateway => true,
-        Purpose::Tls => object.body["type"] == "kubernetes.io/tls" && object.name.starts_with(&link.object.name),
-        Purpose::Pull => object.body["type"].text().starts_with("kubernetes.io/docker"),
+fn judge<'a>(release: &Release<'a>, reference: &Reference<'a>) -> Option<Fault> {
+    let Reference { object, kind, name, edge, .. } = *reference;
+    let suits = |other: &&'a Manifest| match edge.purpose {
+        Purpose::Tls => other.body["type"] == "kubernetes.io/tls" && other.name.starts_with(&object.name),
+        Purpose::Pull => other.body["type"].text().starts_with("kubernetes.io/docker"),
         Purpose::PodNames => {
-            object.body["spec"]["clusterIP"] == "None"
-                && pods_of(release, object).any(|pods| std::ptr::eq(pods.object, link.object))
+            other.body["spec"]["clusterIP"] == "None"
+                && pods_of(release, other).any(|pods| std::ptr::eq(pods.object, object))
         }
+        _ => true,
     };
-    let is_spare =
-        |object: &&Manifest| links.iter().all(|other| other.purpose != link.purpose || *other.name != *object.name);
-    let is_issued = || release.of_kind("Certificate").iter().any(|own| own.body["spec"]["secretName"] == name);
-    let problem = match release.named(kind, name).first() {
-        Some(twin) => format!(" in the namespace {}, but it is in {}", link.namespace, release.namespace_of(twin)),
-        None => {
+    let is_spare = |other: &&Manifest| release.references(edge.purpose).all(|own| own.name != other.name);
+    let problem = match release.target(reference) {
+        Target::Elsewhere(twin) => format!(
+            " in the namespace {}, but it is in {}",
+            release.namespace_searched(reference),
+            release.namespace_of(twin)
+        ),
+        Target::Absent if !is_named_by_user(release, kind, name) => {
             let meant = release.of_kind(kind).iter().copied().filter(suits).filter(is_spare);
-            let meant = meant.min_by_key(|own| strsim::levenshtein(&own.name, &link.object.name))?;
-            if is_issued() || is_named_by_user(release, kind, name) {
-                return None;
-            }
-            format!(", but the chart renders {}", meant.id())
+            format!(
+                ", but the chart renders {}",
+                meant.min_by_key(|own| strsim::levenshtein(&own.name, &object.name))?.id()
+            )
         }
+        _ => return None,
     };
-    let message = format!("{key} names {kind}/{name}{problem}");
-    Some(Fault::new(RULE.severity, Site::field(link.object, link.name), key, message).consequence(consequence).fix(FIX))
+    let message = format!("{} names {kind}/{name}{problem}", reference.user());
+    let fault = Fault::new(RULE.severity, Site::field(object, reference.field), reference.user(), message);
+    Some(fault.consequence(reference.consequence()).fix(FIX))
 }

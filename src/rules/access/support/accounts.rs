@@ -6,29 +6,14 @@ use crate::kube::manifest::{Manifest, Workload};
 use crate::kube::rbac::Account;
 use crate::kube::release::Release;
 
-impl<'a> Release<'a> {
-    /// The account that the workload's pods run as.
-    pub fn account_of(&self, workload: &Workload<'a>) -> Account<'a> {
-        Account { namespace: self.namespace_of(workload.object), name: workload.account() }
-    }
-}
-
 pub fn rendered_account<'a>(release: &Release<'a>, object: &'a Manifest) -> Account<'a> {
     Account { namespace: release.namespace_of(object), name: &object.name }
-}
-
-pub fn is_rendered<'a>(release: &Release<'a>, account: Account<'a>) -> bool {
-    release.find("ServiceAccount", account.namespace, account.name).is_some()
-}
-
-pub fn is_run(release: &Release, account: Account) -> bool {
-    release.workloads.iter().any(|workload| release.account_of(workload) == account)
 }
 
 /// The rendered accounts in the namespace that no pod runs as and no other object asks for.
 pub fn spare_accounts<'a>(release: &Release<'a>, namespace: &str) -> Vec<Account<'a>> {
     let rendered = release.of_kind("ServiceAccount").iter().map(|object| rendered_account(release, object));
-    let is_spare = |account: &Account| !is_run(release, *account) && !is_mentioned(release, account.name);
+    let is_spare = |account: &Account| !release.runs_as(*account) && !is_mentioned(release, account.name);
     rendered.filter(|account| account.namespace == namespace).filter(is_spare).collect()
 }
 
@@ -60,7 +45,7 @@ pub fn is_mentioned(release: &Release, name: &str) -> bool {
 
 /// The chart's bindings need not be all that the account has.
 pub fn has_outside_rights<'a>(release: &Release<'a>, account: Account<'a>) -> bool {
-    let is_foreign = account.name != "default" && !is_rendered(release, account);
+    let is_foreign = account.name != "default" && release.account_object(account).is_none();
     brings_own(release)
         || release.is_external("ServiceAccount", account.name)
         || (!release.rbac().is_bound(account) && (is_foreign || may_bring_own(release)))
