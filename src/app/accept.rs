@@ -39,11 +39,11 @@ pub fn update(context: &Context, paths: &[PathBuf], choice: &Choice) -> Result<(
     let targets = context.targets(paths)?;
     let all = Mutex::new(BTreeMap::new());
     let work = |subject: &Subject, outcome: &mut Outcome| {
-        let survey = subject.survey()?;
-        survey.record(outcome);
+        let matrix = subject.render_matrix()?;
+        matrix.record(outcome);
         let mut judged = Outcome::default();
-        subject.conclude(subject.judge(&survey.renders)?, &mut judged);
-        let is_declared = |name: &String| survey.renders.iter().any(|r| !r.case.is_derived() && r.case.name == *name);
+        subject.conclude(subject.judge(&matrix.renders)?, &mut judged);
+        let is_declared = |name: &String| matrix.renders.iter().any(|r| !r.case.is_derived() && r.case.name == *name);
         let is_failure =
             |finding: &Finding| finding.rule == render_failure::RULE.id && finding.cases.iter().any(is_declared);
         let (failures, others): (Vec<_>, Vec<_>) = judged.findings.into_iter().partition(is_failure);
@@ -55,7 +55,7 @@ pub fn update(context: &Context, paths: &[PathBuf], choice: &Choice) -> Result<(
                 .notes
                 .push(format!("{chart}: `check` still fails with {errors}: a snapshot accepts no rule's finding"));
         }
-        let accepted = accept(subject, &survey.renders, choice)?;
+        let accepted = accept(subject, &matrix.renders, choice)?;
         all.lock().unwrap_or_else(PoisonError::into_inner).insert(accepted.file.clone(), accepted);
         Ok(())
     };
@@ -79,15 +79,15 @@ pub fn update(context: &Context, paths: &[PathBuf], choice: &Choice) -> Result<(
     Ok((all, outcome))
 }
 
-/// Writes the snapshot of one chart from its survey.
-pub fn accept(subject: &Subject, survey: &[Render], choice: &Choice) -> Result<Accepted> {
+/// Writes the snapshot of one chart from its matrix.
+pub fn accept(subject: &Subject, matrix: &[Render], choice: &Choice) -> Result<Accepted> {
     let file = snapshot_file(subject.context, &subject.target)?;
     let bytes = store::read_bytes(&file)?;
     let old = match bytes.as_deref().map(Snapshot::parse).transpose() {
-        Err(Unreadable::Damaged(_)) if needs_nothing_stored(subject, survey, choice) => None,
+        Err(Unreadable::Damaged(_)) if needs_nothing_stored(subject, matrix, choice) => None,
         parsed => parsed.map_err(|unreadable| unreadable.in_file(&file))?,
     };
-    let mut comparison = Comparison::of_all_cases(subject, survey, old.as_ref())?;
+    let mut comparison = Comparison::of_all_cases(subject, matrix, old.as_ref())?;
     let matched =
         choice.cases.iter().filter(|name| comparison.cases.iter().any(|case| is_named(case, name))).cloned().collect();
     let is_chosen = |case: &Compared| choice.cases.is_empty() || choice.cases.iter().any(|name| is_named(case, name));
@@ -100,7 +100,7 @@ pub fn accept(subject: &Subject, survey: &[Render], choice: &Choice) -> Result<A
     let chosen = comparison.cases.iter().map(|case| (case, contract_to_store(case, &refused_causes)));
     let others = others.iter().map(|case| (case, case.is_stored.then(|| case.old.clone())));
     let mut cases: Vec<_> = chosen.chain(others).filter_map(|(case, contract)| Some((case, contract?))).collect();
-    cases.sort_by_key(|(case, _)| case.cell.placement.release != survey[0].case.placement.release);
+    cases.sort_by_key(|(case, _)| case.cell.placement.release != matrix[0].case.placement.release);
     let recorded = |(case, contract): (&Compared, _)| Recorded {
         cell: case.cell.clone(),
         files: files_of(subject, case),
@@ -116,26 +116,26 @@ pub fn accept(subject: &Subject, survey: &[Render], choice: &Choice) -> Result<A
         summary += &format!("; {} not accepted", counted(refused.len(), "change"));
     }
     let changes = accepted.into_iter().map(|Difference { finding, .. }| match finding.cases.first() {
-        Some(case) if *case != survey[0].case.name => format!("{} [{case}]", finding.message),
+        Some(case) if *case != matrix[0].case.name => format!("{} [{case}]", finding.message),
         _ => finding.message,
     });
     Ok(Accepted { file: file.to_string_lossy().into_owned(), summary, changes: changes.collect(), matched })
 }
 
 /// Only then may a damaged snapshot, such as one with a merge conflict, be written anew.
-fn needs_nothing_stored(subject: &Subject, survey: &[Render], choice: &Choice) -> bool {
+fn needs_nothing_stored(subject: &Subject, matrix: &[Render], choice: &Choice) -> bool {
     let has_contract = |render: &Render| {
         render.result.is_ok()
             || render.case.is_derived()
             || render.case.must_fail.is_some()
-            || subject.may_skip(render, survey)
+            || subject.may_skip(render, matrix)
     };
-    choice.cases.is_empty() && choice.review.is_none() && survey.iter().all(has_contract)
+    choice.cases.is_empty() && choice.review.is_none() && matrix.iter().all(has_contract)
 }
 
 fn is_named(case: &Compared, name: &str) -> bool {
-    let has_tweak = |label: &str| case.cell.tweaks.iter().any(|tweak| tweak.label() == label);
-    case.cell.values == name || name.split(" + ").all(has_tweak)
+    let has_override = |label: &str| case.cell.overrides.iter().any(|setting| setting.label() == label);
+    case.cell.values == name || name.split(" + ").all(has_override)
 }
 
 /// None if the snapshot is to be without the case.

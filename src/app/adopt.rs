@@ -118,14 +118,14 @@ fn start_config(context: &mut Context, paths: &[PathBuf], file: &Path, notes: &m
 }
 
 fn adopt(subject: &Subject, outcome: &mut Outcome, tally: &Mutex<Tally>) -> Result<()> {
-    let survey = subject.survey()?;
-    survey.record(outcome);
-    subject.conclude(subject.judge(&survey.renders)?, outcome);
+    let matrix = subject.render_matrix()?;
+    matrix.record(outcome);
+    subject.conclude(subject.judge(&matrix.renders)?, outcome);
     let file = snapshot_file(subject.context, &subject.target)?;
     let was_there = store::read_bytes(&file)?.map(|bytes| Snapshot::parse(&bytes));
     let was_there = was_there.transpose().map_err(|unreadable| unreadable.in_file(&file))?.is_some();
     if !was_there {
-        accept(subject, &survey.renders, &Choice::default())?;
+        accept(subject, &matrix.renders, &Choice::default())?;
     }
     let tally = &mut *tally.lock().unwrap_or_else(PoisonError::into_inner);
     let flags = subject.context.config.settings.set.iter();

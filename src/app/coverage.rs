@@ -10,8 +10,8 @@ use crate::rules::source::unused_value;
 
 /// The coverage of one chart, with the findings of the rules about its values.
 pub fn coverage(subject: &Subject, outcome: &mut Outcome) -> Result<()> {
-    let (survey, sources) = (subject.traced_survey()?, subject.sources());
-    survey.record(outcome);
+    let (matrix, sources) = (subject.render_traced_matrix()?, subject.sources());
+    matrix.record(outcome);
     if let Some(file) = sources.library.files.iter().find(|file| !file.parses) {
         let file = subject.place(&file.name, None).file.unwrap_or_default();
         return Err(crate::base::error::Error::in_file(
@@ -28,10 +28,10 @@ pub fn coverage(subject: &Subject, outcome: &mut Outcome) -> Result<()> {
         let details = (file.first_branch..).zip(&file.template.branches).map(|(number, branch)| BranchCoverage {
             line: file.line_at(branch.span.start),
             end_line: file.line_at(branch.span.end),
-            reached_by: survey
+            reached_by: matrix
                 .reached_by
                 .get(&number)
-                .map(|position| subject.redact(&survey.renders[*position].case.name)),
+                .map(|position| subject.redact(&matrix.renders[*position].case.name)),
         });
         let details = details.sorted_by_key(|branch| branch.line).collect_vec();
         FileCoverage {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use crate::app::config::{CaseSettings, Matrix, Settings};
 use crate::base::error::{Error, Result};
 use crate::base::value::Value;
-use crate::render::{Case, DEFAULT_CASE, OTHER_NAMESPACE, Origin, Placement, ValuesSource};
+use crate::render::{Case, CaseKind, DEFAULT_CASE, OTHER_NAMESPACE, Placement, ValuesSource};
 
 const MAX_CASES: usize = 10_000;
 /// Fixed, so that a new helm moves no snapshot.
@@ -69,11 +69,11 @@ pub fn declared_cases(inputs: &Inputs) -> Result<Vec<Case>> {
         let kube_version =
             parts.iter().rev().find_map(|part| part.kube_version.as_ref()).or(settings.kube_version.as_ref());
         cases.extend(in_namespaces.chain(renamed).map(|(namespace, release)| Case {
-            origin: if name == DEFAULT_CASE { Origin::Defaults } else { Origin::Declared },
+            kind: if name == DEFAULT_CASE { CaseKind::Defaults } else { CaseKind::Declared },
             name: name.clone(),
             placement: Placement { namespace: namespace.clone(), release: release.clone() },
             values: values.clone(),
-            tweaks: Vec::new(),
+            overrides: Vec::new(),
             kube_version: kube_version.map_or(KUBE_VERSION, String::as_str).to_owned(),
             api_versions:
                 settings.api_versions.iter().chain(parts.iter().flat_map(|part| &part.api_versions)).cloned().collect(),

@@ -1,7 +1,7 @@
 //! Decides which failed renders are the chart's fault.
 
 use super::Subject;
-use crate::render::{FailureKind, Origin, Render};
+use crate::render::{CaseKind, FailureKind, Render};
 use crate::rules::source::{expected_failure, render_failure};
 use crate::rules::{Fault, Rule};
 
@@ -15,11 +15,11 @@ impl Subject<'_> {
             return Some((&expected_failure::RULE, expected_failure::check(&render.case.name, expected, failure)?));
         }
         let failure = failure?;
-        let is_fault = match render.case.origin {
-            Origin::Defaults => !self.may_skip(render, renders),
-            Origin::Declared => true,
-            Origin::Derived => !failure.is_charts_answer(),
-            Origin::Guessed => false,
+        let is_fault = match render.case.kind {
+            CaseKind::Defaults => !self.may_skip(render, renders),
+            CaseKind::Declared => true,
+            CaseKind::Derived => !failure.is_charts_answer(),
+            CaseKind::Guessed => false,
         };
         is_fault.then(|| (&render_failure::RULE, render_failure::fault(failure, &self.chart.name)))
     }

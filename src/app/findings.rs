@@ -82,13 +82,13 @@ impl Subject<'_> {
     }
 }
 
-/// A derived case tells nothing where a declared case, or one with fewer tweaks, shows the same.
+/// A derived case tells nothing where a declared case, or one with fewer overrides, shows the same.
 fn telling_names(cases: &[&Case]) -> Vec<String> {
     let has_declared = cases.iter().any(|case| !case.is_derived());
     let mut telling: Vec<&Case> =
         cases.iter().take(1).chain(cases.iter().filter(|case| !case.is_derived())).copied().collect();
-    for case in cases.iter().filter(|_| !has_declared).sorted_by_key(|case| case.tweaks.len()) {
-        let is_implied = |simpler: &&Case| simpler.tweaks.iter().all(|tweak| case.tweaks.contains(tweak));
+    for case in cases.iter().filter(|_| !has_declared).sorted_by_key(|case| case.overrides.len()) {
+        let is_implied = |simpler: &&Case| simpler.overrides.iter().all(|setting| case.overrides.contains(setting));
         if telling.len() < MOST_DERIVED_CASES && !telling.iter().any(is_implied) {
             telling.push(case);
         }

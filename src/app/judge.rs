@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Subject;
 use crate::base::error::Result;
 use crate::kube::manifest::Manifest;
-use crate::render::{Case, FailureKind, Origin, Render, Tweak};
+use crate::render::{Case, CaseKind, FailureKind, Override, Render};
 use crate::rules::{self, Check, Fault, Finding, Rule, Severity, Site};
 
 /// A rule's id, the template, the object's kind and the fault's cause.
@@ -53,7 +53,7 @@ impl Subject<'_> {
         for (index, faults) in self.faults(renders, renders).into_iter().enumerate() {
             for seen in faults {
                 let (key, (rule, fault), render) = (key(&seen), seen, &renders[index]);
-                let rank = |fault: &Fault, render: &Render| (fault.severity, render.case.tweaks.len());
+                let rank = |fault: &Fault, render: &Render| (fault.severity, render.case.overrides.len());
                 match causes.get_mut(&key) {
                     Some(known) if rank(&fault, render) >= rank(&known.fault, &known.render) => {
                         known.shown_by.push(index)
@@ -132,7 +132,7 @@ impl Subject<'_> {
         };
         let judged = |(render, is_judged): (&Render, bool)| {
             let mut seen =
-                if is_judged && render.case.origin != Origin::Guessed { of_render(render) } else { Vec::new() };
+                if is_judged && render.case.kind != CaseKind::Guessed { of_render(render) } else { Vec::new() };
             if !seen.is_empty() && self.sets_undocumented_key(&render.case) {
                 seen.iter_mut().for_each(|(_, fault)| fault.severity = fault.severity.max(Severity::Warning));
             }
@@ -144,18 +144,18 @@ impl Subject<'_> {
     /// Nothing tells a user of a key that only the templates mention, so what it breaks is no error.
     fn sets_undocumented_key(&self, case: &Case) -> bool {
         let is_usual = |path: &[String]| path.last().is_some_and(|key| key.ends_with("Override"));
-        case.tweaks.iter().filter_map(Tweak::path).any(|path| !is_usual(path) && !self.sources().documents(path))
+        case.overrides.iter().filter_map(Override::path).any(|path| !is_usual(path) && !self.sources().documents(path))
     }
 
-    /// Drops one tweak at a time for as long as the fault stays. All causes take each step together.
+    /// Drops one override at a time for as long as the fault stays. All causes take each step together.
     fn shrink(&self, causes: &mut BTreeMap<Key, Cause>, all: &[Render]) -> Result<()> {
         let mut open: Vec<(&Key, &mut Cause)> = causes.iter_mut().collect();
         loop {
-            open.retain(|(_, cause)| cause.render.case.tweaks.len() > 1);
+            open.retain(|(_, cause)| cause.render.case.overrides.len() > 1);
             let smaller = |cause: &Cause| {
                 let case = cause.render.case.clone();
-                let subsets = case.tweaks.clone().into_iter().combinations(case.tweaks.len() - 1);
-                subsets.map(move |tweaks| case.derive(tweaks, case.origin))
+                let subsets = case.overrides.clone().into_iter().combinations(case.overrides.len() - 1);
+                subsets.map(move |overrides| case.derive(overrides, case.kind))
             };
             let cases = open.iter().flat_map(|(_, cause)| smaller(cause)).unique().collect_vec();
             if cases.is_empty() {

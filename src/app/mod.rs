@@ -13,10 +13,10 @@ mod failures;
 mod findings;
 mod gate;
 mod judge;
+mod matrix;
 mod needs;
 mod selection;
 mod subject;
-mod survey;
 mod targets;
 
 pub use accept::{Accepted, Choice, update};
@@ -34,9 +34,9 @@ use crate::report::Outcome;
 
 /// The rules alone, on one chart.
 pub fn lint(subject: &Subject, outcome: &mut Outcome) -> Result<()> {
-    let survey = subject.survey()?;
-    survey.record(outcome);
-    subject.conclude(subject.judge(&survey.renders)?, outcome);
+    let matrix = subject.render_matrix()?;
+    matrix.record(outcome);
+    subject.conclude(subject.judge(&matrix.renders)?, outcome);
     Ok(())
 }
 

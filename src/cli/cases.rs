@@ -20,7 +20,7 @@ pub fn run(args: &Args) -> Result<u8> {
     for target in context.targets(&args.charts.paths)? {
         let subject = Subject::open(&context, &target)?;
         if !subject.chart.is_library {
-            let renders = subject.survey()?.renders;
+            let renders = subject.render_matrix()?.renders;
             text.extend(renders.iter().map(|render| format!("{}\n", printable(&subject.command_for(&render.case)))));
         }
     }

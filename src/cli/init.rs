@@ -55,11 +55,11 @@ pub fn run(args: &Args) -> Result<u8> {
         "Nothing was written.".to_owned()
     } else if !outcome.errors.is_empty() {
         format!(
-            "{} could not be checked. Mend the cause and run `chartgate init` again, or record it with `chartgate init --baseline`.",
+            "{} could not be checked. Fix the cause and run `chartgate init` again, or record it with `chartgate init --baseline`.",
             counted(outcome.errors.len(), "input")
         )
     } else if outcome.exit_code() == 1 {
-        "`chartgate check` fails until these findings are mended. To fail only on new ones, run `chartgate init --baseline`."
+        "`chartgate check` fails until these findings are fixed. To fail only on new ones, run `chartgate init --baseline`."
             .to_owned()
     } else {
         "Commit these files, and run `chartgate check` in CI.".to_owned()

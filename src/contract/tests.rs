@@ -2,16 +2,16 @@ use super::*;
 use crate::base::value::Value;
 use crate::kube::manifest::parse_stream;
 use crate::kube::release::Release;
-use crate::render::{Case, Origin, Placement, Render};
+use crate::render::{Case, CaseKind, Placement, Render};
 use crate::rules::Declared;
 
 pub fn case_in(namespace: &str) -> Case {
     Case {
         name: "default".into(),
-        origin: Origin::Defaults,
+        kind: CaseKind::Defaults,
         placement: Placement { namespace: namespace.into(), release: "rel".into() },
         values: [].into(),
-        tweaks: Vec::new(),
+        overrides: Vec::new(),
         kube_version: String::new(),
         api_versions: Vec::new(),
         must_fail: None,

@@ -8,7 +8,7 @@ use super::samples::Trust;
 use crate::render::{Failure, FailureKind, MADE_UP};
 
 pub fn is_ours(failure: &Failure, trust: Trust) -> bool {
-    // No value can mend these: a built-in object is read where the dot is another, or a helper does not exist.
+    // No value can fix these: a built-in object is read where the dot is another, or a helper does not exist.
     static ALWAYS_WRONG: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"at <\$?\.(Values|Release|Chart|Capabilities|Template|Files)\.[^>]*>: can't evaluate field (Values|Release|Chart|Capabilities|Template|Files) |no template |wrong number of args").expect("a valid pattern")
     });

@@ -6,14 +6,14 @@ use std::collections::BTreeMap;
 use super::samples::Trust;
 use crate::base::value::{Value, ValueExt, set_at};
 use crate::chart::analysis::{ITEM, descend};
-use crate::render::Tweak;
+use crate::render::Override;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Draft {
     /// No path is below another, or holds `ITEM`.
     pub values: BTreeMap<Vec<String>, Value>,
-    /// The tweaks that are not plain values.
-    pub others: Vec<Tweak>,
+    /// The overrides that are not plain values.
+    pub others: Vec<Override>,
     pub trust: Trust,
     /// Grows with each step away from what a user is likely to write.
     pub cost: u32,
@@ -68,8 +68,8 @@ impl Draft {
         }
     }
 
-    pub fn tweaks(&self) -> Vec<Tweak> {
-        let values = self.values.iter().map(|(path, value)| Tweak::Value(path.clone(), value.clone()));
+    pub fn overrides(&self) -> Vec<Override> {
+        let values = self.values.iter().map(|(path, value)| Override::Value(path.clone(), value.clone()));
         values.chain(self.others.iter().cloned()).collect()
     }
 
@@ -77,13 +77,13 @@ impl Draft {
         self.values.len() + self.others.len()
     }
 
-    pub fn has_same_tweaks(&self, other: &Self) -> bool {
+    pub fn has_same_overrides(&self, other: &Self) -> bool {
         self.values == other.values && self.others == other.others
     }
 
     pub fn includes(&self, other: &Self) -> bool {
         other.values.iter().all(|(path, value)| self.values.get(path) == Some(value))
-            && other.others.iter().all(|tweak| self.others.contains(tweak))
+            && other.others.iter().all(|setting| self.others.contains(setting))
     }
 
     /// None if the two disagree.
@@ -95,12 +95,13 @@ impl Draft {
             }
             joined.values.insert(path.clone(), value.clone());
         }
-        for tweak in other.others.iter().filter(|tweak| !self.others.contains(tweak)) {
-            let clashes = |own: &Tweak| matches!((own, tweak), (Tweak::KubeVersion(_), Tweak::KubeVersion(_)));
+        for setting in other.others.iter().filter(|setting| !self.others.contains(setting)) {
+            let clashes =
+                |own: &Override| matches!((own, setting), (Override::KubeVersion(_), Override::KubeVersion(_)));
             if self.others.iter().any(clashes) {
                 return None;
             }
-            joined.others.push(tweak.clone());
+            joined.others.push(setting.clone());
         }
         Some(Self { trust: self.trust.min(other.trust), cost: self.cost + other.cost, ..joined })
     }

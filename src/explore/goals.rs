@@ -10,7 +10,7 @@ use super::samples::{Kind, Trust, words};
 use super::solver::Solver;
 use crate::base::value::{Value, ValueExt};
 use crate::chart::analysis::{Condition, ITEM, Path, Sources, Test, Use};
-use crate::render::Tweak;
+use crate::render::Override;
 
 /// Of a longer enum, or a condition with more parts, only these are tried.
 const MOST_VARIANTS: usize = 8;
@@ -71,7 +71,7 @@ impl Goals<'_> {
                     .filter(|start| start.cost < self.root.cost + 2 * BLANK);
                 starts.extend(
                     start
-                        .filter(|start| !starts.iter().any(|(known, _)| known.has_same_tweaks(start)))
+                        .filter(|start| !starts.iter().any(|(known, _)| known.has_same_overrides(start)))
                         .map(|start| (start, guard)),
                 );
             }
@@ -86,7 +86,7 @@ impl Goals<'_> {
             {
                 let mut draft = start.clone();
                 draft.values.remove(&path[..]);
-                draft.others.push(Tweak::Integer(path.to_vec(), 600));
+                draft.others.push(Override::Integer(path.to_vec(), 600));
                 attempts.push(Attempt::new(draft, (*guard).clone()));
             }
         }

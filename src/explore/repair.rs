@@ -67,7 +67,7 @@ impl<'a> Repairer<'a> {
                     filled.and_then(|filled| solver.assign(&attempt.draft, path, filled)).unwrap_or(attempt.draft);
             }
         }
-        Attempt { unfilled: Some(unfilled).filter(|draft| !draft.has_same_tweaks(&attempt.draft)), ..attempt }
+        Attempt { unfilled: Some(unfilled).filter(|draft| !draft.has_same_overrides(&attempt.draft)), ..attempt }
     }
 
     /// Another try at a case that the chart refused with this message.
@@ -84,10 +84,10 @@ impl<'a> Repairer<'a> {
 
     fn avoid(&self, attempt: &Attempt, refusal: &Refusal) -> Option<Draft> {
         let drafts = self.solver.solve(&refusal.when.not().and(&attempt.goal), &attempt.draft);
-        let keeps_tweaks = |draft: &Draft| {
+        let keeps_overrides = |draft: &Draft| {
             attempt.draft.values.keys().all(|path| draft.values.keys().any(|kept| path.starts_with(kept)))
         };
-        drafts.into_iter().find(|draft| !draft.has_same_tweaks(&attempt.draft) && keeps_tweaks(draft))
+        drafts.into_iter().find(|draft| !draft.has_same_overrides(&attempt.draft) && keeps_overrides(draft))
     }
 
     /// Supplies what the schema demands at and below `path`.

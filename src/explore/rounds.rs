@@ -15,7 +15,7 @@ use super::solver::Solver;
 use crate::base::error::Result;
 use crate::base::value::Value;
 use crate::chart::analysis::{Condition, Sources};
-use crate::render::{Case, FailureKind, Origin, Render, Tweak};
+use crate::render::{Case, CaseKind, FailureKind, Override, Render};
 
 /// How many ways to a branch each of the last rounds tries.
 const WAYS_PER_ROUND: [usize; 3] = [1, 3, 0];
@@ -119,7 +119,8 @@ impl Explorer<'_> {
     }
 
     fn case_of(&self, draft: &Draft) -> Case {
-        self.start.derive(draft.tweaks(), if draft.trust == Trust::Guess { Origin::Guessed } else { Origin::Derived })
+        self.start
+            .derive(draft.overrides(), if draft.trust == Trust::Guess { CaseKind::Guessed } else { CaseKind::Derived })
     }
 
     fn is_worth_trying(&self, attempt: &Attempt) -> bool {
@@ -157,7 +158,7 @@ impl Explorer<'_> {
                 Err(failure) if failure.kind != FailureKind::Schema => {
                     self.broken.push(attempt.draft.clone());
                     if blame::is_ours(failure, attempt.draft.trust) {
-                        render.case.origin = Origin::Guessed;
+                        render.case.kind = CaseKind::Guessed;
                         // If it also fails without what we filled in, it is the chart's fault after all.
                         self.retries
                             .extend(attempt.unfilled.clone().map(|draft| Attempt::new(draft, attempt.goal.clone())));
@@ -173,20 +174,20 @@ impl Explorer<'_> {
 
     fn pairs(&mut self, root: &Render) -> Vec<Attempt> {
         let rendered = self.done.renders.iter().chain([root]).filter(|render| render.result.is_ok());
-        let by_tweaks: FxHashMap<&[Tweak], &Render> =
-            rendered.map(|render| (&render.case.tweaks[..], render)).collect();
+        let by_overrides: FxHashMap<&[Override], &Render> =
+            rendered.map(|render| (&render.case.overrides[..], render)).collect();
         let singles =
-            self.attempts.iter().zip(&self.done.renders).filter(|(_, render)| render.case.origin == Origin::Derived);
+            self.attempts.iter().zip(&self.done.renders).filter(|(_, render)| render.case.kind == CaseKind::Derived);
         let effects = singles.filter_map(|(attempt, render)| {
             let subject = attempt.subject.as_ref()?;
-            let (own, others): (Vec<Tweak>, Vec<Tweak>) = render
+            let (own, others): (Vec<Override>, Vec<Override>) = render
                 .case
-                .tweaks
+                .overrides
                 .iter()
                 .cloned()
-                .partition(|tweak| tweak.path().is_some_and(|path| subject.starts_with(path)));
-            let before = by_tweaks.get(&others[..]).unwrap_or(&root);
-            let is_switch = matches!(own[..], [Tweak::Value(_, Value::Bool(_))]);
+                .partition(|setting| setting.path().is_some_and(|path| subject.starts_with(path)));
+            let before = by_overrides.get(&others[..]).unwrap_or(&root);
+            let is_switch = matches!(own[..], [Override::Value(_, Value::Bool(_))]);
             Some((attempt, Effect::between(before.result.as_ref().ok()?, render.result.as_ref().ok()?, is_switch)))
         });
         let effects = effects

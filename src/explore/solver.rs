@@ -1,4 +1,4 @@
-//! Finds the fewest tweaks that make a condition hold.
+//! Finds the fewest overrides that make a condition hold.
 
 use std::cell::Cell;
 
@@ -10,7 +10,7 @@ use super::samples::Samples;
 use crate::base::value::{Value, ValueExt, merge_into, set_at};
 use crate::base::version;
 use crate::chart::analysis::{Condition, ITEM, Sources};
-use crate::render::{Case, Tweak};
+use crate::render::{Case, Override};
 
 /// How many alternatives are kept at each step.
 const WIDTH: usize = 4;
@@ -87,16 +87,15 @@ impl<'a> Solver<'a> {
             Condition::HasApi(api) => Some(
                 is_built_in(api)
                     || self.start.api_versions.contains(api)
-                    || draft.others.contains(&Tweak::ApiVersion(api.clone())),
+                    || draft.others.contains(&Override::ApiVersion(api.clone())),
             ),
             Condition::Kube(constraint) => {
-                let tweaked = draft
-                    .others
-                    .iter()
-                    .find_map(|tweak| if let Tweak::KubeVersion(version) = tweak { Some(version) } else { None });
-                version::satisfies(tweaked.unwrap_or(&self.start.kube_version), constraint)
+                let overridden = draft.others.iter().find_map(|setting| {
+                    if let Override::KubeVersion(version) = setting { Some(version) } else { None }
+                });
+                version::satisfies(overridden.unwrap_or(&self.start.kube_version), constraint)
             }
-            Condition::Upgrade => Some(draft.others.contains(&Tweak::Upgrade)),
+            Condition::Upgrade => Some(draft.others.contains(&Override::Upgrade)),
             Condition::Not(inner) => self.holds(inner, draft).map(|truth| !truth),
             Condition::All(parts, _) => {
                 let mut all = Some(true);
@@ -124,13 +123,13 @@ impl<'a> Solver<'a> {
         if self.fuel.get() == 0 {
             return Vec::new();
         }
-        let with = |tweak: Tweak| {
+        let with = |setting: Override| {
             let kept = draft
                 .others
                 .iter()
-                .filter(|old| !matches!((old, &tweak), (Tweak::KubeVersion(_), Tweak::KubeVersion(_))));
+                .filter(|old| !matches!((old, &setting), (Override::KubeVersion(_), Override::KubeVersion(_))));
             Draft {
-                others: kept.cloned().chain([tweak.clone()]).collect(),
+                others: kept.cloned().chain([setting.clone()]).collect(),
                 cost: draft.cost + STEP_COST,
                 ..draft.clone()
             }
@@ -138,8 +137,8 @@ impl<'a> Solver<'a> {
         let found = match condition {
             Condition::Not(inner) => return self.search(inner, !wanted, draft),
             Condition::Unknown => vec![Draft { cost: draft.cost + UNKNOWN_COST, ..draft.clone() }],
-            Condition::HasApi(api) if wanted => vec![with(Tweak::ApiVersion(api.clone()))],
-            Condition::Upgrade if wanted => vec![with(Tweak::Upgrade)],
+            Condition::HasApi(api) if wanted => vec![with(Override::ApiVersion(api.clone()))],
+            Condition::Upgrade if wanted => vec![with(Override::Upgrade)],
             Condition::Kube(constraint) => {
                 let is_allowed = |version: &String| {
                     version.starts_with("1.")
@@ -149,7 +148,7 @@ impl<'a> Solver<'a> {
                 version::near_bounds(constraint)
                     .into_iter()
                     .filter(is_allowed)
-                    .map(|version| with(Tweak::KubeVersion(version)))
+                    .map(|version| with(Override::KubeVersion(version)))
                     .collect()
             }
             Condition::Value(path, test) => {
@@ -159,7 +158,7 @@ impl<'a> Solver<'a> {
             }
             Condition::All(parts, _) if wanted => {
                 let mut drafts = vec![draft.clone()];
-                // The second pass mends what a later part undid.
+                // The second pass fixes what a later part undid.
                 for (part, is_second) in
                     parts.iter().map(|part| (part, false)).chain(parts.iter().map(|part| (part, true)))
                 {
@@ -229,7 +228,7 @@ fn best(mut drafts: Vec<Draft>) -> Vec<Draft> {
     drafts.sort_by_key(|draft| draft.cost);
     let mut kept: Vec<Draft> = Vec::new();
     for draft in drafts {
-        if kept.len() < WIDTH && !kept.iter().any(|known| known.has_same_tweaks(&draft)) {
+        if kept.len() < WIDTH && !kept.iter().any(|known| known.has_same_overrides(&draft)) {
             kept.push(draft);
         }
     }

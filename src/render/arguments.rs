@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use crate::base::secrets::{REDACTED, Redactor};
 use crate::base::value::{Step, Value, ValueExt, field_path_text, values_path_text};
-use crate::render::{Case, Tweak, ValuesSource};
+use crate::render::{Case, Override, ValuesSource};
 
 /// Keeps helm from taking a path for an option, a URL or a chart in a repository.
 pub fn as_path(shown: &str) -> String {
@@ -44,17 +44,17 @@ pub(super) fn flags(case: &Case) -> Vec<(&'static str, String)> {
         ValuesSource::SetString(text) => Some(("--set-string", text.clone())),
         _ => None,
     }));
-    flags.extend(case.tweaks.iter().filter_map(|tweak| match tweak {
-        Tweak::Value(path, Value::Bool(on)) => Some(("--set", format!("{}={on}", values_path_text(path)))),
-        Tweak::Value(path, Value::String(word))
+    flags.extend(case.overrides.iter().filter_map(|setting| match setting {
+        Override::Value(path, Value::Bool(on)) => Some(("--set", format!("{}={on}", values_path_text(path)))),
+        Override::Value(path, Value::String(word))
             if word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:".contains(c)) =>
         {
             Some(("--set-string", format!("{}={word}", values_path_text(path))))
         }
-        Tweak::Value(path, value) => Some(("--set-json", format!("{}={value}", values_path_text(path)))),
-        Tweak::Integer(path, number) => Some(("--set", format!("{}={number}", values_path_text(path)))),
-        Tweak::Upgrade => Some(("--is-upgrade", "true".to_owned())),
-        Tweak::ApiVersion(_) | Tweak::KubeVersion(_) => None,
+        Override::Value(path, value) => Some(("--set-json", format!("{}={value}", values_path_text(path)))),
+        Override::Integer(path, number) => Some(("--set", format!("{}={number}", values_path_text(path)))),
+        Override::Upgrade => Some(("--is-upgrade", "true".to_owned())),
+        Override::ApiVersion(_) | Override::KubeVersion(_) => None,
     }));
     flags
 }

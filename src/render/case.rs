@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::Tweak;
+use super::Override;
 use crate::base::value::Value;
 use crate::kube::manifest::Objects;
 
@@ -35,7 +35,7 @@ pub enum ValuesSource {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Origin {
+pub enum CaseKind {
     /// The chart's own values, plus those that apply to every case.
     Defaults,
     /// A file in `ci/`, or a case or axis of the config.
@@ -50,11 +50,11 @@ pub enum Origin {
 pub struct Case {
     /// Names the values; the same values in another placement have the same name.
     pub name: String,
-    pub origin: Origin,
+    pub kind: CaseKind,
     pub placement: Placement,
     pub values: Arc<[ValuesSource]>,
     /// Applied after `values`. Empty unless the case is derived.
-    pub tweaks: Vec<Tweak>,
+    pub overrides: Vec<Override>,
     pub kube_version: String,
     pub api_versions: Vec<String>,
     /// The render has to fail with a message that contains this.
@@ -63,28 +63,28 @@ pub struct Case {
 
 impl Case {
     pub fn is_derived(&self) -> bool {
-        self.origin >= Origin::Derived
+        self.kind >= CaseKind::Derived
     }
 
-    /// This case with `tweaks` instead of its own. Their order does not matter.
-    pub fn derive(&self, mut tweaks: Vec<Tweak>, origin: Origin) -> Case {
-        tweaks.sort_by_cached_key(Tweak::to_string);
-        tweaks.dedup();
-        let name = tweaks.iter().map(Tweak::label).collect::<Vec<_>>().join(" + ");
-        Case { name, origin, tweaks, must_fail: None, ..self.clone() }
+    /// This case with `overrides` instead of its own. Their order does not matter.
+    pub fn derive(&self, mut overrides: Vec<Override>, kind: CaseKind) -> Case {
+        overrides.sort_by_cached_key(Override::to_string);
+        overrides.dedup();
+        let name = overrides.iter().map(Override::label).collect::<Vec<_>>().join(" + ");
+        Case { name, kind, overrides, must_fail: None, ..self.clone() }
     }
 
     pub fn effective_kube_version(&self) -> &str {
-        let tweaked = self.tweaks.iter().find_map(|tweak| match tweak {
-            Tweak::KubeVersion(version) => Some(version),
+        let overridden = self.overrides.iter().find_map(|setting| match setting {
+            Override::KubeVersion(version) => Some(version),
             _ => None,
         });
-        tweaked.unwrap_or(&self.kube_version)
+        overridden.unwrap_or(&self.kube_version)
     }
 
     pub fn effective_api_versions(&self) -> impl Iterator<Item = &String> {
-        self.api_versions.iter().chain(self.tweaks.iter().filter_map(|tweak| match tweak {
-            Tweak::ApiVersion(version) => Some(version),
+        self.api_versions.iter().chain(self.overrides.iter().filter_map(|setting| match setting {
+            Override::ApiVersion(version) => Some(version),
             _ => None,
         }))
     }
@@ -123,7 +123,7 @@ impl Failure {
 #[derive(Debug, Clone)]
 pub struct Render {
     pub case: Case,
-    /// What the case's files, flags and tweaks set, merged.
+    /// What the case's files, flags and overrides set, merged.
     pub supplied: Value,
     pub result: Result<Objects, Failure>,
 }

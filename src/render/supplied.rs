@@ -1,7 +1,7 @@
-//! What a case's files, flags and tweaks add up to.
+//! What a case's files, flags and overrides add up to.
 
 use crate::base::value::{Map, Step, Value, merge_into, set_at};
-use crate::render::{Case, Tweak, ValuesSource};
+use crate::render::{Case, Override, ValuesSource};
 
 /// Helm refuses a larger one too.
 const MAX_LIST_INDEX: usize = 65_536;
@@ -18,10 +18,10 @@ pub fn supplied(case: &Case) -> Value {
     for source in itertools::Itertools::sorted_by_key(case.values.iter(), rank) {
         apply(&mut values, source).ok();
     }
-    for tweak in &case.tweaks {
-        match tweak {
-            Tweak::Value(path, value) => set_at(&mut values, path, value.clone()),
-            Tweak::Integer(path, number) => set_at(&mut values, path, Value::from(*number)),
+    for setting in &case.overrides {
+        match setting {
+            Override::Value(path, value) => set_at(&mut values, path, value.clone()),
+            Override::Integer(path, number) => set_at(&mut values, path, Value::from(*number)),
             _ => {}
         }
     }
@@ -44,8 +44,8 @@ pub(super) fn integer_paths(case: &Case) -> Option<Vec<Vec<String>>> {
             }
         }
     }
-    let tweaked = case.tweaks.iter().filter(|tweak| matches!(tweak, Tweak::Integer(..)));
-    paths.extend(tweaked.filter_map(|tweak| Some(tweak.path()?.to_vec())));
+    let overridden = case.overrides.iter().filter(|setting| matches!(setting, Override::Integer(..)));
+    paths.extend(overridden.filter_map(|setting| Some(setting.path()?.to_vec())));
     Some(paths)
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::base::value::{FieldPath, Value, ValueExt};
 use crate::kube::manifest::Manifest;
-use crate::render::{Case, MADE_UP, Tweak};
+use crate::render::{Case, MADE_UP, Override};
 use crate::rules::Severity;
 
 #[derive(Debug, Clone)]
@@ -112,9 +112,9 @@ impl Fault {
     /// What is wrong is a value that exploration chose, not what the chart did with it.
     pub fn is_explorations_own(&self, case: &Case) -> bool {
         let is_set = |part: &Value| {
-            case.tweaks.iter().any(|tweak| match tweak {
-                Tweak::Value(_, value) => holds(value, part),
-                Tweak::Integer(_, number) => part == number,
+            case.overrides.iter().any(|setting| match setting {
+                Override::Value(_, value) => holds(value, part),
+                Override::Integer(_, number) => part == number,
                 _ => false,
             })
         };
@@ -123,14 +123,14 @@ impl Fault {
             part.text().to_lowercase().contains(MADE_UP) || !(part.is_boolean() || part.is_number()) && is_set(part)
         };
         let (_, kind) = self.site.template_and_kind();
-        let is_whole_object = |tweak: &Tweak| {
-            let Tweak::Value(_, value) = tweak else { return false };
+        let is_whole_object = |setting: &Override| {
+            let Override::Value(_, value) = setting else { return false };
             let text = value.to_string();
             !kind.is_empty() && text.contains("apiVersion") && text.contains("metadata") && text.contains(kind)
         };
         case.is_derived()
             && (self.made_of.iter().any(is_made_up)
                 || self.chosen.iter().any(is_set)
-                || case.tweaks.iter().any(is_whole_object))
+                || case.overrides.iter().any(is_whole_object))
     }
 }

@@ -21,7 +21,7 @@ pub use finding::{Finding, Severity, Suppressed};
 pub use rule::{Check, Rule};
 
 /// The newest rule set. Raise it in a release that adds a rule, and give that rule this `since`.
-pub const RULE_SET: u32 = 1;
+pub const RULE_SET: u32 = 2;
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
     [objects::RULES, access::RULES, source::RULES, changes::RULES, upgrade::RULES].into_iter().flatten().copied()

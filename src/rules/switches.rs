@@ -2,7 +2,7 @@
 
 use crate::base::value::{Value, ValueExt};
 use crate::kube::release::Release;
-use crate::render::Tweak;
+use crate::render::Override;
 
 /// Keys of parts whose objects need not carry the key in their names.
 const GENERAL_PARTS: [&str; 8] =
@@ -11,19 +11,20 @@ const GENERAL_PARTS: [&str; 8] =
 /// The case turns off a part of the chart that is on by default, and that may be the one that `names` belong to.
 /// The user then has their own, and what pointed at the part may stay behind without harm.
 pub fn switches_off(release: &Release, names: &[&str]) -> bool {
-    let names: Vec<String> = names.iter().map(|name| squeezed(name)).collect();
+    let names: Vec<String> = names.iter().map(|name| without_separators(name)).collect();
     let is_about_them = |key: &&str| {
-        let part =
-            ["enabled", "enable", "create", "install"].iter().fold(squeezed(key), |key, word| key.replace(word, ""));
+        let part = ["enabled", "enable", "create", "install"]
+            .iter()
+            .fold(without_separators(key), |key, word| key.replace(word, ""));
         GENERAL_PARTS.contains(&part.as_str())
             || part.len() > 2 && names.iter().any(|name| name.contains(part.trim_end_matches('s')))
     };
     // A derived case needs no such care: a fault that its switch does not cause also shows without it.
-    let is_derived_off = |tweak: &Tweak| match tweak {
-        Tweak::Value(keys, value) => value.is_null() || *value == false && is_on_by_default(release, keys),
+    let is_derived_off = |setting: &Override| match setting {
+        Override::Value(keys, value) => value.is_null() || *value == false && is_on_by_default(release, keys),
         _ => false,
     };
-    release.case.tweaks.iter().any(is_derived_off)
+    release.case.overrides.iter().any(is_derived_off)
         || any_switched_off(release, |keys| keys.len() == 1 || keys.iter().any(is_about_them))
 }
 
@@ -31,10 +32,10 @@ pub fn switches_off(release: &Release, names: &[&str]) -> bool {
 pub fn leaves_to_user(release: &Release, kind: &str) -> bool {
     let words = [&kind.to_lowercase(), "create", "generate", "install", "manage", "cert"];
     let (existing, mut is_existing) = (format!("existing{}", words[0]), false);
-    release.supplied.for_each_scalar(&mut |_, value| is_existing |= squeezed(value.text()) == existing);
+    release.supplied.for_each_scalar(&mut |_, value| is_existing |= without_separators(value.text()) == existing);
     is_existing
         || any_switched_off(release, |keys| {
-            keys.iter().rev().take(2).any(|key| words.iter().any(|word| squeezed(key).contains(word)))
+            keys.iter().rev().take(2).any(|key| words.iter().any(|word| without_separators(key).contains(word)))
         })
 }
 
@@ -51,6 +52,6 @@ fn is_on_by_default(release: &Release, keys: &[impl AsRef<str>]) -> bool {
 }
 
 /// In lower case and without separators, so that keys, flags, variables and names read alike.
-pub fn squeezed(name: &str) -> String {
+pub fn without_separators(name: &str) -> String {
     name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
 }

@@ -102,7 +102,7 @@ fn why_tells_which_part_is_wrong_and_where() {
 }
 
 #[test]
-fn why_merges_repeats_and_its_rbac_mends_the_chart() {
+fn why_merges_repeats_and_its_rbac_fixes_the_chart() {
     let patch = r#"patch resource "services" in API group "" in the namespace "default""#;
     let patch = refusal("shop:web-app", patch);
     let nodes = refusal("shop:web-app", "list nodes at the cluster scope");
@@ -111,7 +111,7 @@ fn why_merges_repeats_and_its_rbac_mends_the_chart() {
     insta::assert_snapshot!(why(&project, "", &log).exits(1).stdout);
 
     let reply = why(&project, "--format json", &log).json();
-    project.write("chart/templates/mend.yaml", reply["leastRbac"].as_str().unwrap());
+    project.write("chart/templates/fix.yaml", reply["leastRbac"].as_str().unwrap());
     why(&project, "", &log).exits(0).says("allowed by the chart").says("helm get manifest");
     project.run("can-i delete services chart -n shop --release web --in default").exits(1);
 }

@@ -11,7 +11,7 @@ fn init_then_check_passes_until_the_chart_changes() {
     project.run("init").exits(0).says("snapshots/: 1 snapshot created");
     let config = project.read("chartgate.yaml");
     assert!(config.starts_with("# yaml-language-server: $schema=chartgate.schema.json\nversion: 1\n"), "{config}");
-    assert!(config.contains("\nruleSet: 1\n") && config.lines().count() < 12, "{config}");
+    assert!(config.contains("\nruleSet: 2\n") && config.lines().count() < 12, "{config}");
     assert_eq!(project.read("chartgate.schema.json"), project.run("schema").stdout);
     project.run("check").exits(0);
 
@@ -64,7 +64,7 @@ fn a_baseline_makes_the_gate_green_and_only_new_findings_fail() {
         format!("# moves every line\n{}", broken().replace("[--", "[$(LOG_LEVELS), --")),
     );
     project.write("other/templates/main.yaml", DEPLOYMENT);
-    let report = project.run("lint --format json").exits(1).says("$(LOG_LEVELS)").says("in other is mended").json();
+    let report = project.run("lint --format json").exits(1).says("$(LOG_LEVELS)").says("in other is fixed").json();
     assert_eq!(rules(&report), [ENV_RULE, "unused-suppression"]);
 
     project.run("init chart --baseline").exits(0).says("3 findings recorded");

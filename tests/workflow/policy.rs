@@ -35,7 +35,7 @@ fn a_comment_suppresses_the_next_line_if_it_gives_a_reason() {
     let stacked = format!("# chartgate-ignore {ENV_RULE}: known\n          # chartgate-ignore literal-quotes: known");
     assert_eq!(each(&with(&broken(), &stacked)["suppressed"], "rule"), [ENV_RULE]);
     assert_eq!(rules(&with(&broken(), &format!("# chartgate-ignore {ENV_RULE}"))), [ENV_RULE, "unused-suppression"]);
-    let stale = Project::with_chart("", &format!("# chartgate-ignore {ENV_RULE}: mended since\n{DEPLOYMENT}"));
+    let stale = Project::with_chart("", &format!("# chartgate-ignore {ENV_RULE}: fixed since\n{DEPLOYMENT}"));
     assert_eq!(rules(&stale.json("lint")), ["unused-suppression"]);
 }
 
@@ -56,9 +56,9 @@ fn severity_is_set_per_rule_and_per_chart() {
 fn a_rule_newer_than_the_pinned_set_only_warns() {
     let project = Project::with_chart("", &broken());
     configure(&project, "ruleSet: 0");
-    let run = project.run("lint --format json").exits(0).says("raise `ruleSet` to 1");
+    let run = project.run("lint --format json").exits(0).says("raise `ruleSet` to 2");
     assert_eq!(each(&run.json()["findings"], "severity"), ["warning"]);
-    configure(&project, "ruleSet: 1");
+    configure(&project, "ruleSet: 2");
     project.run("lint").exits(1);
     configure(&project, "ruleSet: 99");
     project.run("lint").exits(1).says("knows rule sets only up to 1");
@@ -78,12 +78,12 @@ fn an_object_declared_as_external_is_not_missing() {
 #[test]
 fn the_rules_see_what_the_post_renderer_prints() {
     let project = Project::with_chart("", &broken());
-    configure(&project, "postRenderer: [sh, hack/mend.sh]");
-    project.write("hack/mend.sh", "sed s/LEVL/LEVEL/");
+    configure(&project, "postRenderer: [sh, hack/fix.sh]");
+    project.write("hack/fix.sh", "sed s/LEVL/LEVEL/");
     project.commit();
     project.run("lint").exits(0);
     project.shell(&format!("cd chart && '{}' lint --no-cache", env!("CARGO_BIN_EXE_chartgate")));
-    project.write("hack/mend.sh", "echo no kustomize >&2; exit 3");
+    project.write("hack/fix.sh", "echo no kustomize >&2; exit 3");
     project.run("lint").exits(2).says("the post-renderer sh").says("no kustomize");
 }
 

@@ -34,7 +34,12 @@ pub fn explain(release: &Release, denial: &Denial) -> Reason {
     let Some(account) = denial.account() else {
         let message =
             format!("{} is no ServiceAccount, so the request does not come from a pod's own token", denial.user);
-        return Reason::new(Cause::Account, Site::Chart, message, "give the rights to that user, outside the chart");
+        return Reason::new(
+            Cause::Account,
+            Site::Chart,
+            message,
+            "give the permissions to that user, outside the chart",
+        );
     };
     let reasons = denial.requests().map(|request| Reason::of(release, account, &request));
     let reason = reasons.max_by_key(|reason| reason.cause != Cause::None).expect("a denial has a request");

@@ -11,7 +11,7 @@ use crate::rules::{Finding, Severity};
 pub const BASELINE_FILE: &str = "chartgate-baseline.yaml";
 
 const HEADER: &str = "# Findings that were there before the gate. They are counted, but only new ones fail.\n\
-                      # Delete an entry once it is mended. `chartgate init --baseline` writes this file again.\n";
+                      # Delete an entry once it is fixed. `chartgate init --baseline` writes this file again.\n";
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

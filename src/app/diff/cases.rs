@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::app::Subject;
 use crate::base::error::Result;
-use crate::render::{Case, Origin, Render, ValuesSource};
+use crate::render::{Case, CaseKind, Render, ValuesSource};
 
 /// One case on both sides.
 pub struct Both {
@@ -33,7 +33,7 @@ pub fn render_both(old: &Subject, new: &Subject, of_old: Vec<Render>, of_new: Ve
         let is_olds = partner.is_some();
         let Some(mut old) = partner.or_else(|| guests.next()) else { continue };
         // A case that the rules passed over on one side alone would make old findings look new, or fixed.
-        old.case.origin = new.case.origin;
+        old.case.kind = new.case.kind;
         all.push(Both { old, new, is_olds, is_news: true });
     }
 
@@ -53,7 +53,7 @@ pub fn render_both(old: &Subject, new: &Subject, of_old: Vec<Render>, of_new: Ve
         is_olds: true,
         is_news: false,
     }));
-    all.sort_by_key(|both| (both.new.case.origin.min(Origin::Derived), both.new.case.tweaks.len()));
+    all.sort_by_key(|both| (both.new.case.kind.min(CaseKind::Derived), both.new.case.overrides.len()));
     Ok(all)
 }
 
@@ -69,7 +69,7 @@ fn essence(case: &Case, side: &Subject) -> Case {
         other => other.clone(),
     };
     let values = own_values(case, side).iter().map(content).collect();
-    Case { values, origin: case.origin.min(Origin::Derived), ..case.clone() }
+    Case { values, kind: case.kind.min(CaseKind::Derived), ..case.clone() }
 }
 
 fn carried(case: &Case, from: &Subject, to: &Subject) -> Case {

@@ -10,17 +10,17 @@ use super::evidence::{Evidence, Step, contracts_of};
 use crate::app::Subject;
 use crate::base::error::{Error, Result};
 use crate::base::value::{Value, ValueExt};
-use crate::render::{Origin, Render};
+use crate::render::{CaseKind, Render};
 use crate::report::Outcome;
 use crate::rules::upgrade::Impact;
 use crate::rules::upgrade::values::{self, Interface};
 
 pub fn compare(old: &Subject, new: &Subject, outcome: &mut Outcome) -> Result<()> {
-    let of_old = old.survey()?.renders;
-    let of_new = match new.survey() {
-        Ok(survey) => {
-            outcome.notes.extend(survey.notes);
-            survey.renders
+    let of_old = old.render_matrix()?.renders;
+    let of_new = match new.render_matrix() {
+        Ok(matrix) => {
+            outcome.notes.extend(matrix.notes);
+            matrix.renders
         }
         // That the new version needs values which the old one did not is a change to report.
         Err(_) => new.render(&new.declared_cases()?)?,
@@ -86,7 +86,7 @@ fn steps<'a>(old: &Subject, new: &Subject, all: &'a [Both], own: &Value) -> Vec<
         }
         // Where the old version made nothing of these values, the new one only begins to do what they ask.
         let had_effect = old_renders.insert(release.objects.iter().map(Arc::as_ptr).collect_vec());
-        if case.origin == Origin::Guessed || sets_removed_value || (case.is_derived() && !had_effect) {
+        if case.kind == CaseKind::Guessed || sets_removed_value || (case.is_derived() && !had_effect) {
             step.worst = Impact::Risky;
         }
         match &both.new.result {

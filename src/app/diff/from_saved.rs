@@ -17,7 +17,7 @@ use crate::contract::snapshot::{self, Snapshot};
 use crate::contract::{Contract, Contracts};
 use crate::kube::manifest::{self, Manifest, Objects};
 use crate::kube::release::Release;
-use crate::render::{Case, Origin, Placement, Render};
+use crate::render::{Case, CaseKind, Placement, Render};
 use crate::report::Outcome;
 use crate::rules::upgrade::{Impact, Installed, values};
 
@@ -106,14 +106,18 @@ fn from_snapshot(snapshot: &Snapshot, shown: &str, new: &Subject, outcome: &mut 
     let explores = new.settings.explore != Some(false);
     let (mut cells, mut cases, mut gone) = (Vec::new(), Vec::new(), Vec::new());
     for cell in
-        snapshot.cells().filter(|cell| explores || cell.tweaks.is_empty()).sorted_by_key(|cell| cell.tweaks.len())
+        snapshot.cells().filter(|cell| explores || cell.overrides.is_empty()).sorted_by_key(|cell| cell.overrides.len())
     {
         let Some(case) = declared.iter().find(|case| case.name == cell.values) else {
             gone.push(&cell.values);
             continue;
         };
         let case = Case { placement: cell.placement.clone(), ..case.clone() };
-        cases.push(if cell.tweaks.is_empty() { case } else { case.derive(cell.tweaks.clone(), Origin::Derived) });
+        cases.push(if cell.overrides.is_empty() {
+            case
+        } else {
+            case.derive(cell.overrides.clone(), CaseKind::Derived)
+        });
         cells.push(cell);
     }
     if cases.is_empty() {
@@ -123,7 +127,7 @@ fn from_snapshot(snapshot: &Snapshot, shown: &str, new: &Subject, outcome: &mut 
     outcome.cases += renders.len();
     let mut contracts = snapshot.contracts();
     let steps = cells.iter().zip(&renders).map(|(cell, render)| {
-        let is_read = render.case.tweaks.iter().filter_map(|tweak| tweak.path()).all(|path| new.reads(path));
+        let is_read = render.case.overrides.iter().filter_map(|setting| setting.path()).all(|path| new.reads(path));
         step(new, is_read.then(|| contracts.of(cell)), render)
     });
     let steps = steps.collect_vec();

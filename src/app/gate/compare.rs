@@ -9,7 +9,7 @@ use crate::base::error::Result;
 use crate::contract::change::{self, Change};
 use crate::contract::snapshot::{Cell, Snapshot};
 use crate::contract::{Contract, Contracts};
-use crate::render::{Case, FailureKind, Origin, Render};
+use crate::render::{Case, CaseKind, FailureKind, Render};
 use crate::report::Outcome;
 use crate::rules::changes::causes;
 
@@ -49,22 +49,22 @@ pub struct Comparison<'a> {
 
 impl<'a> Comparison<'a> {
     /// Today's derived cases are left out unless they are stored, so that deriving others never fails the gate.
-    pub fn of_stored_cases(subject: &'a Subject, survey: &'a [Render], snapshot: &'a Snapshot) -> Result<Self> {
-        Self::of(subject, survey, Some(snapshot), |case| case.is_stored || case.cell.tweaks.is_empty())
+    pub fn of_stored_cases(subject: &'a Subject, matrix: &'a [Render], snapshot: &'a Snapshot) -> Result<Self> {
+        Self::of(subject, matrix, Some(snapshot), |case| case.is_stored || case.cell.overrides.is_empty())
     }
 
-    pub fn of_all_cases(subject: &'a Subject, survey: &'a [Render], snapshot: Option<&'a Snapshot>) -> Result<Self> {
-        Self::of(subject, survey, snapshot, |_| true)
+    pub fn of_all_cases(subject: &'a Subject, matrix: &'a [Render], snapshot: Option<&'a Snapshot>) -> Result<Self> {
+        Self::of(subject, matrix, snapshot, |_| true)
     }
 
     fn of(
         subject: &'a Subject,
-        survey: &'a [Render],
+        matrix: &'a [Render],
         snapshot: Option<&'a Snapshot>,
         is_wanted: fn(&Compared) -> bool,
     ) -> Result<Self> {
         let stored: Vec<&Cell> = snapshot.iter().flat_map(|snapshot| snapshot.cells()).collect();
-        let mut cases = current_cases(subject, survey, &stored);
+        let mut cases = current_cases(subject, matrix, &stored);
         cases.retain(is_wanted);
         let replayed = replay(subject, &cases, &stored)?;
         cases.extend(replayed);
@@ -94,7 +94,7 @@ impl<'a> Comparison<'a> {
                 .notes
                 .push(format!("{chart}: exploration is off, so {skipped} stored derived cases were not compared"));
         }
-        for case in self.cases.iter().filter(|case| case.is_stored && !case.cell.tweaks.is_empty()) {
+        for case in self.cases.iter().filter(|case| case.is_stored && !case.cell.overrides.is_empty()) {
             if case.render.as_deref().is_some_and(is_aborted) {
                 outcome
                     .errors
@@ -124,10 +124,10 @@ fn state_of(render: &Render, is_reported: bool) -> State {
 }
 
 /// A case that has to fail has no contract, and one with a guessed value may be nobody's.
-fn current_cases<'a>(subject: &Subject, survey: &'a [Render], stored: &[&Cell]) -> Vec<Compared<'a>> {
-    let declared: Vec<&Case> = survey.iter().map(|render| &render.case).filter(|case| !case.is_derived()).collect();
+fn current_cases<'a>(subject: &Subject, matrix: &'a [Render], stored: &[&Cell]) -> Vec<Compared<'a>> {
+    let declared: Vec<&Case> = matrix.iter().map(|render| &render.case).filter(|case| !case.is_derived()).collect();
     let stored_values: FxHashSet<&str> =
-        stored.iter().filter(|c| c.tweaks.is_empty()).map(|c| c.values.as_str()).collect();
+        stored.iter().filter(|c| c.overrides.is_empty()).map(|c| c.values.as_str()).collect();
     let stored: FxHashSet<&Cell> = stored.iter().copied().collect();
     let compared = |render: &'a Render| {
         let case = &render.case;
@@ -136,26 +136,27 @@ fn current_cases<'a>(subject: &Subject, survey: &'a [Render], stored: &[&Cell]) 
                 == (&case.values, &case.kube_version, &case.api_versions)
         };
         let values = if case.is_derived() { &declared.iter().find(is_start)?.name } else { &case.name };
-        let cell = Cell { values: values.clone(), tweaks: case.tweaks.clone(), placement: case.placement.clone() };
+        let cell =
+            Cell { values: values.clone(), overrides: case.overrides.clone(), placement: case.placement.clone() };
         let is_stored =
             if case.is_derived() { stored.contains(&cell) } else { stored_values.contains(values.as_str()) };
-        let state = state_of(render, subject.failure_fault(render, survey).is_some());
+        let state = state_of(render, subject.failure_fault(render, matrix).is_some());
         Some(Compared { is_current: true, is_stored, ..Compared::new(cell, state, Some(Cow::Borrowed(render))) })
     };
-    let has_contract = |render: &&Render| render.case.must_fail.is_none() && render.case.origin != Origin::Guessed;
-    survey.iter().filter(has_contract).filter_map(compared).collect()
+    let has_contract = |render: &&Render| render.case.must_fail.is_none() && render.case.kind != CaseKind::Guessed;
+    matrix.iter().filter(has_contract).filter_map(compared).collect()
 }
 
 /// The stored cases that are not among today's. A stored placement is not missed: the flags may name others.
 fn replay<'a>(subject: &Subject, current: &[Compared], stored: &[&Cell]) -> Result<Vec<Compared<'a>>> {
     let known: FxHashSet<&Cell> = current.iter().map(|case| &case.cell).collect();
-    let declared: Vec<&Compared> = current.iter().filter(|case| case.cell.tweaks.is_empty()).collect();
+    let declared: Vec<&Compared> = current.iter().filter(|case| case.cell.overrides.is_empty()).collect();
     let (mut cases, mut cells, mut to_render) = (Vec::new(), Vec::new(), Vec::new());
     for &cell in stored.iter().filter(|cell| !known.contains(**cell)) {
         let start = declared.iter().find(|case| case.cell.values == cell.values);
         match start.and_then(|start| Some((start.state, &start.render.as_deref()?.case))) {
             None => cases.push(Compared::new(cell.clone(), State::Undeclared, None)),
-            Some(_) if cell.tweaks.is_empty() => {}
+            Some(_) if cell.overrides.is_empty() => {}
             Some((State::Failed, _)) => cases.push(Compared::new(cell.clone(), State::Failed, None)),
             Some(_) if subject.settings.explore == Some(false) => {
                 cases.push(Compared::new(cell.clone(), State::Skipped, None))
@@ -163,7 +164,7 @@ fn replay<'a>(subject: &Subject, current: &[Compared], stored: &[&Cell]) -> Resu
             Some((_, start)) => {
                 to_render.push(Case {
                     placement: cell.placement.clone(),
-                    ..start.derive(cell.tweaks.clone(), Origin::Derived)
+                    ..start.derive(cell.overrides.clone(), CaseKind::Derived)
                 });
                 cells.push(cell.clone());
             }

@@ -32,7 +32,7 @@ struct Merged<'c> {
 impl Compared<'_> {
     /// The cause, if the case as a whole has come, gone or stopped rendering.
     pub fn own_cause(&self) -> Option<String> {
-        let (is_declared, values) = (self.cell.tweaks.is_empty(), &self.cell.values);
+        let (is_declared, values) = (self.cell.overrides.is_empty(), &self.cell.values);
         match (self.state, self.render.as_deref().map(|render| &render.result)) {
             (State::Undeclared, _) => Some(format!("undeclared {values}")),
             (State::Rendered, _) if is_declared && !self.is_stored => Some(format!("new {values}")),
@@ -62,7 +62,7 @@ impl Comparison<'_> {
     fn of_cases(&self) -> Vec<Difference> {
         let by_cause = self.cases.iter().filter_map(|case| Some((case.own_cause()?, case))).into_group_map();
         let difference = |(cause, mut cases): (String, Vec<&Compared>)| {
-            cases.sort_by_key(|case| case.cell.tweaks.len());
+            cases.sort_by_key(|case| case.cell.overrides.len());
             let renders: Vec<&Render> = cases.iter().filter_map(|case| case.render.as_deref()).collect();
             let values = &cases[0].cell.values;
             let about_case = |message: String| Fault::new(CASE_CHANGED.severity, Site::Chart, &cause, message);
@@ -89,7 +89,7 @@ impl Comparison<'_> {
         let mut merged: BTreeMap<&str, Merged> = BTreeMap::new();
         let mut unplaced: BTreeSet<&String> = BTreeSet::new();
         let stored = self.cases.iter().filter(|case| case.is_stored && !case.changes.is_empty());
-        for case in stored.sorted_by_key(|case| case.cell.tweaks.len()) {
+        for case in stored.sorted_by_key(|case| case.cell.overrides.len()) {
             let Some(render) = case.render.as_deref() else { continue };
             let Some(release) = self.subject.release(render) else { continue };
             for (change, cause) in &case.changes {

@@ -37,9 +37,9 @@ pub(super) fn snapshot_file(context: &Context, target: &Target) -> Result<PathBu
 }
 
 fn check_chart(subject: &Subject, outcome: &mut Outcome) -> Result<()> {
-    let survey = subject.survey()?;
-    survey.record(outcome);
-    let mut findings = subject.judge(&survey.renders)?;
+    let matrix = subject.render_matrix()?;
+    matrix.record(outcome);
+    let mut findings = subject.judge(&matrix.renders)?;
     let file = snapshot_file(subject.context, &subject.target)?;
     let mut compare = || -> Result<Vec<Finding>> {
         let Some(bytes) = store::read_bytes(&file)? else {
@@ -51,7 +51,7 @@ fn check_chart(subject: &Subject, outcome: &mut Outcome) -> Result<()> {
             return Ok(vec![subject.finding(&SNAPSHOT_MISSING, fault, &[])]);
         };
         let snapshot = Snapshot::parse(&bytes).map_err(|unreadable| unreadable.in_file(&file))?;
-        let comparison = Comparison::of_stored_cases(subject, &survey.renders, &snapshot)?;
+        let comparison = Comparison::of_stored_cases(subject, &matrix.renders, &snapshot)?;
         comparison.record(outcome);
         Ok(comparison.differences().into_iter().map(|difference| difference.finding).collect())
     };

@@ -30,7 +30,7 @@ pub fn compare(old: &Contract, new: &Contract, objects: &[Sides]) -> Vec<Change>
     changes
 }
 
-/// Which old holder is to be compared with which new one. A pod keeps its rights under whatever account it runs.
+/// Which old holder is to be compared with which new one. A pod keeps its permissions under whatever account it runs.
 fn holders(old: &Contract, new: &Contract, objects: &[Sides]) -> BTreeSet<(Id, Id)> {
     let both = objects.iter().filter_map(|sides| sides.as_ref().both());
     let mut pairs: BTreeSet<(Id, Id)> =
@@ -52,12 +52,12 @@ fn holders(old: &Contract, new: &Contract, objects: &[Sides]) -> BTreeSet<(Id, I
             Both(before, after) if is_same(&before.id, &after.id) => {
                 pairs.insert((before.id.clone(), after.id.clone()))
             }
-            // Someone else now holds the rights.
+            // Someone else now holds the permissions.
             Both(before, after) => {
                 pairs.insert((before.id.clone(), before.id.clone()))
                     | pairs.insert((after.id.clone(), after.id.clone()))
             }
-            // A role that has come, gone or been bound shows as an object, or in the rights of its accounts.
+            // A role that has come, gone or been bound shows as an object, or in the permissions of its accounts.
             _ if id.is_role() && !lost_or_got_all_rules(id, old, new) => false,
             _ => pairs.insert((id.clone(), id.clone())),
         };

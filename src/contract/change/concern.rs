@@ -38,7 +38,7 @@ impl Concern {
     pub fn consequence(self) -> &'static str {
         match self {
             Self::Wildcard => "a wildcard also allows whatever is added to the cluster later",
-            Self::Escalation => "the holder can give itself further rights, or act as someone else",
+            Self::Escalation => "the holder can give itself further permissions, or act as someone else",
             Self::Secrets => "the holder has access to Secrets, and so to the credentials in them",
             Self::Exec => "the holder can run commands in other pods",
             Self::ClusterWide => "what was allowed in one namespace is now allowed in all",

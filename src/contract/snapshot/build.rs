@@ -23,12 +23,12 @@ impl Snapshot {
     pub fn of(origin: Origin, mut cases: Vec<Recorded>) -> Option<Self> {
         // No chart has our own namespace in its text, so there every mention of it is a placeholder.
         let rank = |cell: &&Cell| {
-            (cell.tweaks.len(), cell.values != DEFAULT_CASE, cell.placement.namespace != OTHER_NAMESPACE)
+            (cell.overrides.len(), cell.values != DEFAULT_CASE, cell.placement.namespace != OTHER_NAMESPACE)
         };
         let base = cases.iter().map(|case| &case.cell).min_by_key(rank)?.clone();
         cases.sort_by_cached_key(|case| case.cell.order(&base));
         cases.dedup_by(|a, b| a.cell == b.cell);
-        let declared = cases.iter().filter(|case| case.cell.tweaks.is_empty());
+        let declared = cases.iter().filter(|case| case.cell.overrides.is_empty());
         let placeholders =
             Placeholders::new(&base.placement, declared.map(|case| (&case.cell.placement, &case.contract)));
 
@@ -43,7 +43,7 @@ impl Snapshot {
                 Recorder { variant, applying: &applying, placement: &cell.placement, placeholders: &placeholders };
             let differs = recorder.record_all(&mut snapshot.objects, &mut objects, &contract.objects)
                 | recorder.record_all(&mut snapshot.access, &mut access, &contract.access);
-            let is_declared = cell.tweaks.is_empty() && stored_values.insert(&cell.values);
+            let is_declared = cell.overrides.is_empty() && stored_values.insert(&cell.values);
             if differs || is_declared || variant == BASE {
                 let mut name = variant_name(cell, &base);
                 while !names.insert(name.clone()) {
@@ -63,7 +63,7 @@ fn variant_name(cell: &Cell, base: &Cell) -> String {
     let parts = [
         (cell == base).then(|| BASE_NAME.to_owned()),
         (cell.values != base.values).then(|| cell.values.clone()),
-        (cell != base && !cell.tweaks.is_empty()).then(|| cell.case_name()),
+        (cell != base && !cell.overrides.is_empty()).then(|| cell.case_name()),
         (*release != base.placement.release).then(|| format!("release {release}")),
         (*namespace != base.placement.namespace).then(|| format!("namespace {namespace}")),
     ];

@@ -13,7 +13,7 @@ pub mod store;
 mod write;
 
 use crate::contract::{Fact, Id};
-use crate::render::{Placement, Tweak};
+use crate::render::{Override, Placement};
 pub use build::Recorded;
 pub use read::{Unreadable, is_snapshot};
 
@@ -49,11 +49,11 @@ pub struct Origin {
 pub struct Cell {
     /// The name of the declared case that it is, or was derived from.
     pub values: String,
-    pub tweaks: Vec<Tweak>,
+    pub overrides: Vec<Override>,
     pub placement: Placement,
 }
 
-/// It applies to each case that has its tweaks, and its values and placement unless those are the base's.
+/// It applies to each case that has its overrides, and its values and placement unless those are the base's.
 #[derive(Debug, Clone, PartialEq)]
 struct Variant {
     name: String,
@@ -105,15 +105,23 @@ impl Condition {
 impl Cell {
     /// The name of its case.
     pub fn case_name(&self) -> String {
-        let labels: Vec<String> = self.tweaks.iter().map(Tweak::label).collect();
+        let labels: Vec<String> = self.overrides.iter().map(Override::label).collect();
         if labels.is_empty() { self.values.clone() } else { labels.join(" + ") }
     }
 
     /// A variant comes after all those that apply to it.
     fn order(&self, base: &Cell) -> impl Ord + use<> {
         let (own_values, own_placement) = (self.values != base.values, self.placement != base.placement);
-        let tweaks: Vec<String> = self.tweaks.iter().map(Tweak::to_string).collect();
-        (self != base, tweaks.len(), own_values, own_placement, self.values.clone(), tweaks, self.placement.clone())
+        let overrides: Vec<String> = self.overrides.iter().map(Override::to_string).collect();
+        (
+            self != base,
+            overrides.len(),
+            own_values,
+            own_placement,
+            self.values.clone(),
+            overrides,
+            self.placement.clone(),
+        )
     }
 }
 

@@ -7,7 +7,7 @@ use super::{BASE, Cell, Condition, FORMAT, KIND, Line, Origin, Slot, Snapshot, V
 use crate::base::value::{FieldPath, Step, Value, ValueExt};
 use crate::base::yaml::{self, YamlError};
 use crate::contract::{Fact, Topic};
-use crate::render::{Placement, Tweak};
+use crate::render::{Override, Placement};
 
 const WRITE_AGAIN: &str = "restore the file, or write it again with `chartgate update`";
 
@@ -86,15 +86,15 @@ fn read(text: &str) -> Result<Snapshot, YamlError> {
     reader.snapshot(&root).map_err(|message| YamlError { line: yaml::line_of(text, &reader.path), message })
 }
 
-/// The tweaks of a case whose name spells them out, as in `rbac.create=false + mode=fast`.
-pub fn tweaks_named(name: &str) -> Result<Vec<Tweak>, String> {
-    let tweak = |label: &str| {
+/// The overrides of a case whose name spells them out, as in `rbac.create=false + mode=fast`.
+pub fn overrides_named(name: &str) -> Result<Vec<Override>, String> {
+    let setting = |label: &str| {
         label.parse().or_else(|error| match label.rsplit_once('=') {
             Some((path, word)) => format!("{path}={}", Value::from(word)).parse(),
             None => Err(error),
         })
     };
-    name.split(" + ").map(tweak).collect()
+    name.split(" + ").map(setting).collect()
 }
 
 struct Reader {
@@ -164,12 +164,12 @@ impl Reader {
     fn variants(&mut self, cases: &Value) -> Result<Vec<Variant>, String> {
         let mut variants: Vec<Variant> = Vec::new();
         self.each("cases", cases, |reader, name, definition| {
-            let (definition, tweaks) = if definition.is_null() {
-                (Definition::default(), tweaks_named(name)?)
+            let (definition, overrides) = if definition.is_null() {
+                (Definition::default(), overrides_named(name)?)
             } else {
                 let definition: Definition = typed(definition)?;
-                let tweaks = definition.set.iter().map(|tweak| tweak.parse()).collect::<Result<_, _>>()?;
-                (definition, tweaks)
+                let overrides = definition.set.iter().map(|setting| setting.parse()).collect::<Result<_, _>>()?;
+                (definition, overrides)
             };
             let base = variants.first().map(|base| &base.cell);
             let or_base = |own: Option<String>, field: fn(&Cell) -> &String| {
@@ -179,7 +179,7 @@ impl Reader {
                 namespace: or_base(definition.namespace, |base| &base.placement.namespace)?,
                 release: or_base(definition.release, |base| &base.placement.release)?,
             };
-            let cell = Cell { values: or_base(definition.values, |base| &base.values)?, tweaks, placement };
+            let cell = Cell { values: or_base(definition.values, |base| &base.values)?, overrides, placement };
             if reader.variants.insert(name.to_owned(), variants.len()).is_some() {
                 return Err(format!("the case `{name}` is there twice"));
             }

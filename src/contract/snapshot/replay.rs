@@ -8,20 +8,20 @@ use rustc_hash::FxHashMap;
 use super::placeholders::fill;
 use super::{BASE, Cell, Slot, Snapshot, Variant, VariantId};
 use crate::contract::{Contract, Entry, Fact, Id, Key, Topic, sort_entries};
-use crate::render::{Placement, Tweak};
+use crate::render::{Override, Placement};
 
 /// Finds the variants that apply to a case without trying each of thousands.
 #[derive(Default)]
 pub(super) struct VariantIndex {
-    untweaked: Vec<VariantId>,
-    by_last_tweak: FxHashMap<Tweak, Vec<VariantId>>,
+    without_overrides: Vec<VariantId>,
+    by_last_override: FxHashMap<Override, Vec<VariantId>>,
 }
 
 impl VariantIndex {
     pub fn add(&mut self, id: VariantId, cell: &Cell) {
-        match cell.tweaks.last().filter(|_| id != BASE) {
-            Some(tweak) => self.by_last_tweak.entry(tweak.clone()).or_default().push(id),
-            None => self.untweaked.push(id),
+        match cell.overrides.last().filter(|_| id != BASE) {
+            Some(setting) => self.by_last_override.entry(setting.clone()).or_default().push(id),
+            None => self.without_overrides.push(id),
         }
     }
 
@@ -32,10 +32,10 @@ impl VariantIndex {
             id == BASE
                 || (own.values == base.values || own.values == cell.values)
                     && (own.placement == base.placement || own.placement == cell.placement)
-                    && own.tweaks.iter().all(|tweak| cell.tweaks.contains(tweak))
+                    && own.overrides.iter().all(|setting| cell.overrides.contains(setting))
         };
-        let tweaked = cell.tweaks.iter().filter_map(|tweak| self.by_last_tweak.get(tweak)).flatten();
-        let mut applying: Vec<_> = self.untweaked.iter().chain(tweaked).copied().filter(applies).collect();
+        let overridden = cell.overrides.iter().filter_map(|setting| self.by_last_override.get(setting)).flatten();
+        let mut applying: Vec<_> = self.without_overrides.iter().chain(overridden).copied().filter(applies).collect();
         applying.sort_unstable();
         applying
     }

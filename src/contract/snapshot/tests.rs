@@ -6,10 +6,10 @@ use super::*;
 use crate::contract::tests::{binding, contract_of, pod, role};
 use crate::contract::{CONTAINER, Contract, Entry, Topic, sort_entries};
 
-fn cell(namespace: &str, tweaks: &[&str]) -> Cell {
+fn cell(namespace: &str, overrides: &[&str]) -> Cell {
     Cell {
         values: "default".into(),
-        tweaks: tweaks.iter().map(|tweak| tweak.parse().unwrap()).collect(),
+        overrides: overrides.iter().map(|setting| setting.parse().unwrap()).collect(),
         placement: Placement { namespace: namespace.into(), release: "rel".into() },
     }
 }
@@ -150,8 +150,8 @@ fn random_cases(seed: u64) -> Vec<(Cell, Contract)> {
     let odd = format!("c={}", crate::base::value::Value::from(random_text(&mut random)));
     let mut cases: Vec<(Cell, Contract)> = Vec::new();
     for _ in 0..10 {
-        let tweaks: Vec<&str> = ["a=true", "b=int(2)", &odd].into_iter().filter(|_| random.bool()).collect();
-        let mut cell = cell(["default", "chartgate-ns"][random.usize(..2)], &tweaks);
+        let overrides: Vec<&str> = ["a=true", "b=int(2)", &odd].into_iter().filter(|_| random.bool()).collect();
+        let mut cell = cell(["default", "chartgate-ns"][random.usize(..2)], &overrides);
         if random.u8(..4) == 0 {
             cell.values = texts[0].clone();
         }

@@ -34,17 +34,17 @@ impl Snapshot {
         let own = |key: &str, own: &String, base: &String| {
             (is_base || own != base).then(|| format!("{key}: {}", inline(own)))
         };
-        let tweaks: Vec<String> = cell.tweaks.iter().map(ToString::to_string).collect();
+        let overrides: Vec<String> = cell.overrides.iter().map(ToString::to_string).collect();
         let fields = [
             own("values", &cell.values, &base.values),
             (!variant.files.is_empty()).then(|| format!("files: {}", list(variant.files.iter().map(String::as_str)))),
             own("release", &cell.placement.release, &base.placement.release),
             own("namespace", &cell.placement.namespace, &base.placement.namespace),
-            (!tweaks.is_empty()).then(|| format!("set: {}", list(tweaks.iter().map(String::as_str)))),
+            (!overrides.is_empty()).then(|| format!("set: {}", list(overrides.iter().map(String::as_str)))),
         ];
         let fields: Vec<String> = fields.into_iter().flatten().collect();
         let name_says_all =
-            fields.len() == 1 && read::tweaks_named(&variant.name).is_ok_and(|named| named == cell.tweaks);
+            fields.len() == 1 && read::overrides_named(&variant.name).is_ok_and(|named| named == cell.overrides);
         let definition = (!name_says_all).then(|| format!(" {{{}}}", fields.join(", ")));
         f.write_str(&item("", &variant.name, definition.as_deref()))
     }

@@ -17,7 +17,7 @@ mod tests {
     use crate::base::value::Value;
     use crate::kube::manifest::{Container, Workload, parse_stream};
     use crate::kube::release::Release;
-    use crate::render::{Case, Origin, Placement, Render};
+    use crate::render::{Case, CaseKind, Placement, Render};
     use crate::rules::Declared;
 
     /// Puts the container's fields, indented by 12 spaces, in a pod beside a ConfigMap and a Secret.
@@ -30,10 +30,10 @@ mod tests {
         );
         let case = Case {
             name: "default".into(),
-            origin: Origin::Defaults,
+            kind: CaseKind::Defaults,
             placement: Placement { namespace: "team".into(), release: "rel".into() },
             values: [].into(),
-            tweaks: Vec::new(),
+            overrides: Vec::new(),
             kube_version: String::new(),
             api_versions: Vec::new(),
             must_fail: None,

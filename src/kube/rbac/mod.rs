@@ -149,7 +149,7 @@ impl<'a> Rbac<'a> {
         self.bindings_to(role).flat_map(|binding| binding.subjects()).filter_map(|subject| subject.account())
     }
 
-    /// The account's bindings to roles whose rules come from outside the chart, so that it may have more rights.
+    /// The account's bindings to roles whose rules come from outside the chart, so that it may have more permissions.
     pub fn unknown_bindings(&self, account: Account) -> impl Iterator<Item = Binding<'a>> {
         self.bindings_of(account).filter(|binding| {
             self.role_of(binding).is_none_or(|role| role.is_aggregated() && self.rules_of(role).is_empty())

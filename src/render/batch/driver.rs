@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::log::{self, Record};
 use super::plan::Plan;
-use super::session::{Ground, Input};
+use super::session::{BaseRender, Input};
 use crate::chart::template::Library;
 use crate::kube::manifest::Objects;
 use crate::render::documents::Documents;
@@ -43,27 +43,27 @@ impl Output {
 type JobOutputs = Vec<Option<Vec<Output>>>;
 
 impl Driver<'_> {
-    pub fn run(&self, ground: &Ground, jobs: &[Job]) -> Vec<JobOutputs> {
+    pub fn run(&self, base_render: &BaseRender, jobs: &[Job]) -> Vec<JobOutputs> {
         let mut done = Vec::new();
         while done.len() < jobs.len() {
             let rest = &jobs[done.len()..];
             let unanswered = || rest.iter().map(|job| job.units.iter().map(|_| None).collect()).collect();
-            done.extend(self.run_until_crash(ground, rest).unwrap_or_else(unanswered));
+            done.extend(self.run_until_crash(base_render, rest).unwrap_or_else(unanswered));
         }
         done
     }
 
-    fn run_until_crash(&self, ground: &Ground, jobs: &[Job]) -> Option<Vec<JobOutputs>> {
+    fn run_until_crash(&self, base_render: &BaseRender, jobs: &[Job]) -> Option<Vec<JobOutputs>> {
         let folder = crate::base::process::temp_dir().ok()?;
         let plan = folder.path().join("plan.json");
-        std::fs::write(&plan, self.plan(ground, jobs)).ok()?;
+        std::fs::write(&plan, self.plan(base_render, jobs)).ok()?;
         let plan = plan.to_str()?.replace('\\', "\\\\").replace(',', "\\,");
         let flags = [
             "lint".to_owned(),
-            format!("--kube-version={}", ground.kube_version),
+            format!("--kube-version={}", base_render.kube_version),
             format!("--set-file=chartgatePlan={plan}"),
         ];
-        let words = flags.into_iter().chain(ground.switches.iter().cloned()).map(OsString::from);
+        let words = flags.into_iter().chain(base_render.switches.iter().cloned()).map(OsString::from);
         let output = self.helm.run(words.chain([self.chart.into()]).collect()).ok()?;
 
         let log = log::read(&String::from_utf8_lossy(&output.stderr));
@@ -74,7 +74,7 @@ impl Driver<'_> {
             done.push(Vec::new());
             for unit in &job.units {
                 let mut outputs = Vec::new();
-                for file in &ground.units[*unit].files {
+                for file in &base_render.units[*unit].files {
                     let record = finished.next().or_else(|| unfinished.take());
                     outputs.extend(record.map(|record| self.output(*file, record, crash.as_ref())));
                 }
@@ -87,17 +87,17 @@ impl Driver<'_> {
         (log.is_intact && finished.next().is_none()).then_some(done)
     }
 
-    fn plan(&self, ground: &Ground, jobs: &[Job]) -> String {
+    fn plan(&self, base_render: &BaseRender, jobs: &[Job]) -> String {
         let mut plan = Plan::default();
         for Job { input, units } in jobs {
             plan.enter(&input.context);
             let mut is_applied = false;
-            for (position, unit) in units.iter().map(|unit| &ground.units[*unit]).enumerate() {
+            for (position, unit) in units.iter().map(|unit| &base_render.units[*unit]).enumerate() {
                 if !std::mem::replace(&mut is_applied, true) {
                     input.changes.iter().for_each(|change| plan.change(change));
                 }
                 for file in unit.files.iter().map(|file| &self.library.files[*file]) {
-                    plan.run(file, ground.scopes.iter().position(|scope| scope.index == file.scope).unwrap_or(0));
+                    plan.run(file, base_render.scopes.iter().position(|scope| scope.index == file.scope).unwrap_or(0));
                 }
                 if unit.footprint.changes_context {
                     plan.clear_contexts();
@@ -108,7 +108,7 @@ impl Driver<'_> {
                         .iter()
                         .map(|change| &change.path[..])
                         .chain(unit.footprint.writes.iter().map(|path| &path[..]));
-                    match changed.map(|path| ground.overlay().restore(path)).collect::<Option<Vec<_>>>() {
+                    match changed.map(|path| base_render.overlay().restore(path)).collect::<Option<Vec<_>>>() {
                         Some(undo) => undo
                             .iter()
                             .unique()
@@ -120,7 +120,7 @@ impl Driver<'_> {
                 }
             }
         }
-        plan.into_json(ground)
+        plan.into_json(base_render)
     }
 
     fn output(&self, file: usize, record: Record, crash: Option<&Failure>) -> Option<Output> {

@@ -4,9 +4,9 @@
 //! the templates that read what changed. It runs under `helm lint`, where `fail` and `required` log and go on,
 //! and where the log holds all that was rendered before a crash.
 
+mod base_render;
 mod copy;
 mod driver;
-mod ground;
 mod log;
 mod overlay;
 mod plan;
@@ -29,7 +29,7 @@ use crate::base::value::{ValueExt, set_at};
 use crate::chart::Scope;
 use crate::chart::analysis::Sources;
 use crate::kube::manifest::Objects;
-use crate::render::{Case, Failure, Tweak, ValuesSource};
+use crate::render::{Case, Failure, Override, ValuesSource};
 use driver::Driver;
 use schema::Schemas;
 use session::{Context, Input, Session};
@@ -44,7 +44,7 @@ pub struct Answer {
 }
 
 /// What tells one session from another: values, switches of subcharts, and Kubernetes version.
-type SessionKey = (Arc<[ValuesSource]>, Vec<Tweak>, String);
+type SessionKey = (Arc<[ValuesSource]>, Vec<Override>, String);
 
 pub struct Batch {
     helm: Helm,
@@ -98,7 +98,7 @@ impl Batch {
         }
         let mut answers = vec![None; cases.len()];
         let unmerged = self.answer_from(cases, (0..cases.len()).collect(), false, &mut answers, documents);
-        // What we cannot merge of the user's values, helm merges into a ground of their own.
+        // What we cannot merge of the user's values, helm merges into a base render of their own.
         let with_values = unmerged.into_iter().filter(|position| !cases[*position].values.is_empty());
         self.answer_from(cases, with_values.collect(), true, &mut answers, documents);
         Ok(answers)
@@ -115,8 +115,8 @@ impl Batch {
     ) -> Vec<usize> {
         let scopes = self.sources.chart.scopes();
         let key = |position: &usize| -> SessionKey {
-            let start = ground::start_of(&cases[*position], &scopes, keeps_values);
-            (start.values, start.tweaks, start.kube_version)
+            let start = base_render::start_of(&cases[*position], &scopes, keeps_values);
+            (start.values, start.overrides, start.kube_version)
         };
         let groups = positions.into_iter().into_group_map_by(key);
         let groups =
@@ -151,8 +151,8 @@ impl Batch {
     }
 
     fn open(&self, case: &Case, scopes: &[Scope], keeps_values: bool) -> Option<Session> {
-        let start = ground::start_of(case, scopes, keeps_values);
-        ground::probe(&self.helm, &self.printer, &start, scopes, &self.sources).map(Session::new)
+        let start = base_render::start_of(case, scopes, keeps_values);
+        base_render::probe(&self.helm, &self.printer, &start, scopes, &self.sources).map(Session::new)
     }
 }
 
@@ -160,14 +160,14 @@ fn input(case: &Case, session: &Session, keeps_values: bool) -> Option<Input> {
     let mut unmerged =
         if keeps_values { supplied(&Case { values: Arc::default(), ..case.clone() }) } else { supplied(case) };
     let (all, integers) = (supplied(case), integer_paths(case)?);
-    // The ground came as JSON, which has lost what `--set` typed as an integer.
+    // The base render came as JSON, which has lost what `--set` typed as an integer.
     for path in integers.iter().filter(|_| keeps_values) {
         set_at(&mut unmerged, path, all.at(path)?.clone());
     }
     let kube_version = Some(case.effective_kube_version()).filter(|version| *version != case.kube_version);
     let context = Context {
-        release: (case.placement.clone(), case.tweaks.contains(&Tweak::Upgrade)),
+        release: (case.placement.clone(), case.overrides.contains(&Override::Upgrade)),
         capabilities: (kube_version.map(str::to_owned), case.effective_api_versions().cloned().collect()),
     };
-    Some(Input { context, changes: session.ground.overlay().changes(&unmerged, &integers)? })
+    Some(Input { context, changes: session.base_render.overlay().changes(&unmerged, &integers)? })
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use serde_json::json;
 
 use super::overlay::{Change, Setting};
-use super::session::{Context, Ground};
+use super::session::{BaseRender, Context};
 use crate::base::value::{Map, Value};
 use crate::chart::template::SourceFile;
 
@@ -65,14 +65,14 @@ impl<'a> Plan<'a> {
         self.steps.push(json!({}));
     }
 
-    pub fn into_json(self, ground: &Ground) -> String {
+    pub fn into_json(self, base_render: &BaseRender) -> String {
         let mut texts = vec![String::new(); self.texts.len()];
         for (text, position) in self.texts {
             texts[position] = text;
         }
         let scopes: Vec<Value> =
-            ground.scopes.iter().map(|scope| json!({"name": scope.name, "parent": scope.parent})).collect();
-        let mut plan = json!({"base": ground.values_json, "scopes": scopes});
+            base_render.scopes.iter().map(|scope| json!({"name": scope.name, "parent": scope.parent})).collect();
+        let mut plan = json!({"base": base_render.values_json, "scopes": scopes});
         (plan["texts"], plan["steps"]) = (texts.into(), self.steps.into());
         plan.to_string()
     }

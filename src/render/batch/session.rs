@@ -18,7 +18,7 @@ use crate::render::{FailureKind, Placement};
 const UNITS_PER_PROCESS: std::ops::Range<usize> = 100..2000;
 
 /// Values that helm merged, and the subcharts that are on with them.
-pub struct Ground {
+pub struct BaseRender {
     pub values: Value,
     pub values_json: String,
     pub kube_version: String,
@@ -41,7 +41,7 @@ pub struct ActiveScope {
     pub parent: usize,
 }
 
-impl Ground {
+impl BaseRender {
     pub fn overlay(&self) -> Overlay<'_> {
         Overlay { base: &self.values, subcharts: &self.subcharts, own_defaults: &self.own_defaults }
     }
@@ -52,7 +52,7 @@ impl Ground {
 pub struct Context {
     /// With whether it is an upgrade.
     pub release: (Placement, bool),
-    /// A Kubernetes version other than the ground's, and further API versions.
+    /// A Kubernetes version other than the base render's, and further API versions.
     pub capabilities: (Option<String>, Vec<String>),
 }
 
@@ -72,7 +72,7 @@ enum Factor {
 }
 
 pub struct Session {
-    pub ground: Ground,
+    pub base_render: BaseRender,
     /// Each with its number and the units that depend on it.
     factors: FxHashMap<Factor, (u32, Vec<usize>)>,
     /// None where the driver gave no usable answer.
@@ -80,8 +80,8 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(ground: Ground) -> Self {
-        Self { ground, factors: FxHashMap::default(), outputs: FxHashMap::default() }
+    pub fn new(base_render: BaseRender) -> Self {
+        Self { base_render, factors: FxHashMap::default(), outputs: FxHashMap::default() }
     }
 
     /// None for an input that needs a plain render.
@@ -113,20 +113,20 @@ impl Session {
         }
         let refusal = |values: &mut Value, input: &Input| {
             input.changes.iter().for_each(|change| change.apply(values));
-            let refusal = schemas.refusal(values, &self.ground.enabled);
+            let refusal = schemas.refusal(values, &self.base_render.enabled);
             for change in &input.changes {
-                match self.ground.overlay().restore(&change.path) {
+                match self.base_render.overlay().restore(&change.path) {
                     Some(undo) => undo.apply(values),
-                    None => *values = self.ground.values.clone(),
+                    None => *values = self.base_render.values.clone(),
                 }
             }
             refusal.map(|failure| Answer { result: Err(failure), reached: Vec::new(), is_exact: true })
         };
-        inputs.par_iter().with_min_len(50).map_init(|| self.ground.values.clone(), refusal).collect()
+        inputs.par_iter().with_min_len(50).map_init(|| self.base_render.values.clone(), refusal).collect()
     }
 
     fn keys(&mut self, input: &Input) -> Vec<Key> {
-        let units = &self.ground.units;
+        let units = &self.base_render.units;
         let mut keys = (0..units.len()).map(|unit| (unit, Vec::new())).collect_vec();
         let context =
             [Factor::Release(input.context.release.clone()), Factor::Capabilities(input.context.capabilities.clone())];
@@ -159,7 +159,7 @@ impl Session {
         let (mut missing, mut stop) = (Vec::new(), usize::MAX);
         for key in keys {
             match self.outputs.get(key) {
-                _ if self.ground.units[key.0].files[0] > stop => break,
+                _ if self.base_render.units[key.0].files[0] > stop => break,
                 None => missing.push(key),
                 Some(None) => return Vec::new(),
                 Some(Some(outputs)) => {
@@ -192,7 +192,7 @@ impl Session {
     fn run(&self, jobs: Vec<(&Input, Vec<Key>)>, driver: &Driver) -> Vec<(Key, Option<Vec<Output>>)> {
         let planned =
             jobs.iter().map(|(input, keys)| Job { input, units: keys.iter().map(|key| key.0).collect() }).collect_vec();
-        let outputs = driver.run(&self.ground, &planned);
+        let outputs = driver.run(&self.base_render, &planned);
         jobs.into_iter().zip(outputs).flat_map(|((_, keys), outputs)| keys.into_iter().zip(outputs)).collect()
     }
 }

@@ -1,4 +1,4 @@
-use super::support::accounts::{account_site, has_outside_rights};
+use super::support::accounts::{account_site, has_outside_permissions};
 use crate::base::value::ValueExt;
 use crate::kube::container::CommandLine;
 use crate::kube::manifest::Workload;
@@ -86,9 +86,9 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
                 let line = CommandLine::of(release, workload, &container);
                 waivers.iter().filter_map(|name| line.flag(name)).any(|flag| flag.is_on() != Some(false))
             });
-            // A binding that misses the role has its own finding, which points at the line to mend.
+            // A binding that misses the role has its own finding, which points at the line to fix.
             let is_reported = rbac.unknown_bindings(account).any(|binding| binding.role_name == *role);
-            if is_waived || is_reported || has_outside_rights(release, account) {
+            if is_waived || is_reported || has_outside_permissions(release, account) {
                 continue;
             }
             let message = format!(

@@ -1,4 +1,4 @@
-use super::support::accounts::has_outside_rights;
+use super::support::accounts::has_outside_permissions;
 use crate::base::value::ValueExt;
 use crate::kube::container::CommandLine;
 use crate::kube::rbac::Account;
@@ -40,7 +40,7 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
             let binds_system = release.rbac().subjects().iter().any(|(subject, _)| {
                 subject.is(Account { namespace: SYSTEM, name: subject.account().map_or("", |named| named.name) })
             });
-            if account.namespace == SYSTEM || binds_system || has_outside_rights(release, account) {
+            if account.namespace == SYSTEM || binds_system || has_outside_permissions(release, account) {
                 continue;
             }
             let message = format!(

@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
     since: 1,
     summary: "An object, flag or variable stays in a hard-coded namespace while the release moves",
     breaks: "The chart works in that one namespace. Anywhere else the object is parted from the pods that use it, or the \
-             program looks where it has no rights. A RoleBinding that ignores a namespace override is \
+             program looks where it has no permissions. A RoleBinding that ignores a namespace override is \
              reported too. Namespaces that come from the values are left alone, as are roles, \
              bindings and Services that reach into kube-system.",
     example: "kind: ConfigMap\nmetadata:\n  name: app\n  namespace: kube-system",
@@ -70,7 +70,7 @@ fn check_objects(release: &Release, faults: &mut Vec<Fault>) {
     }
 }
 
-/// A value moves the pods out of the release's namespace, and their rights stay behind.
+/// A value moves the pods out of the release's namespace, and their permissions stay behind.
 fn check_bindings(release: &Release, faults: &mut Vec<Fault>) {
     let rbac = release.rbac();
     for (subject, binding) in rbac.subjects().iter().filter(|(_, binding)| binding.namespace == release.namespace()) {
@@ -89,7 +89,7 @@ fn check_bindings(release: &Release, faults: &mut Vec<Fault>) {
             );
             let metadata = &object.body["metadata"];
             let site = Site::field(object, metadata.get("namespace").unwrap_or(metadata));
-            let consequence = format!("the pods lack the rights of {} in their own namespace", binding.role_id());
+            let consequence = format!("the pods lack the permissions of {} in their own namespace", binding.role_id());
             let fault = Fault::new(Severity::Warning, site, "left behind", message).consequence(consequence);
             faults.push(fault.fix("take the namespace from the same helper as the pods do"));
         }
@@ -116,7 +116,7 @@ fn check_settings<'a>(release: &Release<'a>, workload: &Workload<'a>, faults: &m
     let account = release.account_of(workload);
     let mut judge = |name: &str, namespace: &str, field: &Value| {
         let is_granted = || release.rbac().bindings_of(account).any(|binding| binding.namespace == namespace);
-        // The election has a rule that knows which rights it needs.
+        // The election has a rule that knows which permissions it needs.
         if namespace == account.namespace
             || has_word(name, "elect")
             || is_granted()
@@ -129,7 +129,7 @@ fn check_settings<'a>(release: &Release<'a>, workload: &Workload<'a>, faults: &m
         let message = format!("{name} stays {namespace} when {id} runs in namespace {}", account.namespace);
         let severity = if name.ends_with("POD_NAMESPACE") { Severity::Error } else { Severity::Warning };
         let consequence =
-            format!("the program looks in {namespace}, and not where the chart put its objects and rights");
+            format!("the program looks in {namespace}, and not where the chart put its objects and permissions");
         let fault = Fault::new(severity, Site::field(workload.object, field), name, message);
         faults.push(fault.consequence(consequence).fix(FIX));
     };

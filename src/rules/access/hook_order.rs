@@ -5,7 +5,7 @@ use crate::kube::manifest::{Manifest, Workload};
 use crate::kube::rbac::Binding;
 use crate::kube::references::Reference;
 use crate::kube::release::Release;
-use crate::render::Tweak;
+use crate::render::Override;
 use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
@@ -25,7 +25,7 @@ pub const RULE: Rule = Rule {
 const FIX: &str = "make it a hook of the same events with a lower `helm.sh/hook-weight`, or run the hook later";
 
 fn check(release: &Release, faults: &mut Vec<Fault>) {
-    let is_upgrade = release.case.tweaks.contains(&Tweak::Upgrade);
+    let is_upgrade = release.case.overrides.contains(&Override::Upgrade);
     for workload in &release.workloads {
         match &workload.object.hook {
             None => check_lasting(release, workload, faults),
@@ -87,7 +87,7 @@ fn check_hook<'a>(release: &Release<'a>, workload: &Workload<'a>, event: &str) -
     };
     let parts: Vec<_> = rbac.bindings_of(account).map(missing_part).collect();
     let (needed, why) = parts.iter().flatten().next()?;
-    // Rights of an account that other pods have too may be for those alone.
+    // Permissions of an account that other pods have too may be for those alone.
     let sharers = release.workloads.iter().filter(|other| release.account_of(other) == account).count();
     let severity = match (parts.iter().all(Option::is_some), sharers == 1) {
         _ if workload.spec()["automountServiceAccountToken"] == false => return None,

@@ -1,13 +1,13 @@
 use itertools::Itertools;
 
-use super::support::accounts::has_outside_rights;
+use super::support::accounts::has_outside_permissions;
 use super::support::election::{Choice, Election};
 use crate::base::value::ValueExt;
 use crate::kube::container::{CommandLine, Environment, Lookup};
 use crate::kube::manifest::{Container, Workload};
 use crate::kube::rbac::{Account, Rbac, Request};
 use crate::kube::release::Release;
-use crate::render::Tweak;
+use crate::render::Override;
 use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
@@ -40,7 +40,7 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
             let account = release.account_of(workload);
             let candidate = Candidate { rbac: release.rbac(), account, election: &election };
             let Some((is_certain, problem)) = candidate.problem() else { continue };
-            if has_outside_rights(release, account) {
+            if has_outside_permissions(release, account) {
                 continue;
             }
             let is_certain = is_certain && election.is_standard && workload.is_built_in();
@@ -78,7 +78,7 @@ fn without_token<'a>(
     };
     // Whoever turns the mount off brings a token of their own, which exploration does not.
     let is_explored =
-        release.case.tweaks.iter().any(|tweak| matches!(tweak, Tweak::Value(_, value) if *value == false));
+        release.case.overrides.iter().any(|setting| matches!(setting, Override::Value(_, value) if *value == false));
     let line = CommandLine::of(release, workload, container);
     let has_own_access =
         line.flags.iter().any(|flag| {
@@ -140,13 +140,14 @@ impl Candidate<'_, '_> {
         }
         let older = [CONFIG_MAPS, ENDPOINTS].into_iter().find(|older| self.denied(*older, expected).is_empty());
         match older.filter(|_| !is_stated(&election.lock_kind)) {
-            Some((_, older)) => (election.lock_kind == Choice::Unstated)
-                .then(|| (false, format!("{problem}; its rights on {older} serve only a program from before 2022"))),
+            Some((_, older)) => (election.lock_kind == Choice::Unstated).then(|| {
+                (false, format!("{problem}; its permissions on {older} serve only a program from before 2022"))
+            }),
             None => Some((true, problem)),
         }
     }
 
-    /// The verbs that the account lacks on the lock. If its name is open, on the one that it has most rights to.
+    /// The verbs that the account lacks on the lock. If its name is open, on the one that it has most permissions to.
     fn denied(&self, (group, resource): Lock, namespace: &str) -> Vec<&'static str> {
         let denied_for = |name: &str| {
             let is_denied = |verb: &&'static str| {

@@ -36,7 +36,7 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
             _ => &object.body["roleRef"][key],
         };
         let fault = Fault::new(severity, Site::field(object, field), key, message);
-        faults.push(fault.consequence("the binding grants nothing, so its subjects lack those rights").fix(FIX));
+        faults.push(fault.consequence("the binding grants nothing, so its subjects lack those permissions").fix(FIX));
     }
 }
 

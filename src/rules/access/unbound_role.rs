@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Warning,
     since: 1,
     summary: "A role that was made for one of the chart's pods has no binding",
-    breaks: "The pod runs without the role's rights. Roles that are there for people or other charts to bind, and \
+    breaks: "The pod runs without the role's permissions. Roles that are there for people or other charts to bind, and \
              those that aggregate into another, are left alone.",
     example: "kind: Role\nmetadata:\n  name: {{ include \"app.fullname\" . }}\n---\n\
               {{- if .Values.metrics.enabled }}\nkind: RoleBinding",
@@ -37,7 +37,7 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
             || brings_own(release)
             || switches_off(release, &[role.name]);
         let (Some(object), false) = (role.object, is_excused) else { continue };
-        let message = format!("nothing binds {}, so {} does not have its rights", role.id(), workload.object.id());
+        let message = format!("nothing binds {}, so {} does not have its permissions", role.id(), workload.object.id());
         let fault = Fault::new(RULE.severity, Site::field(object, &object.body["metadata"]["name"]), "", message);
         faults.push(fault.consequence("requests that need the role's rules are forbidden").fix(FIX));
     }

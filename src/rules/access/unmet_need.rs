@@ -15,14 +15,14 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     since: 1,
     summary: "A workload lacks what `needs` in the config declares for it, or has what it forbids",
-    breaks: "Only you know which rights, variables and flags the program in the image needs. Declared once, they are \
+    breaks: "Only you know which permissions, variables and flags the program in the image needs. Declared once, they are \
              checked in every case. With `roleFile` the chart cannot drift from a controller's generated role.",
     example: "# chartgate.yaml\nneeds:\n- workload: Deployment/*\n  can: [list secrets cluster-wide]",
-    fix: "Mend the chart, or the entry under `needs` if the program has changed.",
+    fix: "Fix the chart, or the entry under `needs` if the program has changed.",
     check: Check::Release(check),
 };
 
-const FIX: &str = "mend the chart, or the entry under `needs` if the program has changed";
+const FIX: &str = "fix the chart, or the entry under `needs` if the program has changed";
 
 fn check(release: &Release, faults: &mut Vec<Fault>) {
     for need in &release.declared.needs {
@@ -31,7 +31,7 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
             subject.check_forbidden(need);
             subject.check_env(need);
             subject.check_flags(need);
-            // Without the chart's own roles, the rights are the user's to give.
+            // Without the chart's own roles, the permissions are the user's to give.
             if !brings_own(release) {
                 subject.check_allowed(need);
                 subject.check_role_file(need);

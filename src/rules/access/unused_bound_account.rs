@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     since: 1,
     summary: "The chart creates and binds an account, but its pod runs as another one",
-    breaks: "The pod runs without the rights that the chart prepared, usually as `default`, and its requests are \
+    breaks: "The pod runs without the permissions that the chart prepared, usually as `default`, and its requests are \
              forbidden. It is an error where the chart has no other pod that the account could be for.",
     example: "kind: Deployment\nspec:\n  template:\n    spec:\n      # no serviceAccountName\n      containers: …",
     fix: "Set the pod's `serviceAccountName` to the account that the bindings name.",
@@ -24,7 +24,7 @@ fn check<'a>(release: &Release<'a>, faults: &mut Vec<Fault>) {
     let lasting = || release.workloads.iter().filter(|workload| workload.object.hook.is_none());
     let is_alone = lasting().count() == 1;
     let all_run_as_default = lasting().all(|workload| workload.account() == "default");
-    let lacks_rights = |workload: &&Workload<'a>| {
+    let lacks_permissions = |workload: &&Workload<'a>| {
         workload.is_built_in()
             && workload.spec()["automountServiceAccountToken"] != false
             && (workload.account() == "default" || is_alone)
@@ -33,7 +33,7 @@ fn check<'a>(release: &Release<'a>, faults: &mut Vec<Fault>) {
     if rbac.bindings().is_empty() {
         return;
     }
-    for workload in lasting().filter(lacks_rights) {
+    for workload in lasting().filter(lacks_permissions) {
         let own = release.account_of(workload);
         let is_missing = own.name != "default" && release.account_object(own).is_none();
         if is_missing || brings_own(release) || release.is_supplied(own.name) {
@@ -46,7 +46,7 @@ fn check<'a>(release: &Release<'a>, faults: &mut Vec<Fault>) {
         let Some(spare) = spares.iter().find(|spare| rbac.is_bound(**spare) && is_meant(spare.name)) else { continue };
         let is_certain = is_alone && naming(release, Topic::Account, spare.name) <= Naming::Promised;
         let message = format!(
-            "{} runs as ServiceAccount \"{}\", which has no rights, while nothing runs as the bound account \"{}\"",
+            "{} runs as ServiceAccount \"{}\", which has no permissions, while nothing runs as the bound account \"{}\"",
             workload.object.id(),
             own.name,
             spare.name

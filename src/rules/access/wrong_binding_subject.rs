@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     since: 1,
     summary: "A binding names a ServiceAccount that does not exist, or the right one in the wrong namespace",
-    breaks: "The API server accepts the binding, and the pod starts without the rights that were meant for it: its \
+    breaks: "The API server accepts the binding, and the pod starts without the permissions that were meant for it: its \
              requests are forbidden. Accounts that the values name, and those of other namespaces, are left alone.",
     example: "kind: ClusterRoleBinding\nsubjects:\n- kind: ServiceAccount\n  \
               name: {{ include \"app.serviceAccountName\" . }}\n  namespace: kube-system",
@@ -45,7 +45,8 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
             account.namespace
         );
         let site = Site::field(object, subject.field.get(key).unwrap_or(subject.field));
-        let consequence = format!("no pod gets the rights of {}, so requests that need them fail", binding.role_id());
+        let consequence =
+            format!("no pod gets the permissions of {}, so requests that need them fail", binding.role_id());
         faults.push(Fault::new(severity, site, key, message).consequence(consequence).fix(FIX));
     }
 }
@@ -90,7 +91,7 @@ fn wrong_name<'a>(release: &Release<'a>, binding: &Binding, named: Account<'a>) 
         .min_by_key(|(_, actual)| {
             (actual.name == "default", !release.is_supplied(actual.name), strsim::levenshtein(actual.name, named.name))
         })?;
-    // Whoever brings their own account without naming it also sees to its rights.
+    // Whoever brings their own account without naming it also sees to its permissions.
     if brings_own(release) && !release.is_supplied(actual.name) {
         return None;
     }

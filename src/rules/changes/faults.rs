@@ -77,7 +77,7 @@ fn consequence(change: &Change) -> &'static str {
             "a program that does not know the flag stops at start"
         }
         (Kind::FactRemoved(_), Some(Topic::Flag)) => "the program falls back to its own default",
-        (_, Some(Topic::Account)) => "the pods act with the rights of another account",
+        (_, Some(Topic::Account)) => "the pods act with the permissions of another account",
         _ => "",
     }
 }

@@ -3,7 +3,7 @@ use super::support::words::{near_name, only};
 use crate::base::value::{Value, ValueExt};
 use crate::kube::manifest::{Manifest, Workload};
 use crate::kube::release::Release;
-use crate::render::Tweak;
+use crate::render::Override;
 use crate::rules::fault::holds;
 use crate::rules::{Check, Fault, Rule, Severity, Site};
 
@@ -151,7 +151,7 @@ impl<'a> Targets<'a> {
     ) {
         let Some(target) = self.first else { return };
         let may_lack_second_switch =
-            release.case.tweaks.iter().any(|tweak| matches!(tweak, Tweak::Value(_, Value::Bool(true))));
+            release.case.overrides.iter().any(|setting| matches!(setting, Override::Value(_, Value::Bool(true))));
         let unknown = |field: &'f Value| name_in(field).filter(|name| !self.names.contains(name));
         for (field, name) in fields.clone().filter_map(|field| Some((field, unknown(field)?))) {
             let is_certain = fields.clone().all(|field| unknown(field).is_some()) && !may_lack_second_switch;

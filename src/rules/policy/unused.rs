@@ -60,12 +60,12 @@ pub fn report_unused(config: &Config, outcome: &mut Outcome) {
             Finding { severity, ..finding("", config.file.clone(), suppression.line, message) }
         })
         .collect();
-    let mended = config.baseline.findings.iter().filter(|entry| {
+    let fixed = config.baseline.findings.iter().filter(|entry| {
         let mut present = outcome.suppressed.iter().map(|accepted| &accepted.finding).chain(&outcome.findings);
         is_run_by(&entry.rule, &outcome.command) && !present.any(|finding| finding.fingerprint == entry.fingerprint)
     });
-    findings.extend(mended.map(|entry| {
-        let message = format!("{} in {} is mended, so its entry {} can go", entry.rule, entry.chart, entry.fingerprint);
+    findings.extend(fixed.map(|entry| {
+        let message = format!("{} in {} is fixed, so its entry {} can go", entry.rule, entry.chart, entry.fingerprint);
         let file = crate::base::paths::shown(&config.root.join(BASELINE_FILE));
         Finding { severity: Severity::Info, ..finding("", Some(file), None, message) }
     }));

@@ -37,7 +37,7 @@ pub fn fault(failure: &Failure, chart: &str) -> Fault {
         _ => (
             "refused".to_owned(),
             format!("the chart refuses these values: {message}"),
-            "mend the values, or give the case a `mustFail`",
+            "fix the values, or give the case a `mustFail`",
         ),
     };
     let fallback = if failure.kind == FailureKind::Schema { "values.schema.json" } else { "Chart.yaml" };

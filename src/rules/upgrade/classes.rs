@@ -36,7 +36,7 @@ pub fn judge(change: &Change, circumstances: &Circumstances) -> Judgement {
 }
 
 impl Circumstances<'_> {
-    /// A new program may well need other rights and settings. The same program needs what it needed before.
+    /// A new program may well need other permissions and settings. The same program needs what it needed before.
     fn runs_new_program(&self, workload: &Entry) -> bool {
         let before =
             self.old.objects.iter().find(|other| other.id == workload.id).and_then(|old| old.manifest.as_ref());

@@ -6,7 +6,7 @@ use super::new_name::{self, Key};
 use super::{Impact, Observation, shown};
 use crate::base::value::{Step, Value, ValueExt, values_path_text};
 use crate::base::yaml;
-use crate::render::{Case, Failure, FailureKind, Origin};
+use crate::render::{Case, CaseKind, Failure, FailureKind};
 use crate::rules::Site;
 use crate::rules::upgrade::{DEFAULT_CHANGED, VALUE_REMOVED, VALUES_NOW_FAIL};
 
@@ -133,13 +133,13 @@ fn changed_default(new: &Interface, path: &[String], before: &Value, after: &Val
 
 /// The old version rendered `case`. None if the failure says nothing about the chart.
 pub fn now_failing(chart: &str, case: &Case, failure: &Failure, has_own_values: bool) -> Option<Observation> {
-    let (impact, whose) = match case.origin {
+    let (impact, whose) = match case.kind {
         _ if failure.kind == FailureKind::Aborted => return None,
-        Origin::Defaults if has_own_values => (Impact::Fails, "your values"),
-        Origin::Defaults => (Impact::Breaking, "the defaults"),
-        Origin::Declared => (Impact::Breaking, "declared values"),
-        Origin::Derived => (Impact::Risky, "derived values"),
-        Origin::Guessed => return None,
+        CaseKind::Defaults if has_own_values => (Impact::Fails, "your values"),
+        CaseKind::Defaults => (Impact::Breaking, "the defaults"),
+        CaseKind::Declared => (Impact::Breaking, "declared values"),
+        CaseKind::Derived => (Impact::Risky, "derived values"),
+        CaseKind::Guessed => return None,
     };
     let fallback = if failure.kind == FailureKind::Schema { "values.schema.json" } else { "Chart.yaml" };
     let template = failure.template.clone().unwrap_or_else(|| format!("{chart}/{fallback}"));

@@ -44,7 +44,7 @@ pub fn is_mentioned(release: &Release, name: &str) -> bool {
 }
 
 /// The chart's bindings need not be all that the account has.
-pub fn has_outside_rights<'a>(release: &Release<'a>, account: Account<'a>) -> bool {
+pub fn has_outside_permissions<'a>(release: &Release<'a>, account: Account<'a>) -> bool {
     let is_foreign = account.name != "default" && release.account_object(account).is_none();
     brings_own(release)
         || release.is_external("ServiceAccount", account.name)

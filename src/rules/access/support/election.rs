@@ -5,9 +5,9 @@ use crate::base::value::{Value, ValueExt};
 use crate::kube::container::{CommandLine, Environment, parse_boolean};
 use crate::kube::manifest::{Container, Workload};
 use crate::kube::release::Release;
-use crate::rules::switches::squeezed;
+use crate::rules::switches::without_separators;
 
-/// The switches of client-go's and controller-runtime's scaffolds, as `squeezed` gives them.
+/// The switches of client-go's and controller-runtime's scaffolds, as `without_separators` gives them.
 const STANDARD_SWITCHES: [&str; 4] = ["leaderelect", "leaderelection", "enableleaderelect", "enableleaderelection"];
 
 /// What the flags and variables leave open is up to the program.
@@ -89,7 +89,7 @@ impl<'a> Election<'a> {
         let mut settings: Vec<Setting> = flags
             .map(|flag| Setting {
                 spelling: flag.spelling.to_string(),
-                key: squeezed(flag.name()),
+                key: without_separators(flag.name()),
                 value: Choice::of(flag.exact_value()),
                 is_on: flag.is_on(),
                 field: flag.field,
@@ -101,7 +101,7 @@ impl<'a> Election<'a> {
                 let value = environment.value(&variable.name);
                 settings.push(Setting {
                     spelling: variable.name.to_string(),
-                    key: squeezed(&variable.name),
+                    key: without_separators(&variable.name),
                     value: Choice::of(value),
                     is_on: value.and_then(parse_boolean),
                     field: variable.field,

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use crate::base::value::{Value, digest, values_path_text};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub enum Tweak {
+pub enum Override {
     /// A value typed as in a values file, where every number is a float.
     Value(Vec<String>, Value),
     /// A whole number typed as `--set` types it, which templates can tell from a float.
@@ -16,7 +16,7 @@ pub enum Tweak {
     Upgrade,
 }
 
-impl Tweak {
+impl Override {
     /// The path of the value that it sets, if it sets one.
     pub fn path(&self) -> Option<&[String]> {
         match self {
@@ -46,7 +46,7 @@ impl Tweak {
 }
 
 /// The form that snapshots store; `FromStr` reads it back.
-impl fmt::Display for Tweak {
+impl fmt::Display for Override {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Value(path, value) => write!(f, "{}={value}", values_path_text(path)),
@@ -58,7 +58,7 @@ impl fmt::Display for Tweak {
     }
 }
 
-impl FromStr for Tweak {
+impl FromStr for Override {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
@@ -100,21 +100,21 @@ mod tests {
     #[test]
     fn stored_form_round_trips() {
         let path = vec!["a.b".to_owned(), "c=d[0],\\".to_owned()];
-        for tweak in [
-            Tweak::Value(path.clone(), json!([{"k": "v=1"}])),
-            Tweak::Value(path.clone(), json!("int(3)")),
-            Tweak::Integer(path, -3),
-            Tweak::ApiVersion("a/v1".into()),
-            Tweak::KubeVersion("1.20.0".into()),
-            Tweak::Upgrade,
+        for setting in [
+            Override::Value(path.clone(), json!([{"k": "v=1"}])),
+            Override::Value(path.clone(), json!("int(3)")),
+            Override::Integer(path, -3),
+            Override::ApiVersion("a/v1".into()),
+            Override::KubeVersion("1.20.0".into()),
+            Override::Upgrade,
         ] {
-            assert_eq!(tweak.to_string().parse(), Ok(tweak));
+            assert_eq!(setting.to_string().parse(), Ok(setting));
         }
     }
 
     #[test]
     fn labels_tell_a_string_from_a_boolean() {
-        let label = |value| Tweak::Value(vec!["a".into()], value).label();
+        let label = |value| Override::Value(vec!["a".into()], value).label();
         assert_eq!(label(json!(true)), "a=true");
         assert_eq!(label(json!("true")), "a=\"true\"");
         assert_eq!(label(json!("Recreate")), "a=Recreate");

@@ -7,11 +7,11 @@ use itertools::Itertools;
 use super::Subject;
 use crate::base::error::{Error, Result};
 use crate::explore;
-use crate::render::{Case, OTHER_NAMESPACE, Origin, Render};
+use crate::render::{Case, CaseKind, OTHER_NAMESPACE, Render};
 use crate::report::Outcome;
 
 #[derive(Default)]
-pub struct Survey {
+pub struct Matrix {
     /// The declared cases, then the derived ones.
     pub renders: Vec<Render>,
     /// How many pairs of values and namespace were rendered.
@@ -21,7 +21,7 @@ pub struct Survey {
     pub reached_by: BTreeMap<usize, usize>,
 }
 
-impl Survey {
+impl Matrix {
     pub fn record(&self, outcome: &mut Outcome) {
         outcome.cases += self.cases;
         outcome.notes.extend(self.notes.iter().cloned());
@@ -30,28 +30,28 @@ impl Survey {
 
 impl Subject<'_> {
     /// An error if there is nothing to judge, because the chart needs values that nobody gave.
-    pub fn survey(&self) -> Result<Survey> {
+    pub fn render_matrix(&self) -> Result<Matrix> {
         if self.settings.explore != Some(false) {
-            return self.traced_survey();
+            return self.render_traced_matrix();
         }
-        self.finish(Survey { renders: self.render(&self.declared_cases()?)?, ..Survey::default() })
+        self.finish(Matrix { renders: self.render(&self.declared_cases()?)?, ..Matrix::default() })
     }
 
     /// Also sees which branches the cases reach.
-    pub fn traced_survey(&self) -> Result<Survey> {
+    pub fn render_traced_matrix(&self) -> Result<Matrix> {
         let renderer = self.renderer()?;
         let (declared, trusted_batch) = (self.declared_cases()?, renderer.trusts_batch());
-        let (mut survey, mut traced) = (Survey::default(), 0);
+        let (mut matrix, mut traced) = (Matrix::default(), 0);
         let mut trace = |cases: &[Case]| {
             let results = renderer.trace(cases)?;
             for (position, (render, reached)) in (traced..).zip(&results) {
                 self.observe(std::slice::from_ref(render))?;
                 for branch in reached {
-                    survey.reached_by.entry(*branch).or_insert(position);
+                    matrix.reached_by.entry(*branch).or_insert(position);
                 }
             }
             traced += cases.len();
-            renderer.stop_watching(survey.reached_by.keys().copied());
+            renderer.stop_watching(matrix.reached_by.keys().copied());
             Ok(results)
         };
         let (mut renders, reached): (Vec<Render>, Vec<Vec<usize>>) = trace(&declared)?.into_iter().unzip();
@@ -63,8 +63,8 @@ impl Subject<'_> {
         };
         // Where no values that we make up satisfy the chart, those of a declared case do.
         let starts = [
-            start(|render| render.case.origin == Origin::Defaults).cloned(),
-            start(|render| render.case.origin == Origin::Declared && render.result.is_ok()).cloned(),
+            start(|render| render.case.kind == CaseKind::Defaults).cloned(),
+            start(|render| render.case.kind == CaseKind::Declared && render.result.is_ok()).cloned(),
         ];
         for start in starts.iter().flatten().filter(|_| self.settings.explore != Some(false)) {
             let budget = self.settings.budget.unwrap_or(explore::DEFAULT_BUDGET);
@@ -72,7 +72,7 @@ impl Subject<'_> {
             let exploration = explore::explore(self.sources(), start, reached, budget, &mut trace)?;
             if exploration.left_out > 0 {
                 let (chart, count) = (&self.chart.shown, exploration.left_out);
-                survey.notes.push(format!("{chart}: {count} derived cases, the combinations of most values, were left out; raise `budget` or --budget from {budget} to try them"));
+                matrix.notes.push(format!("{chart}: {count} derived cases, the combinations of most values, were left out; raise `budget` or --budget from {budget} to try them"));
             }
             let has_rendered = exploration.renders.iter().chain([start]).any(|render| render.result.is_ok());
             renders.extend(exploration.renders);
@@ -82,29 +82,29 @@ impl Subject<'_> {
         }
         if trusted_batch && !renderer.trusts_batch() {
             renderer.watch_all();
-            return self.traced_survey();
+            return self.render_traced_matrix();
         }
-        self.finish(Survey { renders, ..survey })
+        self.finish(Matrix { renders, ..matrix })
     }
 
-    fn finish(&self, mut survey: Survey) -> Result<Survey> {
-        survey.cases =
-            survey.renders.iter().unique_by(|render| (&render.case.name, &render.case.placement.namespace)).count();
-        self.explain_skipped_defaults(&mut survey)?;
-        Ok(survey)
+    fn finish(&self, mut matrix: Matrix) -> Result<Matrix> {
+        matrix.cases =
+            matrix.renders.iter().unique_by(|render| (&render.case.name, &render.case.placement.namespace)).count();
+        self.explain_skipped_defaults(&mut matrix)?;
+        Ok(matrix)
     }
 
     /// Defaults that stop at a `required` are the chart's way to ask for values, unless the user has just given some.
     pub(super) fn may_skip(&self, render: &Render, renders: &[Render]) -> bool {
-        let has_other = || renders.iter().any(|other| other.case.origin == Origin::Declared && other.result.is_ok());
-        render.case.origin == Origin::Defaults
+        let has_other = || renders.iter().any(|other| other.case.kind == CaseKind::Declared && other.result.is_ok());
+        render.case.kind == CaseKind::Defaults
             && render.result.as_ref().is_err_and(|failure| failure.is_charts_answer())
             && (self.context.options.values.is_empty() || has_other())
     }
 
-    fn explain_skipped_defaults(&self, survey: &mut Survey) -> Result<()> {
-        let skipped = |render: &&Render| self.may_skip(render, &survey.renders);
-        let Some(Err(failure)) = survey.renders.iter().find(skipped).map(|render| &render.result) else {
+    fn explain_skipped_defaults(&self, matrix: &mut Matrix) -> Result<()> {
+        let skipped = |render: &&Render| self.may_skip(render, &matrix.renders);
+        let Some(Err(failure)) = matrix.renders.iter().find(skipped).map(|render| &render.result) else {
             return Ok(());
         };
         let place = self.place(failure.template.as_deref().unwrap_or(""), failure.line);
@@ -113,7 +113,7 @@ impl Subject<'_> {
             (file, _) => file.unwrap_or_else(|| self.chart.shown.clone()),
         };
         let message = self.redact(&failure.message);
-        if survey.renders.iter().all(|render| {
+        if matrix.renders.iter().all(|render| {
             skipped(&render)
                 || (render.result.is_err() && (render.case.is_derived() || render.case.must_fail.is_some()))
         }) {
@@ -123,7 +123,7 @@ impl Subject<'_> {
                 self.chart.shown_file("ci/NAME-values.yaml")
             )));
         }
-        survey.notes.push(format!("{place}: the bare defaults were skipped, as the chart asks for values: {message}"));
+        matrix.notes.push(format!("{place}: the bare defaults were skipped, as the chart asks for values: {message}"));
         Ok(())
     }
 }
