@@ -1,6 +1,5 @@
 use super::support::accounts::account_site;
 use super::support::timeline::{Absence, absence, is_deleted_on_success};
-use crate::base::value::ValueExt;
 use crate::kube::manifest::{Manifest, Workload};
 use crate::kube::rbac::Binding;
 use crate::kube::references::Reference;
