@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use super::gate::{Compared, Comparison, Difference, State, orphan_finding, orphans, snapshot_file};
-use super::{Context, Subject, each_chart};
+use super::{Context, Rendering, each_chart};
+use crate::app;
+use crate::app::failures;
 use crate::base::error::Result;
 use crate::base::{paths, yaml};
 use crate::contract::Contract;
@@ -38,11 +40,11 @@ pub struct Accepted {
 pub fn update(context: &Context, paths: &[PathBuf], choice: &Choice) -> Result<(Vec<Accepted>, Outcome)> {
     let targets = context.targets(paths)?;
     let all = Mutex::new(BTreeMap::new());
-    let work = |subject: &Subject, outcome: &mut Outcome| {
-        let matrix = subject.render_matrix()?;
+    let work = |rendering: &Rendering, outcome: &mut Outcome| {
+        let matrix = rendering.render_matrix()?;
         matrix.record(outcome);
         let mut judged = Outcome::default();
-        subject.conclude(subject.judge(&matrix.renders)?, &mut judged);
+        rendering.loaded.conclude(app::judge(rendering, &matrix.renders)?, &mut judged);
         let is_declared = |name: &String| matrix.renders.iter().any(|r| !r.case.is_derived() && r.case.name == *name);
         let is_failure =
             |finding: &Finding| finding.rule == render_failure::RULE.id && finding.cases.iter().any(is_declared);
@@ -50,12 +52,12 @@ pub fn update(context: &Context, paths: &[PathBuf], choice: &Choice) -> Result<(
         outcome.findings.extend(failures);
         let errors = others.iter().filter(|finding| finding.severity == Severity::Error).count();
         if errors > 0 {
-            let (chart, errors) = (&subject.chart.shown, counted(errors, "error"));
+            let (chart, errors) = (&rendering.loaded.chart.shown, counted(errors, "error"));
             outcome
                 .notes
                 .push(format!("{chart}: `check` still fails with {errors}: a snapshot accepts no rule's finding"));
         }
-        let accepted = accept(subject, &matrix.renders, choice)?;
+        let accepted = accept(rendering, &matrix.renders, choice)?;
         all.lock().unwrap_or_else(PoisonError::into_inner).insert(accepted.file.clone(), accepted);
         Ok(())
     };
@@ -80,14 +82,14 @@ pub fn update(context: &Context, paths: &[PathBuf], choice: &Choice) -> Result<(
 }
 
 /// Writes the snapshot of one chart from its matrix.
-pub fn accept(subject: &Subject, matrix: &[Render], choice: &Choice) -> Result<Accepted> {
-    let file = snapshot_file(subject.context, &subject.target)?;
+pub fn accept(rendering: &Rendering, matrix: &[Render], choice: &Choice) -> Result<Accepted> {
+    let file = snapshot_file(rendering.loaded.context, &rendering.loaded.target)?;
     let bytes = store::read_bytes(&file)?;
     let old = match bytes.as_deref().map(Snapshot::parse).transpose() {
-        Err(Unreadable::Damaged(_)) if needs_nothing_stored(subject, matrix, choice) => None,
+        Err(Unreadable::Damaged(_)) if needs_nothing_stored(rendering, matrix, choice) => None,
         parsed => parsed.map_err(|unreadable| unreadable.in_file(&file))?,
     };
-    let mut comparison = Comparison::of_all_cases(subject, matrix, old.as_ref())?;
+    let mut comparison = Comparison::of_all_cases(rendering, matrix, old.as_ref())?;
     let matched =
         choice.cases.iter().filter(|name| comparison.cases.iter().any(|case| is_named(case, name))).cloned().collect();
     let is_chosen = |case: &Compared| choice.cases.is_empty() || choice.cases.iter().any(|name| is_named(case, name));
@@ -103,10 +105,10 @@ pub fn accept(subject: &Subject, matrix: &[Render], choice: &Choice) -> Result<A
     cases.sort_by_key(|(case, _)| case.cell.placement.release != matrix[0].case.placement.release);
     let recorded = |(case, contract): (&Compared, _)| Recorded {
         cell: case.cell.clone(),
-        files: files_of(subject, case),
+        files: files_of(rendering, case),
         contract,
     };
-    let new = Snapshot::of(origin(subject), cases.into_iter().map(recorded).collect());
+    let new = Snapshot::of(origin(rendering), cases.into_iter().map(recorded).collect());
 
     let mut summary = match new {
         Some(new) => write(&file, new, old.as_ref(), bytes.as_deref())?,
@@ -123,12 +125,12 @@ pub fn accept(subject: &Subject, matrix: &[Render], choice: &Choice) -> Result<A
 }
 
 /// Only then may a damaged snapshot, such as one with a merge conflict, be written anew.
-fn needs_nothing_stored(subject: &Subject, matrix: &[Render], choice: &Choice) -> bool {
+fn needs_nothing_stored(rendering: &Rendering, matrix: &[Render], choice: &Choice) -> bool {
     let has_contract = |render: &Render| {
         render.result.is_ok()
             || render.case.is_derived()
             || render.case.must_fail.is_some()
-            || subject.may_skip(render, matrix)
+            || failures::may_skip(rendering.loaded, render, matrix)
     };
     choice.cases.is_empty() && choice.review.is_none() && matrix.iter().all(has_contract)
 }
@@ -152,16 +154,17 @@ fn contract_to_store(case: &Compared, refused: &BTreeSet<&String>) -> Option<Con
     (case.state == State::Rendered && case.is_current).then(|| case.new.clone())
 }
 
-fn origin(subject: &Subject) -> Origin {
-    let path = subject.target.path.strip_prefix(&subject.context.config.root).ok().map(paths::slashed);
-    Origin { chart: subject.chart.name.clone(), path, helm_major: subject.context.helm.major }
+fn origin(rendering: &Rendering) -> Origin {
+    let path =
+        rendering.loaded.target.path.strip_prefix(&rendering.loaded.context.config.root).ok().map(paths::slashed);
+    Origin { chart: rendering.loaded.chart.name.clone(), path, helm_major: rendering.loaded.context.helm.major }
 }
 
-fn files_of(subject: &Subject, case: &Compared) -> Vec<String> {
+fn files_of(rendering: &Rendering, case: &Compared) -> Vec<String> {
     let declared = case.render.iter().filter(|render| !render.case.is_derived());
     let file = |source: &ValuesSource| {
         let ValuesSource::File { path, .. } = source else { return None };
-        let near = [&subject.target.path, &subject.context.config.root]
+        let near = [&rendering.loaded.target.path, &rendering.loaded.context.config.root]
             .into_iter()
             .find_map(|folder| path.strip_prefix(folder).ok());
         Some(paths::slashed(near.or(path.file_name().map(Path::new))?))

@@ -9,7 +9,8 @@ use itertools::Itertools;
 
 use super::accept::accept;
 use super::gate::snapshot_file;
-use super::{Choice, Context, Subject, Target, each_chart};
+use super::{Choice, Context, Rendering, Target, each_chart};
+use crate::app;
 use crate::app::config::{self, BASELINE_FILE, Baseline, SCHEMA_FILE, Unchecked};
 use crate::base::error::{Error, InFile, Result};
 use crate::base::{paths, secrets};
@@ -50,7 +51,7 @@ pub fn init(
     let targets = context.targets(paths)?;
     let tally = Mutex::new(Tally::default());
     let mut outcome =
-        each_chart(&context, "init", &targets, |_| None, |subject, outcome| adopt(subject, outcome, &tally))?;
+        each_chart(&context, "init", &targets, |_| None, |rendering, outcome| adopt(rendering, outcome, &tally))?;
     let tally = tally.into_inner().unwrap_or_else(PoisonError::into_inner);
     if tally.created + tally.kept == 0 {
         return Ok(Adopted { files: Vec::new(), outcome });
@@ -117,22 +118,25 @@ fn start_config(context: &mut Context, paths: &[PathBuf], file: &Path, notes: &m
     config.snapshots_folder().map(drop)
 }
 
-fn adopt(subject: &Subject, outcome: &mut Outcome, tally: &Mutex<Tally>) -> Result<()> {
-    let matrix = subject.render_matrix()?;
+fn adopt(rendering: &Rendering, outcome: &mut Outcome, tally: &Mutex<Tally>) -> Result<()> {
+    let matrix = rendering.render_matrix()?;
     matrix.record(outcome);
-    subject.conclude(subject.judge(&matrix.renders)?, outcome);
-    let file = snapshot_file(subject.context, &subject.target)?;
+    rendering.loaded.conclude(app::judge(rendering, &matrix.renders)?, outcome);
+    let file = snapshot_file(rendering.loaded.context, &rendering.loaded.target)?;
     let was_there = store::read_bytes(&file)?.map(|bytes| Snapshot::parse(&bytes));
     let was_there = was_there.transpose().map_err(|unreadable| unreadable.in_file(&file))?.is_some();
     if !was_there {
-        accept(subject, &matrix.renders, &Choice::default())?;
+        accept(rendering, &matrix.renders, &Choice::default())?;
     }
     let tally = &mut *tally.lock().unwrap_or_else(PoisonError::into_inner);
-    let flags = subject.context.config.settings.set.iter();
-    tally.secret_flags.extend(flags.filter(|flag| subject.redact(flag) != **flag).cloned());
+    let flags = rendering.loaded.context.config.settings.set.iter();
+    tally.secret_flags.extend(flags.filter(|flag| rendering.secrets.redact(flag) != **flag).cloned());
     if !file.exists() {
         let cause = outcome.findings.first().map_or("", |finding| &finding.message);
-        return Err(Error::in_file(&subject.target.shown, format!("no case renders, so it has no snapshot: {cause}")));
+        return Err(Error::in_file(
+            &rendering.loaded.target.shown,
+            format!("no case renders, so it has no snapshot: {cause}"),
+        ));
     }
     *(if was_there { &mut tally.kept } else { &mut tally.created }) += 1;
     Ok(())

@@ -3,21 +3,21 @@
 use std::cmp::Ordering;
 use std::sync::{Mutex, PoisonError};
 
-use super::{Context, Subject, Target, selection};
+use super::{Context, LoadedChart, Rendering, Target, selection};
 use crate::app::config::BASELINE_FILE;
 use crate::base::error::Result;
 use crate::base::value::digest;
 use crate::report::{ChartSummary, Outcome, Shard};
 use crate::rules::{RULE_SET, policy};
 
-/// `inputs` gives whatever `work` reads besides the subject, such as a snapshot, or None if its result must not be cached.
+/// `inputs` gives whatever `work` reads besides the chart, such as a snapshot, or None if its result must not be cached.
 /// An error in one chart is recorded in the outcome, and the others go on.
 pub fn each_chart(
     context: &Context,
     command: &str,
     targets: &[Target],
     inputs: impl Fn(&Target) -> Option<Vec<u8>> + Sync,
-    work: impl Fn(&Subject, &mut Outcome) -> Result<()> + Sync,
+    work: impl Fn(&Rendering, &mut Outcome) -> Result<()> + Sync,
 ) -> Result<Outcome> {
     let mut outcome = Outcome::new(command, context.options.fail_on);
     let mut chosen = context.changed(targets)?;
@@ -106,35 +106,43 @@ fn one_chart(
     command: &str,
     target: &Target,
     inputs: impl Fn(&Target) -> Option<Vec<u8>>,
-    work: impl Fn(&Subject, &mut Outcome) -> Result<()>,
+    work: impl Fn(&Rendering, &mut Outcome) -> Result<()>,
 ) -> Outcome {
     let mut outcome = Outcome::new(command, context.options.fail_on);
-    let subject = match Subject::open(context, target) {
-        Ok(subject) => subject,
+    let loaded = match LoadedChart::open(context, target) {
+        Ok(loaded) => loaded,
         Err(error) => return Outcome { errors: vec![error.to_string()], ..outcome },
     };
-    if subject.chart.is_library {
+    if loaded.chart.is_library {
         outcome.notes.push(format!("{}: passed over, as a library chart renders nothing by itself", target.shown));
         return outcome;
     }
-    let key = subject
-        .digest()
+    let key = cache_key(&loaded)
         .zip(inputs(target))
-        .map(|(subject, inputs)| digest([command.as_bytes(), subject.as_bytes(), &inputs]));
+        .map(|(chart, inputs)| digest([command.as_bytes(), chart.as_bytes(), &inputs]));
     if let Some(known) = key.as_ref().and_then(|key| context.cache.get(key)) {
         return known;
     }
-    if let Err(error) = work(&subject, &mut outcome) {
-        outcome.errors.push(subject.redact(&error.to_string()));
+    let rendering = Rendering::of(&loaded);
+    if let Err(error) = work(&rendering, &mut outcome) {
+        outcome.errors.push(rendering.secrets.redact(&error.to_string()));
     }
-    subject.account(&mut outcome);
+    rendering.record(&mut outcome);
     outcome.charts.push(ChartSummary {
-        name: subject.chart.name.clone(),
+        name: rendering.loaded.chart.name.clone(),
         path: target.shown.clone(),
         cases: outcome.cases,
     });
-    if let Some(key) = key.filter(|_| outcome.errors.is_empty() && subject.is_repeatable()) {
+    if let Some(key) = key.filter(|_| outcome.errors.is_empty() && rendering.is_repeatable()) {
         context.cache.put(&key, &outcome);
     }
     outcome
+}
+
+/// Stands for everything that decides this chart's result. None if a program of the user's has a say.
+fn cache_key(loaded: &LoadedChart) -> Option<String> {
+    let LoadedChart { context: Context { helm, config, options, .. }, settings, target, notes, .. } = loaded;
+    let values: Vec<_> = itertools::Itertools::dedup(loaded.cases.iter().map(|case| &case.values)).collect();
+    let inputs = format!("{:?}", (settings, options, values, &config.file, &config.baseline, &target.key, notes));
+    settings.post_renderer.is_empty().then(|| digest([&helm.version, &loaded.chart.digest(), &inputs]))
 }

@@ -2,18 +2,19 @@
 
 use itertools::Itertools;
 
-use super::Subject;
+use super::Rendering;
+use crate::app;
 use crate::base::error::Result;
 use crate::base::value::values_path_text;
 use crate::report::{BranchCount, BranchCoverage, ChartCoverage, FileCoverage, Outcome};
 use crate::rules::source::unused_value;
 
 /// The coverage of one chart, with the findings of the rules about its values.
-pub fn coverage(subject: &Subject, outcome: &mut Outcome) -> Result<()> {
-    let (matrix, sources) = (subject.render_traced_matrix()?, subject.sources());
+pub fn coverage(rendering: &Rendering, outcome: &mut Outcome) -> Result<()> {
+    let (matrix, sources) = (rendering.render_traced_matrix()?, rendering.loaded.sources());
     matrix.record(outcome);
     if let Some(file) = sources.library.files.iter().find(|file| !file.parses) {
-        let file = subject.place(&file.name, None).file.unwrap_or_default();
+        let file = rendering.loaded.place(&file.name, None).file.unwrap_or_default();
         return Err(crate::base::error::Error::in_file(
             file,
             "does not parse, so no branch can be observed; `chartgate lint` says why",
@@ -31,26 +32,26 @@ pub fn coverage(subject: &Subject, outcome: &mut Outcome) -> Result<()> {
             reached_by: matrix
                 .reached_by
                 .get(&number)
-                .map(|position| subject.redact(&matrix.renders[*position].case.name)),
+                .map(|position| rendering.secrets.redact(&matrix.renders[*position].case.name)),
         });
         let details = details.sorted_by_key(|branch| branch.line).collect_vec();
         FileCoverage {
-            file: subject.place(&file.name, None).file.unwrap_or_default(),
+            file: rendering.loaded.place(&file.name, None).file.unwrap_or_default(),
             branches: BranchCount {
                 total: details.len(),
                 covered: details.iter().filter(|branch| branch.reached_by.is_some()).count(),
             },
             details,
-            source: subject.redact(&crate::base::secrets::shown_lines(&file.text).join("\n")),
+            source: rendering.secrets.redact(&crate::base::secrets::shown_lines(&file.text).join("\n")),
         }
     });
     let files = files.sorted_by(|a, b| a.file.cmp(&b.file)).collect_vec();
     outcome.coverage.push(ChartCoverage {
-        chart: subject.chart.shown.clone(),
+        chart: rendering.loaded.chart.shown.clone(),
         branches: files.iter().map(|file| file.branches).sum(),
         files,
         unused_values: unused_value::paths(sources).iter().map(|path| values_path_text(path)).collect(),
     });
-    subject.conclude(subject.judge_source(), outcome);
+    rendering.loaded.conclude(app::judge_source(rendering), outcome);
     Ok(())
 }

@@ -7,11 +7,13 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Subject;
+use super::Rendering;
+use crate::app;
+use crate::app::failures;
 use crate::base::error::Result;
 use crate::kube::manifest::Manifest;
 use crate::render::{Case, CaseKind, FailureKind, Override, Render};
-use crate::rules::{self, Check, Fault, Finding, Rule, Severity, Site};
+use crate::rules::{self, Check, Fault, Finding, Occurrence, Rule, Severity, Site};
 
 /// A rule's id, the template, the object's kind and the fault's cause.
 type Key = (&'static str, String, String, String);
@@ -23,6 +25,7 @@ struct Cause {
     fault: Fault,
     render: Render,
     shown_by: Vec<usize>,
+    occurrences: Vec<Occurrence>,
 }
 
 fn key((rule, fault): &Seen) -> Key {
@@ -46,170 +49,184 @@ fn object_faults(object: &Manifest) -> Vec<Seen> {
     seen
 }
 
-impl Subject<'_> {
-    /// The findings of all the rules that need no baseline.
-    pub fn judge(&self, renders: &[Render]) -> Result<Vec<Finding>> {
-        let mut causes: BTreeMap<Key, Cause> = BTreeMap::new();
-        for (index, faults) in self.faults(renders, renders).into_iter().enumerate() {
-            for seen in faults {
-                let (key, (rule, fault), render) = (key(&seen), seen, &renders[index]);
-                let rank = |fault: &Fault, render: &Render| (fault.severity, render.case.overrides.len());
-                match causes.get_mut(&key) {
-                    Some(known) if rank(&fault, render) >= rank(&known.fault, &known.render) => {
-                        known.shown_by.push(index)
-                    }
-                    Some(known) => {
-                        (known.fault, known.render) = (fault, render.clone());
-                        known.shown_by.push(index);
-                    }
-                    None => {
-                        drop(causes.insert(key, Cause { rule, fault, render: render.clone(), shown_by: vec![index] }))
-                    }
-                }
-            }
-        }
-        self.shrink(&mut causes, renders)?;
-        let confirmed = self.confirm(causes, renders)?;
-        let findings = confirmed.into_par_iter().map(|cause| {
-            let others = cause.shown_by.iter().dedup().map(|index| &renders[*index]);
-            let text = cause.fault.cause.clone();
-            (self.finding(cause.rule, cause.fault, &[&cause.render].into_iter().chain(others).collect_vec()), text)
-        });
-        Ok([merge_by_place(findings.collect()), self.needs_without_workload(renders), self.judge_source()].concat())
-    }
-
-    /// The findings of the rules that need no render.
-    pub(super) fn judge_source(&self) -> Vec<Finding> {
-        // What a template that does not parse reads is unknown.
-        if !self.sources().library.parses() {
-            return Vec::new();
-        }
-        let mut findings = Vec::new();
-        for rule in rules::all() {
-            if let Check::Source(check) = rule.check {
-                let mut faults = Vec::new();
-                check(self.sources(), &mut faults);
-                findings.extend(faults.into_iter().map(|fault| self.finding(rule, fault, &[])));
-            }
-        }
-        findings.into_iter().unique_by(|finding| finding.fingerprint.clone()).collect()
-    }
-
-    /// For each of `renders`. `all` is the whole matrix.
-    fn faults(&self, renders: &[Render], all: &[Render]) -> Vec<Vec<Seen>> {
-        // A derived case that changes no object has nothing new to show.
-        let mut distinct = FxHashSet::default();
-        let is_new = |render: &Render| match &render.result {
-            Ok(objects) => {
-                distinct.insert((render.case.placement.clone(), objects.iter().map(address).collect_vec()))
-                    || !render.case.is_derived()
-            }
-            Err(_) => true,
-        };
-        let is_judged: Vec<bool> =
-            if std::ptr::eq(renders, all) { renders.iter().map(is_new).collect() } else { vec![true; renders.len()] };
-        let objects = renders
-            .iter()
-            .flat_map(|render| render.result.iter().flatten())
-            .unique_by(|object| address(object))
-            .collect_vec();
-        let of_object: FxHashMap<usize, Vec<Seen>> =
-            objects.par_iter().map(|object| (address(object), object_faults(object))).collect();
-
-        let of_render = |render: &Render| {
-            let mut seen: Vec<Seen> = self.failure_fault(render, all).into_iter().collect();
-            let Some(release) = self.release(render).filter(|_| render.case.must_fail.is_none()) else { return seen };
-            seen.extend(release.objects.iter().flat_map(|object| &of_object[&address(object)]).cloned());
-            let mut faults = Vec::new();
-            for rule in rules::all() {
-                if let Check::Release(check) = rule.check {
-                    check(&release, &mut faults);
-                    seen.extend(faults.drain(..).map(|fault| (rule, fault)));
-                }
-            }
-            seen.retain(|(_, fault)| !fault.is_explorations_own(&render.case));
-            seen
-        };
-        let judged = |(render, is_judged): (&Render, bool)| {
-            let mut seen =
-                if is_judged && render.case.kind != CaseKind::Guessed { of_render(render) } else { Vec::new() };
-            if !seen.is_empty() && self.sets_undocumented_key(&render.case) {
-                seen.iter_mut().for_each(|(_, fault)| fault.severity = fault.severity.max(Severity::Warning));
-            }
-            seen
-        };
-        renders.par_iter().zip(is_judged).map(judged).collect()
-    }
-
-    /// Nothing tells a user of a key that only the templates mention, so what it breaks is no error.
-    fn sets_undocumented_key(&self, case: &Case) -> bool {
-        let is_usual = |path: &[String]| path.last().is_some_and(|key| key.ends_with("Override"));
-        case.overrides.iter().filter_map(Override::path).any(|path| !is_usual(path) && !self.sources().documents(path))
-    }
-
-    /// Drops one override at a time for as long as the fault stays. All causes take each step together.
-    fn shrink(&self, causes: &mut BTreeMap<Key, Cause>, all: &[Render]) -> Result<()> {
-        let mut open: Vec<(&Key, &mut Cause)> = causes.iter_mut().collect();
-        loop {
-            open.retain(|(_, cause)| cause.render.case.overrides.len() > 1);
-            let smaller = |cause: &Cause| {
-                let case = cause.render.case.clone();
-                let subsets = case.overrides.clone().into_iter().combinations(case.overrides.len() - 1);
-                subsets.map(move |overrides| case.derive(overrides, case.kind))
-            };
-            let cases = open.iter().flat_map(|(_, cause)| smaller(cause)).unique().collect_vec();
-            if cases.is_empty() {
-                return Ok(());
-            }
-            let renders = self.render(&cases)?;
-            let tried: FxHashMap<&str, (&Render, Vec<Seen>)> = renders
-                .iter()
-                .zip(self.faults(&renders, all))
-                .map(|(render, faults)| (render.case.name.as_str(), (render, faults)))
-                .collect();
-            open.retain_mut(|(wanted, cause)| {
-                let kept = smaller(cause).find_map(|case| {
-                    let (render, faults) = tried.get(case.name.as_str())?;
-                    let seen =
-                        faults.iter().find(|seen| key(seen) == **wanted && seen.1.severity <= cause.fault.severity)?;
-                    Some(((*render).clone(), seen.1.clone()))
-                });
-                kept.map(|(render, fault)| (cause.render, cause.fault) = (render, fault)).is_some()
+/// The findings of all the rules that need no baseline.
+pub fn judge(rendering: &Rendering, renders: &[Render]) -> Result<Vec<Finding>> {
+    let mut causes: BTreeMap<Key, Cause> = BTreeMap::new();
+    for (index, faults) in faults_of(rendering, renders, renders).into_iter().enumerate() {
+        for seen in faults {
+            let (key, (rule, fault), render) = (key(&seen), seen, &renders[index]);
+            let rank = |fault: &Fault, render: &Render| (fault.severity, render.case.overrides.len());
+            let occurrence = super::findings::occurrence(rendering, rule, &fault, Some(&render.case));
+            let is_renamed = render.case.placement.release != renders[0].case.placement.release
+                || occurrence.object.as_ref().is_some_and(|object| render.case.has_invented_part(object));
+            let known = causes.entry(key).or_insert_with(|| Cause {
+                rule,
+                fault: fault.clone(),
+                render: render.clone(),
+                shown_by: Vec::new(),
+                occurrences: Vec::new(),
             });
+            if rank(&fault, render) < rank(&known.fault, &known.render) {
+                (known.fault, known.render) = (fault, render.clone());
+            }
+            known.shown_by.push(index);
+            known.occurrences.extend((!is_renamed).then_some(occurrence));
         }
     }
+    shrink(rendering, &mut causes, renders)?;
+    let confirmed = confirm(rendering, causes, renders)?;
+    let findings = confirmed.into_par_iter().map(|cause| {
+        let others = cause.shown_by.iter().dedup().map(|index| &renders[*index]);
+        let text = cause.fault.cause.clone();
+        let renders = [&cause.render].into_iter().chain(others).collect_vec();
+        let mut finding = super::finding(rendering, cause.rule, cause.fault, &renders);
+        if !cause.occurrences.is_empty() {
+            finding.occurrences = Occurrence::distinct(cause.occurrences);
+        }
+        (finding, text)
+    });
+    Ok([
+        merge_by_place(findings.collect()),
+        super::needs::needs_without_workload(rendering, renders),
+        judge_source(rendering),
+    ]
+    .concat())
+}
 
-    /// Keeps the causes that a plain `helm template` of the untouched chart shows too.
-    fn confirm(&self, causes: BTreeMap<Key, Cause>, all: &[Render]) -> Result<Vec<Cause>> {
-        let renderer = self.renderer()?;
-        let cases = causes.values().map(|cause| &cause.render.case).unique().collect_vec();
-        let renders: Vec<Render> =
-            cases.par_iter().with_max_len(1).map(|case| renderer.render_untouched(case)).collect();
-        let shown: FxHashMap<_, _> =
-            cases.iter().copied().cloned().zip(renders.iter().zip(self.faults(&renders, all))).collect();
-        let confirmed = causes.into_par_iter().filter_map(|(wanted, mut cause)| {
-            let (render, faults) = &shown[&cause.render.case];
-            // A random name can be part of a cause.
-            let is_same = |found: Key| {
-                found == wanted || (renderer.has_random_output() && (found.0, &found.1) == (wanted.0, &wanted.1))
-            };
-            let is_unanswered = render.result.as_ref().is_err_and(|failure| failure.kind == FailureKind::Aborted);
-            let Some((_, fault)) = faults.iter().find(|seen| is_same(key(seen))) else {
-                return is_unanswered.then_some(cause);
-            };
-            if let Err(failure) = &render.result {
-                cause.fault = fault.clone();
-                let template = failure.template.as_ref().filter(|_| failure.kind == FailureKind::InvalidYaml);
-                if let Some((template, (document, line))) =
-                    template.and_then(|name| Some((name, renderer.invalid_document(&render.case, name)?)))
-                {
-                    cause.fault.site = Site::Printed { template: template.clone(), document, line };
-                }
-            }
-            Some(cause)
-        });
-        Ok(confirmed.collect())
+/// The findings of the rules that need no render.
+pub fn judge_source(rendering: &Rendering) -> Vec<Finding> {
+    // What a template that does not parse reads is unknown.
+    if !rendering.loaded.sources().library.parses() {
+        return Vec::new();
     }
+    let mut findings = Vec::new();
+    for rule in rules::all() {
+        if let Check::Source(check) = rule.check {
+            let mut faults = Vec::new();
+            check(rendering.loaded.sources(), &mut faults);
+            findings.extend(faults.into_iter().map(|fault| app::finding(rendering, rule, fault, &[])));
+        }
+    }
+    findings.into_iter().unique_by(|finding| finding.fingerprint.clone()).collect()
+}
+
+/// For each of `renders`. `all` is the whole matrix.
+fn faults_of(rendering: &Rendering, renders: &[Render], all: &[Render]) -> Vec<Vec<Seen>> {
+    // A derived case that changes no object has nothing new to show.
+    let mut distinct = FxHashSet::default();
+    let is_new = |render: &Render| match &render.result {
+        Ok(objects) => {
+            distinct.insert((render.case.placement.clone(), objects.iter().map(address).collect_vec()))
+                || !render.case.is_derived()
+        }
+        Err(_) => true,
+    };
+    let is_judged: Vec<bool> =
+        if std::ptr::eq(renders, all) { renders.iter().map(is_new).collect() } else { vec![true; renders.len()] };
+    let objects = renders
+        .iter()
+        .flat_map(|render| render.result.iter().flatten())
+        .unique_by(|object| address(object))
+        .collect_vec();
+    let of_object: FxHashMap<usize, Vec<Seen>> =
+        objects.par_iter().map(|object| (address(object), object_faults(object))).collect();
+
+    let of_render = |render: &Render| {
+        let mut seen: Vec<Seen> = failures::failure_fault(rendering.loaded, render, all).into_iter().collect();
+        let Some(release) = rendering.loaded.release(render).filter(|_| render.case.must_fail.is_none()) else {
+            return seen;
+        };
+        seen.extend(release.objects.iter().flat_map(|object| &of_object[&address(object)]).cloned());
+        let mut faults = Vec::new();
+        for rule in rules::all() {
+            if let Check::Release(check) = rule.check {
+                check(&release, &mut faults);
+                seen.extend(faults.drain(..).map(|fault| (rule, fault)));
+            }
+        }
+        seen.retain(|(_, fault)| !fault.is_explorations_own(&render.case));
+        seen
+    };
+    let judged = |(render, is_judged): (&Render, bool)| {
+        let mut seen = if is_judged && render.case.kind != CaseKind::Guessed { of_render(render) } else { Vec::new() };
+        if !seen.is_empty() && sets_undocumented_key(rendering, &render.case) {
+            seen.iter_mut().for_each(|(_, fault)| fault.severity = fault.severity.max(Severity::Warning));
+        }
+        seen
+    };
+    renders.par_iter().zip(is_judged).map(judged).collect()
+}
+
+/// Nothing tells a user of a key that only the templates mention, so what it breaks is no error.
+fn sets_undocumented_key(rendering: &Rendering, case: &Case) -> bool {
+    let is_usual = |path: &[String]| path.last().is_some_and(|key| key.ends_with("Override"));
+    case.overrides
+        .iter()
+        .filter_map(Override::path)
+        .any(|path| !is_usual(path) && !rendering.loaded.sources().documents(path))
+}
+
+/// Drops one override at a time for as long as the fault stays. All causes take each step together.
+fn shrink(rendering: &Rendering, causes: &mut BTreeMap<Key, Cause>, all: &[Render]) -> Result<()> {
+    let mut open: Vec<(&Key, &mut Cause)> = causes.iter_mut().collect();
+    loop {
+        open.retain(|(_, cause)| cause.render.case.overrides.len() > 1);
+        let smaller = |cause: &Cause| {
+            let case = cause.render.case.clone();
+            let subsets = case.overrides.clone().into_iter().combinations(case.overrides.len() - 1);
+            subsets.map(move |overrides| case.derive(overrides, case.kind))
+        };
+        let cases = open.iter().flat_map(|(_, cause)| smaller(cause)).unique().collect_vec();
+        if cases.is_empty() {
+            return Ok(());
+        }
+        let renders = rendering.render(&cases)?;
+        let tried: FxHashMap<&str, (&Render, Vec<Seen>)> = renders
+            .iter()
+            .zip(faults_of(rendering, &renders, all))
+            .map(|(render, faults)| (render.case.name.as_str(), (render, faults)))
+            .collect();
+        open.retain_mut(|(wanted, cause)| {
+            let kept = smaller(cause).find_map(|case| {
+                let (render, faults) = tried.get(case.name.as_str())?;
+                let seen =
+                    faults.iter().find(|seen| key(seen) == **wanted && seen.1.severity <= cause.fault.severity)?;
+                Some(((*render).clone(), seen.1.clone()))
+            });
+            kept.map(|(render, fault)| (cause.render, cause.fault) = (render, fault)).is_some()
+        });
+    }
+}
+
+/// Keeps the causes that a plain `helm template` of the untouched chart shows too.
+fn confirm(rendering: &Rendering, causes: BTreeMap<Key, Cause>, all: &[Render]) -> Result<Vec<Cause>> {
+    let renderer = rendering.renderer()?;
+    let cases = causes.values().map(|cause| &cause.render.case).unique().collect_vec();
+    let renders: Vec<Render> = cases.par_iter().with_max_len(1).map(|case| renderer.render_untouched(case)).collect();
+    let shown: FxHashMap<_, _> =
+        cases.iter().copied().cloned().zip(renders.iter().zip(faults_of(rendering, &renders, all))).collect();
+    let confirmed = causes.into_par_iter().filter_map(|(wanted, mut cause)| {
+        let (render, faults) = &shown[&cause.render.case];
+        // A random name can be part of a cause.
+        let is_same = |found: Key| {
+            found == wanted || (renderer.has_random_output() && (found.0, &found.1) == (wanted.0, &wanted.1))
+        };
+        let is_unanswered = render.result.as_ref().is_err_and(|failure| failure.kind == FailureKind::Aborted);
+        let Some((_, fault)) = faults.iter().find(|seen| is_same(key(seen))) else {
+            return is_unanswered.then_some(cause);
+        };
+        if let Err(failure) = &render.result {
+            cause.fault = fault.clone();
+            let template = failure.template.as_ref().filter(|_| failure.kind == FailureKind::InvalidYaml);
+            if let Some((template, (document, line))) =
+                template.and_then(|name| Some((name, renderer.invalid_document(&render.case, name)?)))
+            {
+                cause.fault.site = Site::Printed { template: template.clone(), document, line };
+            }
+        }
+        Some(cause)
+    });
+    Ok(confirmed.collect())
 }
 
 /// A helper's fault shows in every template that includes it, and is still one finding.
@@ -223,5 +240,13 @@ fn merge_by_place(mut findings: Vec<(Finding, String)>) -> Vec<Finding> {
             cause.clone(),
         )
     };
-    findings.into_iter().unique_by(place).map(|(finding, _)| finding).collect()
+    let (mut merged, mut positions) = (Vec::<Finding>::new(), FxHashMap::default());
+    for found in findings {
+        let position = *positions.entry(place(&found)).or_insert(merged.len());
+        match merged.get_mut(position) {
+            Some(first) => first.occurrences.extend(found.0.occurrences),
+            None => merged.push(found.0),
+        }
+    }
+    merged
 }

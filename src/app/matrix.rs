@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::Subject;
+use super::Rendering;
+use crate::app::failures;
 use crate::base::error::{Error, Result};
 use crate::explore;
 use crate::render::{Case, CaseKind, OTHER_NAMESPACE, Render};
@@ -28,19 +29,19 @@ impl Matrix {
     }
 }
 
-impl Subject<'_> {
+impl Rendering<'_> {
     /// An error if there is nothing to judge, because the chart needs values that nobody gave.
     pub fn render_matrix(&self) -> Result<Matrix> {
-        if self.settings.explore != Some(false) {
+        if self.loaded.settings.explore != Some(false) {
             return self.render_traced_matrix();
         }
-        self.finish(Matrix { renders: self.render(&self.declared_cases()?)?, ..Matrix::default() })
+        self.finish(Matrix { renders: self.render(&self.loaded.cases)?, ..Matrix::default() })
     }
 
     /// Also sees which branches the cases reach.
     pub fn render_traced_matrix(&self) -> Result<Matrix> {
         let renderer = self.renderer()?;
-        let (declared, trusted_batch) = (self.declared_cases()?, renderer.trusts_batch());
+        let (declared, trusted_batch) = (self.loaded.cases.clone(), renderer.trusts_batch());
         let (mut matrix, mut traced) = (Matrix::default(), 0);
         let mut trace = |cases: &[Case]| {
             let results = renderer.trace(cases)?;
@@ -66,12 +67,12 @@ impl Subject<'_> {
             start(|render| render.case.kind == CaseKind::Defaults).cloned(),
             start(|render| render.case.kind == CaseKind::Declared && render.result.is_ok()).cloned(),
         ];
-        for start in starts.iter().flatten().filter(|_| self.settings.explore != Some(false)) {
-            let budget = self.settings.budget.unwrap_or(explore::DEFAULT_BUDGET);
+        for start in starts.iter().flatten().filter(|_| self.loaded.settings.explore != Some(false)) {
+            let budget = self.loaded.settings.budget.unwrap_or(explore::DEFAULT_BUDGET);
             let reached = reached.iter().flatten().copied().collect();
-            let exploration = explore::explore(self.sources(), start, reached, budget, &mut trace)?;
+            let exploration = explore::explore(self.loaded.sources(), start, reached, budget, &mut trace)?;
             if exploration.left_out > 0 {
-                let (chart, count) = (&self.chart.shown, exploration.left_out);
+                let (chart, count) = (&self.loaded.chart.shown, exploration.left_out);
                 matrix.notes.push(format!("{chart}: {count} derived cases, the combinations of most values, were left out; raise `budget` or --budget from {budget} to try them"));
             }
             let has_rendered = exploration.renders.iter().chain([start]).any(|render| render.result.is_ok());
@@ -94,25 +95,17 @@ impl Subject<'_> {
         Ok(matrix)
     }
 
-    /// Defaults that stop at a `required` are the chart's way to ask for values, unless the user has just given some.
-    pub(super) fn may_skip(&self, render: &Render, renders: &[Render]) -> bool {
-        let has_other = || renders.iter().any(|other| other.case.kind == CaseKind::Declared && other.result.is_ok());
-        render.case.kind == CaseKind::Defaults
-            && render.result.as_ref().is_err_and(|failure| failure.is_charts_answer())
-            && (self.context.options.values.is_empty() || has_other())
-    }
-
     fn explain_skipped_defaults(&self, matrix: &mut Matrix) -> Result<()> {
-        let skipped = |render: &&Render| self.may_skip(render, &matrix.renders);
+        let skipped = |render: &&Render| failures::may_skip(self.loaded, render, &matrix.renders);
         let Some(Err(failure)) = matrix.renders.iter().find(skipped).map(|render| &render.result) else {
             return Ok(());
         };
-        let place = self.place(failure.template.as_deref().unwrap_or(""), failure.line);
+        let place = self.loaded.place(failure.template.as_deref().unwrap_or(""), failure.line);
         let place = match (place.file, place.line) {
             (Some(file), Some(line)) => format!("{file}:{line}"),
-            (file, _) => file.unwrap_or_else(|| self.chart.shown.clone()),
+            (file, _) => file.unwrap_or_else(|| self.loaded.chart.shown.clone()),
         };
-        let message = self.redact(&failure.message);
+        let message = self.secrets.redact(&failure.message);
         if matrix.renders.iter().all(|render| {
             skipped(&render)
                 || (render.result.is_err() && (render.case.is_derived() || render.case.must_fail.is_some()))
@@ -120,7 +113,7 @@ impl Subject<'_> {
             return Err(Error::new(format!(
                 "{place}: the chart needs values before it renders: {message}\n  Supply them with --set or -f, in {}, \
                  or under `values` in chartgate.yaml",
-                self.chart.shown_file("ci/NAME-values.yaml")
+                self.loaded.chart.shown_file("ci/NAME-values.yaml")
             )));
         }
         matrix.notes.push(format!("{place}: the bare defaults were skipped, as the chart asks for values: {message}"));

@@ -13,10 +13,13 @@ mod failures;
 mod findings;
 mod gate;
 mod judge;
+mod loaded;
 mod matrix;
 mod needs;
+mod place;
+mod rendering;
+mod secrets;
 mod selection;
-mod subject;
 mod targets;
 
 pub use accept::{Accepted, Choice, update};
@@ -25,18 +28,21 @@ pub use charts::each_chart;
 pub use context::{Context, Options};
 pub use coverage::coverage;
 pub use diff::Diff;
+pub use findings::{command_for, finding};
 pub use gate::check;
-pub use subject::Subject;
+pub use judge::{judge, judge_source};
+pub use loaded::LoadedChart;
+pub use rendering::Rendering;
 pub use targets::Target;
 
 use crate::base::error::Result;
 use crate::report::Outcome;
 
 /// The rules alone, on one chart.
-pub fn lint(subject: &Subject, outcome: &mut Outcome) -> Result<()> {
-    let matrix = subject.render_matrix()?;
+pub fn lint(rendering: &Rendering, outcome: &mut Outcome) -> Result<()> {
+    let matrix = rendering.render_matrix()?;
     matrix.record(outcome);
-    subject.conclude(subject.judge(&matrix.renders)?, outcome);
+    rendering.loaded.conclude(judge(rendering, &matrix.renders)?, outcome);
     Ok(())
 }
 

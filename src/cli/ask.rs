@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Common, print};
 use crate::app::ask::{self, Question, Reply};
-use crate::app::{Subject, config};
+use crate::app::{LoadedChart, Rendering, config};
 use crate::base::error::{Error, InFile, Result};
 use crate::base::log;
 use crate::kube::rbac::Place;
@@ -89,11 +89,11 @@ pub fn can_i(args: &CanIArgs) -> Result<u8> {
     };
     let name = args.name.as_deref().unwrap_or("");
     let question = Question { verb: &args.verb, resource: &args.resource, name, place, workload: &args.workload };
-    args.asking.reply(&args.chart, |subject, case| ask::can_i(subject, case, &question))
+    args.asking.reply(&args.chart, |rendering, case| ask::can_i(rendering, case, &question))
 }
 
 pub fn why(args: &WhyArgs) -> Result<u8> {
-    args.asking.reply(&args.chart, |subject, case| ask::why(subject, case, &read_denials()?))
+    args.asking.reply(&args.chart, |rendering, case| ask::why(rendering, case, &read_denials()?))
 }
 
 fn read_denials() -> Result<Vec<ask::Denial>> {
@@ -115,7 +115,7 @@ fn read_denials() -> Result<Vec<ask::Denial>> {
 }
 
 impl Asking {
-    fn reply(&self, chart: &Path, ask: impl FnOnce(&Subject, Option<&str>) -> Result<Reply>) -> Result<u8> {
+    fn reply(&self, chart: &Path, ask: impl FnOnce(&Rendering, Option<&str>) -> Result<Reply>) -> Result<u8> {
         let Common { reporting, since, shard, fail_on, .. } = &self.common;
         if !matches!(reporting.format, Format::Text | Format::Json) || !reporting.report.is_empty() {
             return Err(Error::new("this command writes one report, with --format text or json"));
@@ -129,7 +129,7 @@ impl Asking {
             let cause = format!("there are {} charts here; name one, such as {}", targets.len(), targets[0].shown);
             return Err(Error::in_file(chart, cause));
         };
-        let reply = ask(&Subject::open(&context, target)?, self.case.as_deref())?;
+        let reply = ask(&Rendering::of(&LoadedChart::open(&context, target)?), self.case.as_deref())?;
         let text = match reporting.format {
             Format::Json => pretty_json(&reply)?,
             _ => reply.text(),

@@ -1,7 +1,8 @@
 //! `chartgate cases`.
 
 use super::{Charts, Common, print};
-use crate::app::Subject;
+use crate::app;
+use crate::app::{LoadedChart, Rendering};
 use crate::base::error::Result;
 use crate::base::printable::printable;
 
@@ -18,10 +19,13 @@ pub fn run(args: &Args) -> Result<u8> {
     let context = args.common.context()?;
     let mut text = String::new();
     for target in context.targets(&args.charts.paths)? {
-        let subject = Subject::open(&context, &target)?;
-        if !subject.chart.is_library {
-            let renders = subject.render_matrix()?.renders;
-            text.extend(renders.iter().map(|render| format!("{}\n", printable(&subject.command_for(&render.case)))));
+        let loaded = LoadedChart::open(&context, &target)?;
+        let rendering = Rendering::of(&loaded);
+        if !rendering.loaded.chart.is_library {
+            let renders = rendering.render_matrix()?.renders;
+            text.extend(
+                renders.iter().map(|render| format!("{}\n", printable(&app::command_for(&rendering, &render.case)))),
+            );
         }
     }
     print(&text, args.common.reporting.output.as_deref()).map(|()| 0)

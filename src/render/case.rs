@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Override;
-use crate::base::value::Value;
+use crate::base::value::{Value, ValueExt};
 use crate::kube::manifest::Objects;
 
 /// Name of the case that has no values of its own.
@@ -72,6 +72,17 @@ impl Case {
         overrides.dedup();
         let name = overrides.iter().map(Override::label).collect::<Vec<_>>().join(" + ");
         Case { name, kind, overrides, must_fail: None, ..self.clone() }
+    }
+
+    /// The text holds one of the strings that exploration set in this case.
+    pub fn has_invented_part(&self, text: &str) -> bool {
+        let mut found = false;
+        for setting in &self.overrides {
+            if let Override::Value(_, value) = setting {
+                value.for_each_scalar(&mut |_, part| found |= !part.text().is_empty() && text.contains(part.text()));
+            }
+        }
+        found
     }
 
     pub fn effective_kube_version(&self) -> &str {

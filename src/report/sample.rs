@@ -34,6 +34,7 @@ pub fn env_finding() -> Finding {
         excerpt: Some("        - --elect=$(ENABLE_ELECTION)".into()),
         diff: None,
         fingerprint: "00000000000000e1".into(),
+        ..Finding::default()
     }
 }
 

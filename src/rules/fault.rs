@@ -41,6 +41,8 @@ pub struct Fault {
     pub message: String,
     pub consequence: String,
     pub fix: String,
+    /// Further places to show, each with its label.
+    pub related: Vec<(String, Site)>,
     /// The keys and scalars that are wrong, if they may have come from the values.
     pub made_of: Vec<Value>,
     /// Scalars that are right only together with some other value, so that whoever sets one has to set both.
@@ -65,6 +67,11 @@ impl Site {
         }
     }
 
+    /// `Kind/name`.
+    pub fn object(&self) -> Option<&str> {
+        if let Self::Field { object, .. } = self { Some(object) } else { None }
+    }
+
     /// `field` is a reference into `object.body`; a field that is absent stands for the whole object.
     pub fn field(object: &Manifest, field: &Value) -> Self {
         Self::path(object, object.path_of(field).unwrap_or_else(|| object.root.clone()))
@@ -86,6 +93,7 @@ impl Fault {
             message: message.into(),
             consequence: String::new(),
             fix: String::new(),
+            related: Vec::new(),
             made_of: Vec::new(),
             chosen: Vec::new(),
         }
@@ -97,6 +105,11 @@ impl Fault {
 
     pub fn fix(self, fix: impl Into<String>) -> Self {
         Self { fix: fix.into(), ..self }
+    }
+
+    pub fn related(mut self, label: impl Into<String>, site: Site) -> Self {
+        self.related.push((label.into(), site));
+        self
     }
 
     pub fn made_of(mut self, part: impl Into<Value>) -> Self {

@@ -51,6 +51,42 @@ pub struct Finding {
     pub diff: Option<String>,
     /// The same for the same cause, whatever its line, case, release or namespace.
     pub fingerprint: String,
+    /// Further places that explain it, such as where a helper is included or a value is set.
+    #[serde(default)]
+    pub related: Vec<Span>,
+    /// Every object that shows the cause. Empty for a finding about the config or a snapshot file.
+    #[serde(default)]
+    pub occurrences: Vec<Occurrence>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Span {
+    /// What the place has to do with the finding: "included from", "set here".
+    pub label: String,
+    pub file: String,
+    pub line: Option<usize>,
+    pub excerpt: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Occurrence {
+    /// `Kind/name`, under the first release name and with no name that exploration set.
+    pub object: Option<String>,
+    /// The template that renders the object, also where the finding's line is in a helper or in values.
+    pub file: Option<String>,
+    /// The default install shows it.
+    pub is_default: bool,
+    /// The finding's fingerprint if this template alone showed it.
+    pub fingerprint: String,
+}
+
+impl Occurrence {
+    /// One for each object.
+    pub fn distinct(mut all: Vec<Self>) -> Vec<Self> {
+        all.sort_by(|a, b| (&a.object, !a.is_default).cmp(&(&b.object, !b.is_default)));
+        all.dedup_by(|a, b| a.object == b.object);
+        all
+    }
 }
 
 impl Finding {

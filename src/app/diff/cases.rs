@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use crate::app::Subject;
+use crate::app::Rendering;
 use crate::base::error::Result;
 use crate::render::{Case, CaseKind, Render, ValuesSource};
 
@@ -18,7 +18,7 @@ pub struct Both {
 }
 
 /// The new side's base case first, then the declared cases, then the derived ones from the smallest.
-pub fn render_both(old: &Subject, new: &Subject, of_old: Vec<Render>, of_new: Vec<Render>) -> Result<Vec<Both>> {
+pub fn render_both(old: &Rendering, new: &Rendering, of_old: Vec<Render>, of_new: Vec<Render>) -> Result<Vec<Both>> {
     let mut only_old: FxHashMap<Case, (usize, Render)> =
         of_old.into_iter().enumerate().map(|(order, render)| (essence(&render.case, old), (order, render))).collect();
     let names: BTreeSet<String> = of_new.iter().map(|render| render.case.name.clone()).collect();
@@ -58,12 +58,12 @@ pub fn render_both(old: &Subject, new: &Subject, of_old: Vec<Render>, of_new: Ve
 }
 
 /// The case's values without those of the command line, which come last and may differ between the sides.
-fn own_values<'c>(case: &'c Case, side: &Subject) -> &'c [ValuesSource] {
-    &case.values[..case.values.len().saturating_sub(side.context.options.values.len())]
+fn own_values<'c>(case: &'c Case, side: &Rendering) -> &'c [ValuesSource] {
+    &case.values[..case.values.len().saturating_sub(side.loaded.context.options.values.len())]
 }
 
 /// Equal for the same case of both sides, wherever its files lie.
-fn essence(case: &Case, side: &Subject) -> Case {
+fn essence(case: &Case, side: &Rendering) -> Case {
     let content = |source: &ValuesSource| match source {
         ValuesSource::File { parsed, .. } => ValuesSource::Inline((**parsed).clone()),
         other => other.clone(),
@@ -72,14 +72,14 @@ fn essence(case: &Case, side: &Subject) -> Case {
     Case { values, kind: case.kind.min(CaseKind::Derived), ..case.clone() }
 }
 
-fn carried(case: &Case, from: &Subject, to: &Subject) -> Case {
+fn carried(case: &Case, from: &Rendering, to: &Rendering) -> Case {
     // A file of a fetched chart is gone by the time that someone runs the `reproduce` command.
     let lasting = |source: &ValuesSource| match source {
-        ValuesSource::File { path, parsed } if path.starts_with(&from.target.path) => {
+        ValuesSource::File { path, parsed } if path.starts_with(&from.loaded.target.path) => {
             ValuesSource::Inline((**parsed).clone())
         }
         other => other.clone(),
     };
-    let values = own_values(case, from).iter().map(lasting).chain(to.context.options.values.iter().cloned());
+    let values = own_values(case, from).iter().map(lasting).chain(to.loaded.context.options.values.iter().cloned());
     Case { values: values.collect(), ..case.clone() }
 }

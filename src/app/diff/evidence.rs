@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use crate::app::Subject;
+use crate::app;
+use crate::app::Rendering;
 use crate::contract::{Contract, Contracts};
 use crate::render::Render;
 use crate::report::Outcome;
@@ -37,14 +38,14 @@ pub struct Evidence<'a> {
 
 impl Evidence<'_> {
     /// `redact_old` removes the secrets that only the old side has.
-    pub fn conclude(self, new: &Subject, redact_old: &dyn Fn(&str) -> String, outcome: &mut Outcome) {
+    pub fn conclude(self, new: &Rendering, redact_old: &dyn Fn(&str) -> String, outcome: &mut Outcome) {
         let comparison = self.compare(new);
-        let bump = Bump { old: self.old_version.as_deref(), new: &new.chart.version };
+        let bump = Bump { old: self.old_version.as_deref(), new: &new.loaded.chart.version };
         let judge = |Merged { observation, cases, .. }: &Merged| {
             let Observation { rule, impact, fault } = observation.clone();
             let severity = impact.severity(bump.allows_breaking());
             let renders = cases.iter().map(|number| self.steps[*number].new).collect_vec();
-            (impact, redacted(new.finding(rule, Fault { severity, ..fault }, &renders), redact_old))
+            (impact, redacted(app::finding(new, rule, Fault { severity, ..fault }, &renders), redact_old))
         };
         let mut changes = comparison.changes.iter().map(judge).collect_vec();
         // Changes of one rule stay together. Of the safe ones, a new image is what most readers look for.
@@ -56,17 +57,17 @@ impl Evidence<'_> {
         let introduced = absent_from(&self.old_findings, &self.new_findings, |old, new| old <= new);
         let fixed = absent_from(&self.new_findings, &self.old_findings, |_, _| true);
         let serious = changes.iter().filter(|(impact, _)| *impact != Impact::Safe).map(|(_, finding)| finding);
-        new.conclude(introduced.iter().chain(serious).cloned().collect(), outcome);
+        new.loaded.conclude(introduced.iter().chain(serious).cloned().collect(), outcome);
 
-        let redact = |text: &str| new.redact(&redact_old(text));
+        let redact = |text: &str| new.secrets.redact(&redact_old(text));
         let is_open = |finding: &Finding| outcome.findings.iter().any(|open| open.fingerprint == finding.fingerprint);
         let open = |wanted| changes.iter().filter(|(impact, finding)| *impact == wanted && is_open(finding)).count();
         let errors =
             introduced.iter().filter(|finding| finding.severity == Severity::Error && is_open(finding)).count();
         let upgrade = Upgrade {
-            chart: new.chart.name.clone(),
+            chart: new.loaded.chart.name.clone(),
             old_version: self.old_version.clone(),
-            new_version: Some(new.chart.version.clone()),
+            new_version: Some(new.loaded.chart.version.clone()),
             verdict: bump.verdict(open(Impact::Fails), open(Impact::Breaking), errors),
             needed_version: bump.needed().filter(|_| open(Impact::Breaking) > 0 && !bump.allows_breaking()),
             changes: changes.into_iter().map(as_change).collect(),
@@ -84,18 +85,18 @@ impl Evidence<'_> {
         outcome.upgrades.push(upgrade);
     }
 
-    fn compare(&self, new: &Subject) -> Comparison {
-        let app_versions = self.old_app_version.clone().zip(new.chart.app_version.clone());
+    fn compare(&self, new: &Rendering) -> Comparison {
+        let app_versions = self.old_app_version.clone().zip(new.loaded.chart.app_version.clone());
         let has_new_app_version = app_versions.as_ref().is_some_and(|(old, new)| old != new);
         let versions =
-            self.old_version.clone().map(|old| (old, new.chart.version.clone())).into_iter().chain(app_versions);
+            self.old_version.clone().map(|old| (old, new.loaded.chart.version.clone())).into_iter().chain(app_versions);
         let noise = Noise { versions: versions.collect(), is_old_random: self.is_old_random };
         let mut comparison = Comparison::new(noise, has_new_app_version);
         let mut contracts = contracts_of(new);
         for (number, step) in self.steps.iter().enumerate() {
             if let Some(failure) = &step.failure {
                 comparison.add(failure.clone(), Some((number, &step.new.case)));
-            } else if let (Some(old), Some(release)) = (&step.old, new.release(step.new)) {
+            } else if let (Some(old), Some(release)) = (&step.old, new.loaded.release(step.new)) {
                 let new = contracts.of(&release);
                 comparison.compare(&Round { number, old, new: &new, release: &release, worst: step.worst });
             }
@@ -105,8 +106,8 @@ impl Evidence<'_> {
     }
 }
 
-pub fn contracts_of(side: &Subject) -> Contracts {
-    Contracts::new(side.versions.iter().map(String::as_str), &side.chart.defaults)
+pub fn contracts_of(side: &Rendering) -> Contracts {
+    Contracts::new(side.loaded.versions.iter().map(String::as_str), &side.loaded.chart.defaults)
 }
 
 /// Those of `findings` that `others` lacks. A finding stays the same one when its template moves.

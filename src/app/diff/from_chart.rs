@@ -7,7 +7,8 @@ use rustc_hash::FxHashSet;
 
 use super::cases::{Both, render_both};
 use super::evidence::{Evidence, Step, contracts_of};
-use crate::app::Subject;
+use crate::app;
+use crate::app::Rendering;
 use crate::base::error::{Error, Result};
 use crate::base::value::{Value, ValueExt};
 use crate::render::{CaseKind, Render};
@@ -15,7 +16,7 @@ use crate::report::Outcome;
 use crate::rules::upgrade::Impact;
 use crate::rules::upgrade::values::{self, Interface};
 
-pub fn compare(old: &Subject, new: &Subject, outcome: &mut Outcome) -> Result<()> {
+pub fn compare(old: &Rendering, new: &Rendering, outcome: &mut Outcome) -> Result<()> {
     let of_old = old.render_matrix()?.renders;
     let of_new = match new.render_matrix() {
         Ok(matrix) => {
@@ -23,7 +24,7 @@ pub fn compare(old: &Subject, new: &Subject, outcome: &mut Outcome) -> Result<()
             matrix.renders
         }
         // That the new version needs values which the old one did not is a change to report.
-        Err(_) => new.render(&new.declared_cases()?)?,
+        Err(_) => new.render(&new.loaded.cases)?,
     };
     let all = render_both(old, new, of_old, of_new)?;
     outcome.cases += all.iter().unique_by(|both| (&both.new.case.name, &both.new.case.placement.namespace)).count();
@@ -35,7 +36,7 @@ pub fn compare(old: &Subject, new: &Subject, outcome: &mut Outcome) -> Result<()
     {
         if failure.is_charts_answer() || all.iter().all(|both| both.new.result.is_err()) {
             let cause = format!("no case renders, so nothing was compared: {}", failure.message);
-            return Err(Error::in_file(&old.chart.shown, cause));
+            return Err(Error::in_file(&old.loaded.chart.shown, cause));
         }
         not_compared.push(format!("objects, as the old version does not render: {}", failure.message));
     }
@@ -48,38 +49,38 @@ pub fn compare(old: &Subject, new: &Subject, outcome: &mut Outcome) -> Result<()
         .filter(|(both, step)| both.new.result.is_ok() || (both.is_news && step.failure.is_none()));
     let of_old = all.iter().filter(|both| both.is_olds || both.old.result.is_ok() || both.new.result.is_err());
     let evidence = Evidence {
-        old_version: Some(old.chart.version.clone()),
-        old_app_version: old.chart.app_version.clone(),
-        new_findings: new.judge(&of_new.map(|(both, _)| both.new.clone()).collect_vec())?,
-        old_findings: old.judge(&of_old.map(|both| both.old.clone()).collect_vec())?,
+        old_version: Some(old.loaded.chart.version.clone()),
+        old_app_version: old.loaded.chart.app_version.clone(),
+        new_findings: app::judge(new, &of_new.map(|(both, _)| both.new.clone()).collect_vec())?,
+        old_findings: app::judge(old, &of_old.map(|both| both.old.clone()).collect_vec())?,
         about_values: values::compare(Some(&interface(old)), &interface(new), own),
         is_old_random: false,
         not_compared,
         steps,
     };
-    evidence.conclude(new, &|text| old.redact(text), outcome);
+    evidence.conclude(new, &|text| old.secrets.redact(text), outcome);
     Ok(())
 }
 
-pub fn interface<'a>(side: &'a Subject) -> Interface<'a> {
+pub fn interface<'a>(side: &'a Rendering) -> Interface<'a> {
     Interface {
-        chart: &side.chart.name,
-        defaults: &side.chart.defaults,
-        text: side.chart.text("values.yaml").unwrap_or_default(),
-        reads: Box::new(|path| side.reads(path)),
+        chart: &side.loaded.chart.name,
+        defaults: &side.loaded.chart.defaults,
+        text: side.loaded.chart.text("values.yaml").unwrap_or_default(),
+        reads: Box::new(|path| side.loaded.reads(path)),
     }
 }
 
-fn steps<'a>(old: &Subject, new: &Subject, all: &'a [Both], own: &Value) -> Vec<Step<'a>> {
+fn steps<'a>(old: &Rendering, new: &Rendering, all: &'a [Both], own: &Value) -> Vec<Step<'a>> {
     let mut contracts = contracts_of(old);
     let mut old_renders = FxHashSet::default();
     let step = |both: &'a Both| {
         let (case, mut step) =
             (&both.new.case, Step { old: None, new: &both.new, worst: Impact::Fails, failure: None });
-        let Some(release) = old.release(&both.old).filter(|_| case.must_fail.is_none()) else { return step };
+        let Some(release) = old.loaded.release(&both.old).filter(|_| case.must_fail.is_none()) else { return step };
         let set = paths_set(&both.new, own);
-        let sets_new_value = set.iter().any(|path| new.reads(path) && !old.reads(path));
-        let sets_removed_value = set.iter().any(|path| old.reads(path) && !new.reads(path));
+        let sets_new_value = set.iter().any(|path| new.loaded.reads(path) && !old.loaded.reads(path));
+        let sets_removed_value = set.iter().any(|path| old.loaded.reads(path) && !new.loaded.reads(path));
         // No release has a value that only the new version knows, and a removed value is a change of its own.
         if (sets_new_value && !both.is_olds) || (sets_removed_value && case.is_derived()) {
             return step;
@@ -94,7 +95,7 @@ fn steps<'a>(old: &Subject, new: &Subject, all: &'a [Both], own: &Value) -> Vec<
             // A crash in one of the new chart's own cases is a rule's finding.
             Err(failure) if both.is_news && !failure.is_charts_answer() => {}
             Err(_) if !both.is_olds => {}
-            Err(failure) => step.failure = values::now_failing(&new.chart.name, case, failure, own.is_truthy()),
+            Err(failure) => step.failure = values::now_failing(&new.loaded.chart.name, case, failure, own.is_truthy()),
         }
         step
     };

@@ -6,7 +6,8 @@ use itertools::Itertools;
 
 use super::evidence::{Evidence, Step};
 use super::from_chart::interface;
-use crate::app::Subject;
+use crate::app;
+use crate::app::Rendering;
 use crate::base::error::{Error, InFile, Result};
 use crate::base::process::MAX_OUTPUT_BYTES;
 use crate::base::secrets::Redactor;
@@ -21,7 +22,7 @@ use crate::render::{Case, CaseKind, Placement, Render};
 use crate::report::Outcome;
 use crate::rules::upgrade::{Impact, Installed, values};
 
-pub fn compare(old: &Source, new: &Subject, outcome: &mut Outcome) -> Result<()> {
+pub fn compare(old: &Source, new: &Rendering, outcome: &mut Outcome) -> Result<()> {
     let mut bytes = Vec::new();
     let file = std::fs::File::open(&old.path).in_file(&old.shown)?;
     if file.take(MAX_OUTPUT_BYTES).read_to_end(&mut bytes).in_file(&old.shown)? as u64 == MAX_OUTPUT_BYTES {
@@ -41,10 +42,10 @@ pub fn compare(old: &Source, new: &Subject, outcome: &mut Outcome) -> Result<()>
     from_manifest(objects, new, outcome)
 }
 
-fn from_manifest(mut objects: Objects, new: &Subject, outcome: &mut Outcome) -> Result<()> {
-    let installed = Installed::of(&objects, &new.chart.name);
-    let options = &new.context.options;
-    let base = new.declared_cases()?.into_iter().next().ok_or_else(|| Error::new("the matrix has no case"))?;
+fn from_manifest(mut objects: Objects, new: &Rendering, outcome: &mut Outcome) -> Result<()> {
+    let installed = Installed::of(&objects, &new.loaded.chart.name);
+    let options = &new.loaded.context.options;
+    let base = new.loaded.cases.clone().into_iter().next().ok_or_else(|| Error::new("the matrix has no case"))?;
     let placement = Placement {
         namespace: options
             .namespaces
@@ -81,15 +82,16 @@ fn from_manifest(mut objects: Objects, new: &Subject, outcome: &mut Outcome) -> 
     not_compared.extend(is_old_random.then(|| "Secret values, as the chart draws some at random".to_owned()));
 
     let old = Render { result: Ok(objects), ..render.clone() };
-    let versions = installed.version.iter().chain(&installed.app_version).chain(&new.versions).map(String::as_str);
-    let contract = Release::of(&old, &new.chart.defaults, &new.declared)
-        .map(|release| Contracts::new(versions, &new.chart.defaults).of(&release));
+    let versions =
+        installed.version.iter().chain(&installed.app_version).chain(&new.loaded.versions).map(String::as_str);
+    let contract = Release::of(&old, &new.loaded.chart.defaults, &new.loaded.declared)
+        .map(|release| Contracts::new(versions, &new.loaded.chart.defaults).of(&release));
     let step = step(new, contract, render);
     let is_judged = step.failure.is_none();
     let evidence = Evidence {
         // Only those come back that the new chart confirms, which are all that matter here.
-        old_findings: if is_judged { new.judge(std::slice::from_ref(&old))? } else { Vec::new() },
-        new_findings: if is_judged { new.judge(&renders)? } else { Vec::new() },
+        old_findings: if is_judged { app::judge(new, std::slice::from_ref(&old))? } else { Vec::new() },
+        new_findings: if is_judged { app::judge(new, &renders)? } else { Vec::new() },
         about_values: values::compare(None, &interface(new), &render.supplied),
         old_version: installed.version.clone(),
         old_app_version: installed.app_version.clone(),
@@ -101,9 +103,9 @@ fn from_manifest(mut objects: Objects, new: &Subject, outcome: &mut Outcome) -> 
     Ok(())
 }
 
-fn from_snapshot(snapshot: &Snapshot, shown: &str, new: &Subject, outcome: &mut Outcome) -> Result<()> {
-    let declared = new.declared_cases()?;
-    let explores = new.settings.explore != Some(false);
+fn from_snapshot(snapshot: &Snapshot, shown: &str, new: &Rendering, outcome: &mut Outcome) -> Result<()> {
+    let declared = new.loaded.cases.clone();
+    let explores = new.loaded.settings.explore != Some(false);
     let (mut cells, mut cases, mut gone) = (Vec::new(), Vec::new(), Vec::new());
     for cell in
         snapshot.cells().filter(|cell| explores || cell.overrides.is_empty()).sorted_by_key(|cell| cell.overrides.len())
@@ -121,13 +123,14 @@ fn from_snapshot(snapshot: &Snapshot, shown: &str, new: &Subject, outcome: &mut 
         cells.push(cell);
     }
     if cases.is_empty() {
-        return Err(Error::in_file(shown, format!("has no case that {} declares", new.chart.shown)));
+        return Err(Error::in_file(shown, format!("has no case that {} declares", new.loaded.chart.shown)));
     }
     let renders = new.render(&cases)?;
     outcome.cases += renders.len();
     let mut contracts = snapshot.contracts();
     let steps = cells.iter().zip(&renders).map(|(cell, render)| {
-        let is_read = render.case.overrides.iter().filter_map(|setting| setting.path()).all(|path| new.reads(path));
+        let is_read =
+            render.case.overrides.iter().filter_map(|setting| setting.path()).all(|path| new.loaded.reads(path));
         step(new, is_read.then(|| contracts.of(cell)), render)
     });
     let steps = steps.collect_vec();
@@ -139,15 +142,15 @@ fn from_snapshot(snapshot: &Snapshot, shown: &str, new: &Subject, outcome: &mut 
     not_compared.extend(gone.iter().unique().map(|name| format!("case {name}, which is no longer declared")));
     let about_values = values::compare(None, &interface(new), &renders[0].supplied);
     let evidence =
-        Evidence { new_findings: new.judge(&judged)?, steps, about_values, not_compared, ..Evidence::default() };
+        Evidence { new_findings: app::judge(new, &judged)?, steps, about_values, not_compared, ..Evidence::default() };
     evidence.conclude(new, &str::to_owned, outcome);
     Ok(())
 }
 
-fn step<'a>(new: &Subject, old: Option<Contract>, render: &'a Render) -> Step<'a> {
+fn step<'a>(new: &Rendering, old: Option<Contract>, render: &'a Render) -> Step<'a> {
     let refusal = render.result.as_ref().err().filter(|failure| failure.is_charts_answer() && old.is_some());
     let has_own_values = render.supplied.is_truthy();
     let failure =
-        refusal.and_then(|failure| values::now_failing(&new.chart.name, &render.case, failure, has_own_values));
+        refusal.and_then(|failure| values::now_failing(&new.loaded.chart.name, &render.case, failure, has_own_values));
     Step { old, new: render, worst: Impact::Fails, failure }
 }

@@ -7,7 +7,7 @@ mod from_saved;
 
 use std::path::{Path, PathBuf};
 
-use super::{Context, Subject, Target, each_chart};
+use super::{Context, LoadedChart, Rendering, Target, each_chart};
 use crate::app::config::Suppression;
 use crate::base::error::{Error, InFile, Result};
 use crate::base::paths;
@@ -48,7 +48,7 @@ impl Diff {
         let alone = target(&new)?;
         let configured = self.new.config.file.as_ref().and_then(|_| self.new.targets(&[]).ok()).unwrap_or_default();
         let target = configured.into_iter().find(|target| target.path == alone.path).unwrap_or(alone);
-        let work = |subject: &Subject, outcome: &mut Outcome| self.compare(&old, subject, outcome);
+        let work = |rendering: &Rendering, outcome: &mut Outcome| self.compare(&old, rendering, outcome);
         let mut outcome = each_chart(&self.new, COMMAND, &[target], |_| None, work)?;
         let suppressed = outcome.suppressed.iter_mut().map(|accepted| &mut accepted.finding);
         make_reproducible(outcome.findings.iter_mut().chain(suppressed), &new);
@@ -57,33 +57,39 @@ impl Diff {
 
     /// The old side is where the present branch left `git_ref`, so that later work on the ref does not show.
     pub fn since(&self, git_ref: &str, paths: &[PathBuf]) -> Result<Outcome> {
-        let work = |subject: &Subject, outcome: &mut Outcome| {
-            let repository = Repository::around(&subject.target.boundary)?;
-            let inside = repository.work_tree.as_ref().and_then(|root| subject.target.path.strip_prefix(root).ok());
-            let inside = inside.ok_or_else(|| Error::in_file(&subject.target.shown, "is not in a git work tree"))?;
+        let work = |rendering: &Rendering, outcome: &mut Outcome| {
+            let repository = Repository::around(&rendering.loaded.target.boundary)?;
+            let inside =
+                repository.work_tree.as_ref().and_then(|root| rendering.loaded.target.path.strip_prefix(root).ok());
+            let inside =
+                inside.ok_or_else(|| Error::in_file(&rendering.loaded.target.shown, "is not in a git work tree"))?;
             let old = Source::from_commit(&repository, &repository.merge_base(git_ref)?, &paths::slashed(inside))?;
             match old.filter(|old| old.path.is_file() || old.path.join("Chart.yaml").exists()) {
-                Some(old) => self.compare(&old, subject, outcome),
+                Some(old) => self.compare(&old, rendering, outcome),
                 None => {
-                    outcome.notes.push(format!("{}: new since {git_ref}, so only the rules ran", subject.target.shown));
-                    super::lint(subject, outcome)
+                    outcome
+                        .notes
+                        .push(format!("{}: new since {git_ref}, so only the rules ran", rendering.loaded.target.shown));
+                    super::lint(rendering, outcome)
                 }
             }
         };
         each_chart(&self.new, COMMAND, &self.new.targets(paths)?, |_| None, work)
     }
 
-    fn compare(&self, old: &Source, new: &Subject, outcome: &mut Outcome) -> Result<()> {
+    fn compare(&self, old: &Source, new: &Rendering, outcome: &mut Outcome) -> Result<()> {
         if is_saved(&old.path)? {
             return from_saved::compare(old, new, outcome);
         }
         // Both sides go by the new chart's settings and key, wherever the old one lies and whatever it was called.
         let mut context = self.old.clone();
-        context.config.settings = context.config.settings_of(&new.chart.name, &new.target.path_in(&context.config));
-        let (source, old) = (old, Subject::open(&context, &Target { key: new.target.key.clone(), ..target(old)? })?);
+        context.config.settings =
+            context.config.settings_of(&new.loaded.chart.name, &new.loaded.target.path_in(&context.config));
+        let loaded = LoadedChart::open(&context, &Target { key: new.loaded.target.key.clone(), ..target(old)? })?;
+        let (source, old) = (old, Rendering::of(&loaded));
         let result =
-            from_chart::compare(&old, new, outcome).map_err(|error| Error::new(old.redact(&error.to_string())));
-        old.account(outcome);
+            from_chart::compare(&old, new, outcome).map_err(|error| Error::new(old.secrets.redact(&error.to_string())));
+        old.record(outcome);
         make_reproducible(outcome.upgrades.iter_mut().flat_map(|upgrade| &mut upgrade.fixed), source);
         result
     }

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashSet;
 
-use crate::app::Subject;
+use crate::app::Rendering;
+use crate::app::failures;
 use crate::base::error::Result;
 use crate::contract::change::{self, Change};
 use crate::contract::snapshot::{Cell, Snapshot};
@@ -41,7 +42,7 @@ pub struct Compared<'a> {
 }
 
 pub struct Comparison<'a> {
-    pub subject: &'a Subject<'a>,
+    pub rendering: &'a Rendering<'a>,
     pub snapshot: Option<&'a Snapshot>,
     /// Declared cases first.
     pub cases: Vec<Compared<'a>>,
@@ -49,31 +50,38 @@ pub struct Comparison<'a> {
 
 impl<'a> Comparison<'a> {
     /// Today's derived cases are left out unless they are stored, so that deriving others never fails the gate.
-    pub fn of_stored_cases(subject: &'a Subject, matrix: &'a [Render], snapshot: &'a Snapshot) -> Result<Self> {
-        Self::of(subject, matrix, Some(snapshot), |case| case.is_stored || case.cell.overrides.is_empty())
+    pub fn of_stored_cases(rendering: &'a Rendering, matrix: &'a [Render], snapshot: &'a Snapshot) -> Result<Self> {
+        Self::of(rendering, matrix, Some(snapshot), |case| case.is_stored || case.cell.overrides.is_empty())
     }
 
-    pub fn of_all_cases(subject: &'a Subject, matrix: &'a [Render], snapshot: Option<&'a Snapshot>) -> Result<Self> {
-        Self::of(subject, matrix, snapshot, |_| true)
+    pub fn of_all_cases(
+        rendering: &'a Rendering,
+        matrix: &'a [Render],
+        snapshot: Option<&'a Snapshot>,
+    ) -> Result<Self> {
+        Self::of(rendering, matrix, snapshot, |_| true)
     }
 
     fn of(
-        subject: &'a Subject,
+        rendering: &'a Rendering,
         matrix: &'a [Render],
         snapshot: Option<&'a Snapshot>,
         is_wanted: fn(&Compared) -> bool,
     ) -> Result<Self> {
         let stored: Vec<&Cell> = snapshot.iter().flat_map(|snapshot| snapshot.cells()).collect();
-        let mut cases = current_cases(subject, matrix, &stored);
+        let mut cases = current_cases(rendering, matrix, &stored);
         cases.retain(is_wanted);
-        let replayed = replay(subject, &cases, &stored)?;
+        let replayed = replay(rendering, &cases, &stored)?;
         cases.extend(replayed);
 
         let mut old = snapshot.map(Snapshot::contracts);
-        let mut new = Contracts::new(subject.versions.iter().map(String::as_str), &subject.chart.defaults);
+        let mut new =
+            Contracts::new(rendering.loaded.versions.iter().map(String::as_str), &rendering.loaded.chart.defaults);
         for case in &mut cases {
             case.old = old.as_mut().map(|old| old.of(&case.cell)).unwrap_or_default();
-            let Some(release) = case.render.as_deref().and_then(|render| subject.release(render)) else { continue };
+            let Some(release) = case.render.as_deref().and_then(|render| rendering.loaded.release(render)) else {
+                continue;
+            };
             case.new = new.of(&release);
             if snapshot.is_some() {
                 let changes = change::between(&case.old, &case.new);
@@ -81,12 +89,12 @@ impl<'a> Comparison<'a> {
                 case.changes = changes.into_iter().zip(causes).collect();
             }
         }
-        Ok(Self { subject, snapshot, cases })
+        Ok(Self { rendering, snapshot, cases })
     }
 
     /// Adds the replayed cases, and what could not be compared.
     pub fn record(&self, outcome: &mut Outcome) {
-        let chart = &self.subject.chart.shown;
+        let chart = &self.rendering.loaded.chart.shown;
         outcome.cases += self.cases.iter().filter(|case| !case.is_current && case.render.is_some()).count();
         let skipped = self.cases.iter().filter(|case| case.state == State::Skipped).count();
         if skipped > 0 {
@@ -124,7 +132,7 @@ fn state_of(render: &Render, is_reported: bool) -> State {
 }
 
 /// A case that has to fail has no contract, and one with a guessed value may be nobody's.
-fn current_cases<'a>(subject: &Subject, matrix: &'a [Render], stored: &[&Cell]) -> Vec<Compared<'a>> {
+fn current_cases<'a>(rendering: &Rendering, matrix: &'a [Render], stored: &[&Cell]) -> Vec<Compared<'a>> {
     let declared: Vec<&Case> = matrix.iter().map(|render| &render.case).filter(|case| !case.is_derived()).collect();
     let stored_values: FxHashSet<&str> =
         stored.iter().filter(|c| c.overrides.is_empty()).map(|c| c.values.as_str()).collect();
@@ -140,7 +148,7 @@ fn current_cases<'a>(subject: &Subject, matrix: &'a [Render], stored: &[&Cell]) 
             Cell { values: values.clone(), overrides: case.overrides.clone(), placement: case.placement.clone() };
         let is_stored =
             if case.is_derived() { stored.contains(&cell) } else { stored_values.contains(values.as_str()) };
-        let state = state_of(render, subject.failure_fault(render, matrix).is_some());
+        let state = state_of(render, failures::failure_fault(rendering.loaded, render, matrix).is_some());
         Some(Compared { is_current: true, is_stored, ..Compared::new(cell, state, Some(Cow::Borrowed(render))) })
     };
     let has_contract = |render: &&Render| render.case.must_fail.is_none() && render.case.kind != CaseKind::Guessed;
@@ -148,7 +156,7 @@ fn current_cases<'a>(subject: &Subject, matrix: &'a [Render], stored: &[&Cell]) 
 }
 
 /// The stored cases that are not among today's. A stored placement is not missed: the flags may name others.
-fn replay<'a>(subject: &Subject, current: &[Compared], stored: &[&Cell]) -> Result<Vec<Compared<'a>>> {
+fn replay<'a>(rendering: &Rendering, current: &[Compared], stored: &[&Cell]) -> Result<Vec<Compared<'a>>> {
     let known: FxHashSet<&Cell> = current.iter().map(|case| &case.cell).collect();
     let declared: Vec<&Compared> = current.iter().filter(|case| case.cell.overrides.is_empty()).collect();
     let (mut cases, mut cells, mut to_render) = (Vec::new(), Vec::new(), Vec::new());
@@ -158,7 +166,7 @@ fn replay<'a>(subject: &Subject, current: &[Compared], stored: &[&Cell]) -> Resu
             None => cases.push(Compared::new(cell.clone(), State::Undeclared, None)),
             Some(_) if cell.overrides.is_empty() => {}
             Some((State::Failed, _)) => cases.push(Compared::new(cell.clone(), State::Failed, None)),
-            Some(_) if subject.settings.explore == Some(false) => {
+            Some(_) if rendering.loaded.settings.explore == Some(false) => {
                 cases.push(Compared::new(cell.clone(), State::Skipped, None))
             }
             Some((_, start)) => {
@@ -170,7 +178,7 @@ fn replay<'a>(subject: &Subject, current: &[Compared], stored: &[&Cell]) -> Resu
             }
         }
     }
-    for (cell, render) in cells.into_iter().zip(subject.render(&to_render)?) {
+    for (cell, render) in cells.into_iter().zip(rendering.render(&to_render)?) {
         cases.push(Compared::new(cell, state_of(&render, false), Some(Cow::Owned(render))));
     }
     Ok(cases)

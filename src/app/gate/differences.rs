@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 
 use super::{Compared, Comparison, State, snapshot_file};
+use crate::app;
 use crate::contract::change::{Change, Kind, latest};
 use crate::render::Render;
 use crate::rules::changes::{CASE_CHANGED, OBJECT_CHANGED, fault_of, rule_of};
@@ -46,7 +47,7 @@ impl Comparison<'_> {
     pub fn differences(&self) -> Vec<Difference> {
         let Some(snapshot) = self.snapshot else { return Vec::new() };
         let mut fix = "if this is intended, run `chartgate update` and commit the snapshot".to_owned();
-        let (then, now) = (snapshot.origin.helm_major, self.subject.context.helm.major);
+        let (then, now) = (snapshot.origin.helm_major, self.rendering.loaded.context.helm.major);
         if then != now {
             fix = format!(
                 "the snapshot was made with Helm {then} and this is Helm {now}, which reads some values differently: check with Helm {then} first; {fix}"
@@ -74,11 +75,11 @@ impl Comparison<'_> {
                 Some(Err(failure)) => Fault {
                     cause: cause.clone(),
                     message: format!("the case {} no longer renders: {}", cases[0].cell.case_name(), failure.message),
-                    ..render_failure::fault(failure, &self.subject.chart.name)
+                    ..render_failure::fault(failure, &self.rendering.loaded.chart.name)
                 },
             };
-            let mut finding = self.subject.finding(&CASE_CHANGED, fault, &renders);
-            let snapshot = snapshot_file(self.subject.context, &self.subject.target).ok();
+            let mut finding = app::finding(self.rendering, &CASE_CHANGED, fault, &renders);
+            let snapshot = snapshot_file(self.rendering.loaded.context, &self.rendering.loaded.target).ok();
             finding.file = finding.file.or(snapshot.map(|file| file.to_string_lossy().into_owned()));
             Difference { finding, causes: vec![cause] }
         };
@@ -91,7 +92,7 @@ impl Comparison<'_> {
         let stored = self.cases.iter().filter(|case| case.is_stored && !case.changes.is_empty());
         for case in stored.sorted_by_key(|case| case.cell.overrides.len()) {
             let Some(render) = case.render.as_deref() else { continue };
-            let Some(release) = self.subject.release(render) else { continue };
+            let Some(release) = self.rendering.loaded.release(render) else { continue };
             for (change, cause) in &case.changes {
                 if merged.len() >= MOST_PLACED && !merged.contains_key(cause.as_str()) {
                     unplaced.insert(cause);
@@ -109,7 +110,7 @@ impl Comparison<'_> {
     fn rest(&self, causes: Vec<String>) -> Difference {
         let message = format!("{} more changes are not listed; the snapshot's diff has them all", causes.len());
         let fault = Fault::new(OBJECT_CHANGED.severity, Site::Chart, crate::base::value::digest(&causes), message);
-        Difference { finding: self.subject.finding(&OBJECT_CHANGED, fault, &[]), causes }
+        Difference { finding: app::finding(self.rendering, &OBJECT_CHANGED, fault, &[]), causes }
     }
 
     fn difference(&self, group: &[Merged]) -> Difference {
@@ -123,9 +124,9 @@ impl Comparison<'_> {
         let more = (group.len() > MOST_NAMED).then(|| format!("and {} more", group.len() - MOST_NAMED));
         let message = [fault.message.clone()].into_iter().chain(others).take(MOST_NAMED).chain(more).join(", ");
         let fault = Fault { message, cause: causes.join(", "), ..fault.clone() };
-        let mut finding = self.subject.finding(rule_of(change), fault, renders);
+        let mut finding = app::finding(self.rendering, rule_of(change), fault, renders);
         let diff: String = group.iter().filter_map(|merged| merged.change.diff()).collect();
-        finding.diff = (!diff.is_empty()).then(|| self.subject.redact(&diff));
+        finding.diff = (!diff.is_empty()).then(|| self.rendering.secrets.redact(&diff));
         finding.object = finding.object.or_else(|| Some(latest(&change.entry).id.to_string()));
         Difference { finding, causes }
     }

@@ -6,7 +6,8 @@ mod orphans;
 
 use std::path::PathBuf;
 
-use super::{Context, Subject, Target, each_chart};
+use super::{Context, Rendering, Target, each_chart};
+use crate::app;
 use crate::base::error::Result;
 use crate::base::paths;
 use crate::contract::snapshot::{Snapshot, store};
@@ -36,27 +37,28 @@ pub(super) fn snapshot_file(context: &Context, target: &Target) -> Result<PathBu
     Ok(paths::shown(&store::file_of(&context.config.snapshots_folder()?, &target.key)).into())
 }
 
-fn check_chart(subject: &Subject, outcome: &mut Outcome) -> Result<()> {
-    let matrix = subject.render_matrix()?;
+fn check_chart(rendering: &Rendering, outcome: &mut Outcome) -> Result<()> {
+    let matrix = rendering.render_matrix()?;
     matrix.record(outcome);
-    let mut findings = subject.judge(&matrix.renders)?;
-    let file = snapshot_file(subject.context, &subject.target)?;
+    let mut findings = app::judge(rendering, &matrix.renders)?;
+    let file = snapshot_file(rendering.loaded.context, &rendering.loaded.target)?;
     let mut compare = || -> Result<Vec<Finding>> {
         let Some(bytes) = store::read_bytes(&file)? else {
-            let message = format!("chart {} has no snapshot: {} is missing", subject.chart.name, file.display());
-            let site = Site::Source { template: format!("{}/Chart.yaml", subject.chart.name), line: None };
+            let message =
+                format!("chart {} has no snapshot: {} is missing", rendering.loaded.chart.name, file.display());
+            let site = Site::Source { template: format!("{}/Chart.yaml", rendering.loaded.chart.name), line: None };
             let fault = Fault::new(SNAPSHOT_MISSING.severity, site, "", message)
                 .consequence("no change to this chart can be seen")
                 .fix("run `chartgate update` and commit the snapshot");
-            return Ok(vec![subject.finding(&SNAPSHOT_MISSING, fault, &[])]);
+            return Ok(vec![app::finding(rendering, &SNAPSHOT_MISSING, fault, &[])]);
         };
         let snapshot = Snapshot::parse(&bytes).map_err(|unreadable| unreadable.in_file(&file))?;
-        let comparison = Comparison::of_stored_cases(subject, &matrix.renders, &snapshot)?;
+        let comparison = Comparison::of_stored_cases(rendering, &matrix.renders, &snapshot)?;
         comparison.record(outcome);
         Ok(comparison.differences().into_iter().map(|difference| difference.finding).collect())
     };
     // A snapshot that cannot be read does not hide what the rules found.
     let compared = compare().map(|differences| findings.extend(differences));
-    subject.conclude(findings, outcome);
+    rendering.loaded.conclude(findings, outcome);
     compared
 }

@@ -31,6 +31,7 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
         let site = Site::field(object, &object.body["metadata"]["name"]);
         let fault = Fault::new(Severity::Error, site, template, format!("{} is rendered {place}", object.id()))
             .consequence("Helm 3 stops with \"already exists\"; under Helm 4 one replaces the other")
+            .related("also rendered here", Site::field(first, &first.body["metadata"]["name"]))
             .fix(FIX);
         faults.push(fault.made_of(object.name.as_str()));
     }

@@ -1,0 +1,126 @@
+//! A chart as it was read, with its settings and declared cases.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
+
+use super::{Context, Target};
+use crate::app::config::{self, Settings};
+use crate::base::error::{Error, InFile, Result};
+use crate::chart::analysis::Sources;
+use crate::chart::{Chart, Loader};
+use crate::kube::release::Release;
+use crate::render::{Case, Render, ValuesSource};
+use crate::report::Outcome;
+use crate::rules::policy::Policy;
+use crate::rules::{Declared, Finding};
+
+pub struct LoadedChart<'a> {
+    pub context: &'a Context,
+    pub target: Target,
+    pub chart: Arc<Chart>,
+    pub declared: Declared,
+    pub settings: Settings,
+    pub versions: Vec<String>,
+    /// Each set of values in each placement. The first is the chart's defaults.
+    pub cases: Vec<Case>,
+    /// What loading passed over.
+    pub notes: BTreeSet<String>,
+    sources: OnceLock<Sources>,
+}
+
+impl<'a> LoadedChart<'a> {
+    pub fn open(context: &'a Context, target: &Target) -> Result<Self> {
+        let (config, options) = (&context.config, &context.options);
+        let repository = crate::base::paths::repository_of(&target.path).filter(|_| !options.allow_outside);
+        let loader = Loader {
+            boundary: Some(target.boundary.as_path()).filter(|_| !options.allow_outside),
+            repository: repository.as_deref(),
+            merges_documents: context.helm.major >= 4,
+            download: &|dependencies| context.helm.download(dependencies),
+        };
+        let chart = loader.load(&target.path, &target.shown)?;
+        let mut settings = config.settings_of(&chart.name, &target.path_in(config));
+        options.apply_to(&mut settings);
+        let mut notes = chart.notes.iter().cloned().collect();
+        let inputs = super::declared::Inputs {
+            settings: &settings,
+            ci_values: &ci_values(context, target, &chart, &mut notes)?,
+            flags: &options.values,
+            read_file: &|file| config::read_values_file(&config.resolve(file)?, context.helm.major),
+        };
+        Ok(Self {
+            context,
+            target: target.clone(),
+            cases: super::declared::declared_cases(&inputs)?,
+            declared: Declared { external: config::matcher(&settings.external), needs: settings.needs.clone() },
+            versions: chart.versions(),
+            chart: Arc::new(chart),
+            settings,
+            sources: OnceLock::new(),
+            notes,
+        })
+    }
+
+    pub fn sources(&self) -> &Sources {
+        self.sources.get_or_init(|| Sources::of(self.chart.clone()))
+    }
+
+    /// Whether some template may read the value at this path.
+    pub fn reads(&self, path: &[String]) -> bool {
+        self.sources().analysis().reads(path)
+    }
+
+    /// None if the case did not render.
+    pub fn release<'r>(&'r self, render: &'r Render) -> Option<Release<'r>> {
+        Some(Release::of(render, &self.chart.defaults, &self.declared)?.with_versions(&self.versions))
+    }
+
+    /// Adds the findings to the outcome, with the config's severities, suppressions and baseline.
+    pub fn conclude(&self, findings: Vec<Finding>, outcome: &mut Outcome) {
+        let policy = Policy { settings: &self.settings, baseline: &self.context.config.baseline, chart: &self.chart };
+        policy.apply(findings, self.context.options.keeps_matrix(), outcome);
+    }
+}
+
+/// They are read from the folder, since .helmignore often hides them.
+fn ci_values(
+    context: &Context,
+    target: &Target,
+    chart: &Chart,
+    notes: &mut BTreeSet<String>,
+) -> Result<Vec<(String, ValuesSource)>> {
+    let on_disk = std::fs::read_dir(target.path.join("ci"))
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(|entry| !entry.path().is_dir());
+    let on_disk = on_disk.map(|entry| format!("ci/{}", entry.file_name().to_string_lossy()));
+    let packed = chart.files.keys().filter(|file| file.strip_prefix("ci/").is_some_and(|name| !name.contains('/')));
+    let mut found = Vec::new();
+    for file in on_disk.chain(packed.cloned()).collect::<BTreeSet<String>>() {
+        let shown = chart.shown_file(&file);
+        let Some(name) = file.strip_suffix("-values.yaml") else {
+            if file.ends_with(".yaml") || file.ends_with(".yml") {
+                notes.insert(format!("{shown}: not a case, as its name does not end in -values.yaml"));
+            }
+            continue;
+        };
+        let source = if let Some(bytes) = chart.files.get(&file).filter(|_| chart.is_packed) {
+            ValuesSource::Inline(
+                crate::base::yaml::read_values(bytes, context.helm.major >= 4)
+                    .map_err(|error| error.in_file(&shown))?,
+            )
+        } else {
+            let path = dunce::canonicalize(target.path.join(&file)).in_file(&shown)?;
+            if !context.options.allow_outside && !crate::base::paths::is_inside(&path, &target.boundary) {
+                return Err(Error::in_file(
+                    shown,
+                    "this symlink leads out of the repository; pass --allow-outside to follow it",
+                ));
+            }
+            config::read_values_file(&path, context.helm.major)?
+        };
+        found.push((name.to_owned(), source));
+    }
+    Ok(found)
+}

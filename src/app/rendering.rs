@@ -1,0 +1,94 @@
+//! Renders the cases of one loaded chart, and keeps what the report has to say about those renders.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use rustc_hash::FxHashSet;
+
+use super::LoadedChart;
+use super::secrets::Secrets;
+use crate::base::error::{Error, InFile, Result};
+use crate::render::{Case, FailureKind, Render, Renderer};
+use crate::report::Outcome;
+
+pub struct Rendering<'a> {
+    pub loaded: &'a LoadedChart<'a>,
+    pub secrets: Secrets,
+    renderer: OnceLock<Result<Renderer>>,
+    observed: Mutex<Observed>,
+}
+
+#[derive(Default)]
+struct Observed {
+    notes: BTreeSet<String>,
+    errors: BTreeSet<String>,
+    /// Equal objects share one allocation until the run ends, so the addresses count the distinct objects.
+    objects: FxHashSet<usize>,
+    had_aborted_case: bool,
+}
+
+impl<'a> Rendering<'a> {
+    pub fn of(loaded: &'a LoadedChart) -> Self {
+        let observed = Observed { notes: loaded.notes.clone(), ..Observed::default() };
+        Self { loaded, secrets: Secrets::of(&loaded.chart), renderer: OnceLock::new(), observed: Mutex::new(observed) }
+    }
+
+    pub fn render(&self, cases: &[Case]) -> Result<Vec<Render>> {
+        let renders = self.renderer()?.render(cases)?;
+        self.observe(&renders)?;
+        Ok(renders)
+    }
+
+    /// Adds what was passed over, and what helm gave no answer for.
+    pub fn record(&self, outcome: &mut Outcome) {
+        let observed = self.observed();
+        outcome.objects += observed.objects.len();
+        outcome.notes.extend(observed.notes.iter().map(|note| self.secrets.redact(note)));
+        outcome.errors.extend(observed.errors.iter().map(|error| self.secrets.redact(error)));
+    }
+
+    /// Helm answered for every case, so another run would give the same result.
+    pub(super) fn is_repeatable(&self) -> bool {
+        !self.observed().had_aborted_case
+    }
+
+    pub(super) fn renderer(&self) -> Result<&Renderer> {
+        let LoadedChart { context, settings, .. } = self.loaded;
+        let start = || {
+            let mut post_renderer = settings.post_renderer.clone();
+            for word in post_renderer.iter_mut().filter(|word| word.contains('/')) {
+                let path = context.config.root.join(&word);
+                if path.exists() {
+                    *word = path.to_string_lossy().into_owned();
+                }
+            }
+            Renderer::new(&context.helm, self.loaded.sources(), post_renderer, context.options.batch)
+        };
+        self.renderer.get_or_init(start).as_ref().map_err(Error::clone)
+    }
+
+    fn observed(&self) -> MutexGuard<'_, Observed> {
+        self.observed.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn observe(&self, renders: &[Render]) -> Result<()> {
+        let (observed, chart) = (&mut *self.observed(), &self.loaded.chart.shown);
+        for render in renders {
+            self.secrets.learn_values(render, &self.loaded.sources().library);
+            match &render.result {
+                Ok(objects) => {
+                    crate::contract::check_size(objects).in_file(chart)?;
+                    let new = objects.iter().filter(|object| observed.objects.insert(Arc::as_ptr(object) as usize));
+                    new.for_each(|object| self.secrets.learn_object(object));
+                }
+                Err(failure) if failure.kind == FailureKind::Aborted => {
+                    observed.had_aborted_case = true;
+                    let texts = if render.case.is_derived() { &mut observed.notes } else { &mut observed.errors };
+                    texts.insert(format!("{chart}: case {}: {}", render.case.name, failure.message));
+                }
+                Err(_) => {}
+            }
+        }
+        Ok(())
+    }
+}

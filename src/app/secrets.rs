@@ -1,0 +1,44 @@
+//! Learns a chart's secrets from its values and renders, so that no output holds them.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::base::secrets::Redactor;
+use crate::chart::Chart;
+use crate::chart::template::Library;
+use crate::kube::manifest::Manifest;
+use crate::render::Render;
+
+pub struct Secrets(Mutex<Redactor>);
+
+impl Secrets {
+    pub fn of(chart: &Chart) -> Self {
+        let mut redactor = Redactor::default();
+        redactor.learn_values(&chart.defaults);
+        Self(Mutex::new(redactor))
+    }
+
+    pub fn redactor(&self) -> MutexGuard<'_, Redactor> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Removes the Secret data and credentials of every render so far.
+    pub fn redact(&self, text: &str) -> String {
+        self.redactor().redact(text)
+    }
+
+    /// A derived case adds only values that exploration chose, which are no secrets.
+    pub fn learn_values(&self, render: &Render, library: &Library) {
+        if render.case.is_derived() {
+            return;
+        }
+        let mut redactor = self.redactor();
+        redactor.learn_values(&render.supplied);
+        for file in library.files.iter().filter(|_| render.result.is_err()) {
+            redactor.learn_unrendered(&render.supplied, &file.text);
+        }
+    }
+
+    pub fn learn_object(&self, object: &Manifest) {
+        self.redactor().learn_object(object);
+    }
+}
