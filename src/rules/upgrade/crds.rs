@@ -3,7 +3,31 @@
 use super::{Impact, Observation};
 use crate::base::value::{Value, ValueExt};
 use crate::kube::manifest::Manifest;
-use crate::rules::upgrade::{CRD_NOT_UPGRADED, CRD_VERSION_DROPPED};
+use crate::rules::{Check, Rule, Severity};
+
+pub static CRD_VERSION_DROPPED: Rule = Rule {
+    id: "crd-version-dropped",
+    severity: Severity::Error,
+    since: 1,
+    summary: "A CustomResourceDefinition no longer serves a version",
+    breaks: "Manifests and clients that use the version stop working. If it was the storage version and is gone from \
+        the list, the API server refuses the upgrade.",
+    example: "versions:\n  - name: v1   # v1alpha1 is gone\n    served: true\n    storage: true",
+    fix: "Keep serving the old version with `storage: false`, and remove it in a later major version.",
+    check: Check::Raised,
+};
+
+pub static CRD_NOT_UPGRADED: Rule = Rule {
+    id: "crd-not-upgraded",
+    severity: Severity::Warning,
+    since: 1,
+    summary: "A file in crds/ is new or changed, and Helm will not apply it",
+    breaks: "Helm reads crds/ only on the first install. After an upgrade the new controller runs against the old \
+        definitions, so new fields are dropped and new kinds are unknown.",
+    example: "# crds/widgets.yaml\nproperties:\n  size: {type: integer}   # new in this version",
+    fix: "Apply the files with `kubectl apply --server-side` before the upgrade, and say so in the release notes.",
+    check: Check::Raised,
+};
 
 struct CrdVersion<'a> {
     name: &'a str,

@@ -3,7 +3,19 @@
 use super::{Impact, Observation};
 use crate::base::value::{Value, ValueExt};
 use crate::kube::manifest::Manifest;
-use crate::rules::upgrade::IMAGE_CHANGED;
+use crate::rules::{Check, Rule, Severity};
+
+pub static IMAGE_CHANGED: Rule = Rule {
+    id: "image-changed",
+    severity: Severity::Warning,
+    since: 1,
+    summary: "A container runs another image",
+    breaks: "Behind a mirror or an allow-list, an image from another repository cannot be pulled. \
+        A new tag alone is a safe change, not a finding.",
+    example: "image: registry.example/app:1.2   # was docker.io/example/app:1.2",
+    fix: "Name the new repository in the release notes.",
+    check: Check::Raised,
+};
 
 fn images(object: &Manifest) -> Vec<(&str, &Value)> {
     let workloads = object.workloads();

@@ -9,7 +9,21 @@ use super::fields::{self, FieldChange};
 use super::{Impact, Observation};
 use crate::base::value::{Value, ValueExt};
 use crate::kube::manifest::Manifest;
-use crate::rules::upgrade::IMMUTABLE_FIELD_CHANGED;
+use crate::rules::{Check, Rule, Severity};
+
+pub static IMMUTABLE_FIELD_CHANGED: Rule = Rule {
+    id: "immutable-field-changed",
+    severity: Severity::Error,
+    since: 1,
+    summary: "The new version changes a field that the API server does not let change",
+    breaks: "`helm upgrade` fails halfway, and a server-side dry run does not foresee it. No version bump allows it. \
+        Writing out a default is no change, and hooks are made anew on each run. Where it depends on the cluster, \
+        as with a larger volume claim, it is a warning.",
+    example: "selector:\n  matchLabels:\n    app: web\n    component: server   # new in this version",
+    fix: "Keep the field as it was, or give the object a new name. If users are told to delete the object first, \
+        acknowledge the change.",
+    check: Check::Raised,
+};
 
 /// Kind, field, and the JSON of the value that the server gives the field when it is absent.
 pub const IMMUTABLE: [(&str, &str, &str); 34] = [

@@ -4,7 +4,19 @@ use super::{Impact, Observation};
 use crate::base::value::ValueExt;
 use crate::kube::manifest::Manifest;
 use crate::rules::changes::OBJECT_CHANGED;
-use crate::rules::upgrade::OBJECT_NOT_OWNED;
+use crate::rules::{Check, Rule, Severity};
+
+pub static OBJECT_NOT_OWNED: Rule = Rule {
+    id: "object-not-owned",
+    severity: Severity::Error,
+    since: 1,
+    summary: "A hook or a file of crds/ became an ordinary template",
+    breaks: "The object is in the cluster without Helm's ownership annotations, so `helm upgrade` stops with \
+        \"invalid ownership metadata\". A hook that is deleted when it succeeds is left alone.",
+    example: "# moved from crds/widgets.yaml to templates/widgets.yaml\nkind: CustomResourceDefinition",
+    fix: "Tell users to upgrade with `--take-ownership` and acknowledge the change, or give the object a new name.",
+    check: Check::Raised,
+};
 
 fn annotation<'a>(object: &'a Manifest, key: &str) -> &'a str {
     object.body["metadata"]["annotations"][key].text()

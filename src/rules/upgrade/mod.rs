@@ -12,33 +12,30 @@ pub mod immutable;
 mod installed;
 mod lifecycle;
 mod new_name;
-mod object_rules;
 mod observation;
 mod pairing;
 mod secret_keys;
 mod shown;
 mod summary;
-mod value_rules;
 pub mod values;
 mod version;
 
 pub use comparison::{Comparison, Merged, Round};
 pub use folded::Noise;
+pub use images::IMAGE_CHANGED;
 pub use installed::Installed;
-pub use object_rules::*;
 pub use observation::{Impact, Observation};
 pub use summary::*;
-pub use value_rules::*;
 pub use version::Bump;
 
 pub const RULES: &[&super::Rule] = &[
-    &IMMUTABLE_FIELD_CHANGED,
-    &OBJECT_NOT_OWNED,
-    &SECRET_KEY_REMOVED,
-    &CRD_VERSION_DROPPED,
-    &CRD_NOT_UPGRADED,
-    &IMAGE_CHANGED,
-    &VALUE_REMOVED,
-    &VALUES_NOW_FAIL,
-    &DEFAULT_CHANGED,
+    &immutable::IMMUTABLE_FIELD_CHANGED,
+    &lifecycle::OBJECT_NOT_OWNED,
+    &secret_keys::SECRET_KEY_REMOVED,
+    &crds::CRD_VERSION_DROPPED,
+    &crds::CRD_NOT_UPGRADED,
+    &images::IMAGE_CHANGED,
+    &values::VALUE_REMOVED,
+    &values::VALUES_NOW_FAIL,
+    &values::DEFAULT_CHANGED,
 ];

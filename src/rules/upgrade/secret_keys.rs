@@ -5,7 +5,19 @@ use std::collections::BTreeSet;
 use super::{Impact, Observation};
 use crate::base::value::ValueExt;
 use crate::kube::manifest::Manifest;
-use crate::rules::upgrade::SECRET_KEY_REMOVED;
+use crate::rules::{Check, Rule, Severity};
+
+pub static SECRET_KEY_REMOVED: Rule = Rule {
+    id: "secret-key-removed",
+    severity: Severity::Error,
+    since: 1,
+    summary: "A Secret of the chart loses a key",
+    breaks: "The upgrade deletes the value. A generated password is gone for good, and pods of other releases that \
+        read the key cannot start. A key that was empty is a warning.",
+    example: "stringData:\n  admin-password: {{ .Values.password }}   # was `password`",
+    fix: "Keep the old key beside the new one until the next major version.",
+    check: Check::Raised,
+};
 
 /// Each key, with whether it holds anything.
 fn keys(secret: &Manifest) -> impl Iterator<Item = (&str, bool)> {
