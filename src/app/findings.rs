@@ -40,6 +40,7 @@ pub fn finding(rendering: &Rendering, rule: &Rule, fault: Fault, renders: &[&Ren
         fix: redactor.redact(&fault.fix),
         excerpt: place.excerpt.map(|line| redactor.redact(&line)),
         diff: None,
+        release: None,
     }
 }
 

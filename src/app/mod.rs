@@ -8,7 +8,7 @@ pub mod config;
 mod context;
 mod coverage;
 mod declared;
-mod diff;
+pub mod diff;
 mod failures;
 mod findings;
 mod gate;

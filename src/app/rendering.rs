@@ -8,12 +8,14 @@ use rustc_hash::FxHashSet;
 use super::LoadedChart;
 use super::secrets::Secrets;
 use crate::base::error::{Error, InFile, Result};
-use crate::render::{Case, FailureKind, Render, Renderer};
+use crate::render::{Case, FailureKind, PostRender, Render, Renderer, post_render_program};
 use crate::report::Outcome;
 
 pub struct Rendering<'a> {
     pub loaded: &'a LoadedChart<'a>,
     pub secrets: Secrets,
+    /// In place of the config's post-renderer.
+    post_render: Option<PostRender>,
     renderer: OnceLock<Result<Renderer>>,
     observed: Mutex<Observed>,
 }
@@ -30,7 +32,17 @@ struct Observed {
 impl<'a> Rendering<'a> {
     pub fn of(loaded: &'a LoadedChart) -> Self {
         let observed = Observed { notes: loaded.notes.clone(), ..Observed::default() };
-        Self { loaded, secrets: Secrets::of(&loaded.chart), renderer: OnceLock::new(), observed: Mutex::new(observed) }
+        Self {
+            loaded,
+            secrets: Secrets::of(&loaded.chart),
+            post_render: None,
+            renderer: OnceLock::new(),
+            observed: Mutex::new(observed),
+        }
+    }
+
+    pub fn with_post_render(self, post_render: Option<PostRender>) -> Self {
+        Self { post_render, ..self }
     }
 
     pub fn render(&self, cases: &[Case]) -> Result<Vec<Render>> {
@@ -62,6 +74,8 @@ impl<'a> Rendering<'a> {
                     *word = path.to_string_lossy().into_owned();
                 }
             }
+            let post_renderer =
+                self.post_render.clone().or_else(|| post_render_program(post_renderer, context.helm.timeout));
             Renderer::new(&context.helm, self.loaded.sources(), post_renderer, context.options.batch)
         };
         self.renderer.get_or_init(start).as_ref().map_err(Error::clone)

@@ -28,6 +28,9 @@ pub struct Args {
     /// The two versions; with --since, the charts to look at [default: the config's, else this folder]
     #[arg(value_name = "OLD NEW")]
     versions: Vec<String>,
+    /// Judge one deployed release, with these values alone; no version excuses a change
+    #[arg(long)]
+    deployed: bool,
     /// Accept an intended change; OBJECT is Kind/name, where * matches any text; repeatable
     #[arg(long, value_name = "RULE[:OBJECT]=REASON", value_parser = acknowledgement)]
     acknowledge: Vec<Suppression>,
@@ -64,7 +67,8 @@ pub fn run(args: &Args) -> Result<u8> {
     let context = args.common.context()?;
     let own = |files, set| values_sources(files, [set, &[], &[]], &context.helm);
     let own_values = [own(&args.old_values, &args.old_set)?, own(&args.new_values, &args.new_set)?];
-    let diff = Diff::new(context, own_values, &args.acknowledge);
+    let mut diff = Diff::new(context, own_values, &args.acknowledge);
+    diff.is_deployed = args.deployed;
     let mut outcome = match (&args.common.since, args.versions.as_slice()) {
         (Some(git_ref), paths) => diff.since(git_ref, &paths.iter().map(PathBuf::from).collect::<Vec<_>>())?,
         (None, [old, new]) => diff.between(old, new)?,

@@ -20,6 +20,7 @@ mod supplied;
 pub use arguments::{as_path, chart_argument, quote, reproduce};
 pub use case::*;
 pub use overrides::Override;
+pub use post_render::{PostRender, post_render_program};
 pub use program::Helm;
 pub use renderer::Renderer;
 pub use supplied::{check_flag, supplied};

@@ -7,29 +7,39 @@ use itertools::Itertools;
 
 use super::documents::{self, Documents};
 use super::failure::aborted;
+use crate::base::error::{Error, Result};
 use crate::kube::manifest::{Manifest, Objects, split_documents};
 use crate::render::Failure;
 
+/// Rewrites a stream of YAML documents.
+pub type PostRender = Arc<dyn Fn(&str) -> Result<String> + Send + Sync>;
+
+/// None for an empty command.
+pub fn post_render_program(command: Vec<String>, timeout: Duration) -> Option<PostRender> {
+    let program = command.first()?.clone();
+    Some(Arc::new(move |input| {
+        let failed = |cause: &dyn std::fmt::Display| Error::new(format!("{program}: {cause}"));
+        let output = crate::base::process::run(duct::cmd(&program, &command[1..]).stdin_bytes(input), timeout)
+            .map_err(|cause| failed(&cause))?;
+        if !output.status.success() {
+            return Err(failed(&format!("{}: {}", output.status, String::from_utf8_lossy(&output.stderr))));
+        }
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    }))
+}
+
 /// Hooks and `crds/` pass by it, as in Helm 3.
-pub fn apply(
-    command: &[String],
-    objects: Objects,
-    documents: &Documents,
-    timeout: Duration,
-) -> Result<Objects, Failure> {
-    let Some((program, arguments)) = command.split_first() else { return Ok(objects) };
-    let failed = |cause: &dyn std::fmt::Display| aborted(format!("the post-renderer {program}: {cause}"));
+pub fn apply(rewrite: Option<&PostRender>, objects: Objects, documents: &Documents) -> Result<Objects, Failure> {
+    let Some(rewrite) = rewrite else { return Ok(objects) };
+    let failed = |cause: &dyn std::fmt::Display| aborted(format!("the post-renderer {cause}"));
     let (mut result, given): (Objects, Objects) =
         objects.into_iter().partition(|object| object.hook.is_some() || object.is_in_crds_folder());
     let texts = given.iter().unique_by(|object| Arc::as_ptr(&object.document));
     let input: String =
         texts.map(|object| format!("---\n# Source: {}\n{}\n", object.template, object.document)).collect();
-    let output = crate::base::process::run(duct::cmd(program, arguments).stdin_bytes(input), timeout)
-        .map_err(|cause| failed(&cause))?;
-    if !output.status.success() {
-        return Err(failed(&format!("{}: {}", output.status, String::from_utf8_lossy(&output.stderr))));
-    }
-    for text in split_documents(&String::from_utf8_lossy(&output.stdout)) {
+    let output = rewrite(&input).map_err(|cause| failed(&cause))?;
+    let failed = |cause: &dyn std::fmt::Display| failed(&format!("printed no valid objects: {cause}"));
+    for text in split_documents(&output) {
         let text =
             text.strip_prefix("# Source: ").map_or(text, |rest| rest.split_once('\n').map_or("", |(_, rest)| rest));
         // Most post-renderers drop the comment that names the template.

@@ -26,7 +26,7 @@ const FEW_CASES: usize = 6;
 pub struct Renderer {
     helm: Helm,
     sources: Sources,
-    post_renderer: Vec<String>,
+    post_renderer: Option<post_render::PostRender>,
     documents: Documents,
     /// The chart as it is, and with its random functions pinned. They are the same folder if it has none.
     untouched: PathBuf,
@@ -42,7 +42,12 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    pub fn new(helm: &Helm, sources: &Sources, post_renderer: Vec<String>, may_batch: bool) -> Result<Self> {
+    pub fn new(
+        helm: &Helm,
+        sources: &Sources,
+        post_renderer: Option<post_render::PostRender>,
+        may_batch: bool,
+    ) -> Result<Self> {
         let Sources { chart, library, .. } = sources;
         let copies = crate::base::process::temp_dir()?;
         let untouched = chart.location.clone().unwrap_or_else(|| copies.path().join("untouched"));
@@ -187,7 +192,7 @@ impl Renderer {
                 objects.extend(crds.clone()?);
             }
             documents::sort(&mut objects);
-            post_render::apply(&self.post_renderer, objects, &self.documents, self.helm.timeout)
+            post_render::apply(self.post_renderer.as_ref(), objects, &self.documents)
         });
         Render { case: case.clone(), supplied, result }
     }

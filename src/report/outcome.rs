@@ -89,7 +89,7 @@ impl Outcome {
         self.findings.dedup();
         self.suppressed.sort_by(|a, b| a.finding.order().cmp(&b.finding.order()));
         self.charts.sort_by(|a, b| a.path.cmp(&b.path));
-        self.upgrades.sort_by(|a, b| a.chart.cmp(&b.chart));
+        self.upgrades.sort_by(|a, b| (&a.release, &a.chart).cmp(&(&b.release, &b.chart)));
         self.coverage.sort_by(|a, b| a.chart.cmp(&b.chart));
         for texts in [&mut self.notes, &mut self.errors] {
             texts.sort();

@@ -77,6 +77,7 @@ pub fn diff() -> Outcome {
     let (kept, lost, gained) = (texts(&["get"]), texts(&["update"]), texts(&["watch"]));
     let row = PermissionRow { resource: "leases".into(), scope: "release namespace".into(), kept, lost, gained };
     let upgrade = Upgrade {
+        release: None,
         chart: "widget".into(),
         old_version: Some("1.0.4".into()),
         new_version: Some("1.0.5".into()),

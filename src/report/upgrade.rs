@@ -54,7 +54,8 @@ pub fn class_name(class: Class) -> &'static str {
 /// `widget 1.0.4 → 1.0.5`.
 pub fn title(upgrade: &Upgrade) -> String {
     let [old, new] = [&upgrade.old_version, &upgrade.new_version].map(|version| version.as_deref().unwrap_or("?"));
-    format!("{} {old} → {new}", upgrade.chart)
+    let release = upgrade.release.as_ref().map(|release| format!("{release}: ")).unwrap_or_default();
+    format!("{release}{} {old} → {new}", upgrade.chart)
 }
 
 pub fn noise(upgrade: &Upgrade) -> Option<String> {

@@ -33,6 +33,9 @@ pub struct Finding {
     pub rule: String,
     pub severity: Severity,
     pub chart: String,
+    /// Where a report holds several releases.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub release: Option<String>,
     /// `Kind/name`.
     pub object: Option<String>,
     pub message: String,

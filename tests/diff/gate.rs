@@ -57,3 +57,16 @@ fn an_acknowledged_change_passes_and_keeps_its_reason() {
     project.write("chartgate.yaml", entry);
     diff(&project, "").exits(0).says("never used");
 }
+
+#[test]
+fn own_values_that_render_on_neither_side_are_no_pass() {
+    for guard in ["{{ .Values.db.auth.user }}", "{{ required \"name a user\" .Values.db.user }}"] {
+        let project = versions(&[]);
+        for side in ["old", "new"] {
+            let text = format!("{{{{ if not .Values.light }}}}# {guard}{{{{ end }}}}");
+            project.write(&format!("{side}/templates/guard.yaml"), text);
+            project.write(&format!("{side}/ci/light-values.yaml"), "light: true\n");
+        }
+        diff(&project, "--set db.host=pg").exits(2).says("your values do not render");
+    }
+}

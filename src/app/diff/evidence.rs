@@ -25,6 +25,7 @@ pub struct Step<'a> {
 
 #[derive(Default)]
 pub struct Evidence<'a> {
+    pub is_deployed: bool,
     pub old_version: Option<String>,
     pub old_app_version: Option<String>,
     /// The old side was installed for real, with passwords and certificates drawn at random.
@@ -43,7 +44,7 @@ impl Evidence<'_> {
         let bump = Bump { old: self.old_version.as_deref(), new: &new.loaded.chart.version };
         let judge = |Merged { observation, cases, .. }: &Merged| {
             let Observation { rule, impact, fault } = observation.clone();
-            let severity = impact.severity(bump.allows_breaking());
+            let severity = impact.severity(bump.allows_breaking() && !self.is_deployed);
             let renders = cases.iter().map(|number| self.steps[*number].new).collect_vec();
             (impact, redacted(app::finding(new, rule, Fault { severity, ..fault }, &renders), redact_old))
         };
@@ -65,6 +66,7 @@ impl Evidence<'_> {
         let errors =
             introduced.iter().filter(|finding| finding.severity == Severity::Error && is_open(finding)).count();
         let upgrade = Upgrade {
+            release: None,
             chart: new.loaded.chart.name.clone(),
             old_version: self.old_version.clone(),
             new_version: Some(new.loaded.chart.version.clone()),

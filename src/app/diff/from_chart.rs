@@ -30,17 +30,7 @@ pub fn compare(old: &Rendering, new: &Rendering, outcome: &mut Outcome) -> Resul
     outcome.cases += all.iter().unique_by(|both| (&both.new.case.name, &both.new.case.placement.namespace)).count();
     let own = all.first().map_or(&Value::Null, |base| &base.new.supplied);
 
-    let mut not_compared = Vec::new();
-    if let Some(Err(failure)) = all.first().map(|base| &base.old.result)
-        && all.iter().all(|both| both.old.result.is_err())
-    {
-        if failure.is_charts_answer() || all.iter().all(|both| both.new.result.is_err()) {
-            let cause = format!("no case renders, so nothing was compared: {}", failure.message);
-            return Err(Error::in_file(&old.loaded.chart.shown, cause));
-        }
-        not_compared.push(format!("objects, as the old version does not render: {}", failure.message));
-    }
-
+    let not_compared = unrendered(old, new, &all)?;
     let steps = steps(old, new, &all, own);
     // A failure that is reported as a change, or that comes from the other side's case, is no finding of this side.
     let of_new = all
@@ -55,11 +45,41 @@ pub fn compare(old: &Rendering, new: &Rendering, outcome: &mut Outcome) -> Resul
         old_findings: app::judge(old, &of_old.map(|both| both.old.clone()).collect_vec())?,
         about_values: values::compare(Some(&interface(old)), &interface(new), own),
         is_old_random: false,
+        is_deployed: false,
         not_compared,
         steps,
     };
     evidence.conclude(new, &|text| old.secrets.redact(text), outcome);
     Ok(())
+}
+
+/// Names the declared cases that the old version does not render. An error if the user's own values are among them,
+/// or if no case is left.
+fn unrendered(old: &Rendering, new: &Rendering, all: &[Both]) -> Result<Vec<String>> {
+    let options = &new.loaded.context.options;
+    let has_flags = !options.values.is_empty() || !old.loaded.context.options.values.is_empty();
+    let none_renders = all.iter().all(|both| both.old.result.is_err());
+    let declared = all.iter().filter(|both| !both.old.case.is_derived() && both.old.case.must_fail.is_none());
+    let mut not_compared = Vec::new();
+    for Both { old: render, new: after, is_olds, .. } in declared {
+        let Err(failure) = &render.result else { continue };
+        let is_base = render.case.kind == CaseKind::Defaults;
+        // With --since the flags are for many charts, and a file of ci/ may give what one of them requires.
+        let is_own =
+            if failure.is_charts_answer() { has_flags && options.since.is_none() } else { render.supplied.is_truthy() };
+        let fails_now = if is_own { after.result.is_err() } else { all.iter().all(|both| both.new.result.is_err()) };
+        let is_fatal = failure.is_charts_answer() || fails_now;
+        if is_base && is_fatal && (is_own || none_renders) {
+            let what = if is_own { "your values do not render" } else { "no case renders" };
+            let cause = format!("{what}, so nothing was compared: {}", failure.message);
+            return Err(Error::in_file(&old.loaded.chart.shown, cause));
+        }
+        if *is_olds && !(is_base && failure.is_charts_answer() && !has_flags) {
+            let (name, message) = (&render.case.name, &failure.message);
+            not_compared.push(format!("case {name}, as the old version does not render it: {message}"));
+        }
+    }
+    Ok(not_compared.into_iter().unique().collect())
 }
 
 pub fn interface<'a>(side: &'a Rendering) -> Interface<'a> {

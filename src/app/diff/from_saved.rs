@@ -97,6 +97,7 @@ fn from_manifest(mut objects: Objects, new: &Rendering, outcome: &mut Outcome) -
         old_app_version: installed.app_version.clone(),
         steps: vec![step],
         is_old_random,
+        is_deployed: false,
         not_compared,
     };
     evidence.conclude(new, &|text| redactor.redact(text), outcome);

@@ -1,9 +1,12 @@
 //! `diff`: compares two versions of a chart, or each changed chart with itself at a git ref.
 
 mod cases;
+mod deployed;
 mod evidence;
 mod from_chart;
 mod from_saved;
+#[allow(dead_code)]
+pub mod release;
 
 use std::path::{Path, PathBuf};
 
@@ -23,6 +26,8 @@ const COMMAND: &str = "diff";
 pub struct Diff {
     old: Context,
     new: Context,
+    /// Judge one release, not the chart for all its users.
+    pub is_deployed: bool,
 }
 
 impl Diff {
@@ -34,7 +39,7 @@ impl Diff {
             side
         });
         new.config.settings.suppress.extend_from_slice(acknowledged);
-        Self { old, new }
+        Self { old, new, is_deployed: false }
     }
 
     pub fn between(&self, old: &str, new: &str) -> Result<Outcome> {
@@ -87,8 +92,12 @@ impl Diff {
             context.config.settings_of(&new.loaded.chart.name, &new.loaded.target.path_in(&context.config));
         let loaded = LoadedChart::open(&context, &Target { key: new.loaded.target.key.clone(), ..target(old)? })?;
         let (source, old) = (old, Rendering::of(&loaded));
-        let result =
-            from_chart::compare(&old, new, outcome).map_err(|error| Error::new(old.secrets.redact(&error.to_string())));
+        let result = if self.is_deployed {
+            deployed::compare(Some(&old), Some(new), &deployed::Deployment::default(), outcome).map(drop)
+        } else {
+            from_chart::compare(&old, new, outcome)
+        };
+        let result = result.map_err(|error| Error::new(old.secrets.redact(&error.to_string())));
         old.record(outcome);
         make_reproducible(outcome.upgrades.iter_mut().flat_map(|upgrade| &mut upgrade.fixed), source);
         result

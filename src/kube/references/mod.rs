@@ -33,6 +33,12 @@ impl Manifest {
         self.written_references().into_iter().filter(|reference| !reference.is_replaced())
     }
 
+    /// The kind and name of the object itself, and of those that its controller makes.
+    pub fn provides(&self) -> impl Iterator<Item = (&str, &str)> {
+        let issued = self.references().filter(|reference| reference.edge.purpose == Purpose::Issued);
+        [(&*self.kind, &*self.name)].into_iter().chain(issued.map(|reference| (reference.kind, reference.name)))
+    }
+
     /// Those of its pods first, in the order in which they are written.
     pub fn written_references(&self) -> Vec<Reference<'_>> {
         let mut found = Vec::new();

@@ -23,7 +23,10 @@ const LABEL_WIDTH: usize = 8;
 pub fn render(upgrade: &Upgrade, findings: &[&Finding], outcome: &Outcome, detail: Detail) -> String {
     let mut lines = vec![paint(BOLD, one_line(&title(upgrade)))];
     let mut rows = Rows { detail, told: HashSet::new() };
-    let own = findings.iter().copied().filter(|finding| finding.chart == upgrade.chart);
+    let own = findings
+        .iter()
+        .copied()
+        .filter(|finding| (&finding.chart, &finding.release) == (&upgrade.chart, &upgrade.release));
     let (errors, lesser): (Vec<_>, Vec<_>) = own.partition(|finding| finding.severity == Severity::Error);
     lines.extend(errors.iter().map(|finding| rows.finding(finding)));
     let (safe, serious): (Vec<_>, Vec<_>) =

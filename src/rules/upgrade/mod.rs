@@ -10,6 +10,8 @@ mod grid;
 mod images;
 pub mod immutable;
 mod installed;
+#[allow(dead_code)]
+mod installer;
 mod lifecycle;
 mod new_name;
 mod observation;
@@ -24,6 +26,8 @@ pub use comparison::{Comparison, Merged, Round};
 pub use folded::Noise;
 pub use images::IMAGE_CHANGED;
 pub use installed::Installed;
+#[allow(unused_imports)]
+pub use installer::{CrdPolicy, Installer, Tool};
 pub use observation::{Impact, Observation};
 pub use summary::*;
 pub use version::Bump;

@@ -16,6 +16,9 @@ pub enum Class {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Upgrade {
     pub chart: String,
+    /// Where a report holds several releases.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub release: Option<String>,
     pub old_version: Option<String>,
     pub new_version: Option<String>,
     /// One sentence on the version bump: that it suffices, or which one is needed.
