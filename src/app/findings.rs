@@ -14,7 +14,7 @@ pub fn finding(rendering: &Rendering, rule: &Rule, fault: Fault, renders: &[&Ren
     let (object, place) = rendering.loaded.object_and_place(&fault.site);
     let cases: Vec<&Case> = renders.iter().map(|render| &render.case).collect();
     let needs_exploration = !cases.is_empty() && cases.iter().all(|case| case.is_derived());
-    let since = rule.since.max(if needs_exploration { explore::EXPLORATION_SINCE } else { 0 });
+    let since = rule.since.max(fault.since).max(if needs_exploration { explore::EXPLORATION_SINCE } else { 0 });
     let is_newer = rendering.loaded.settings.rule_set.is_some_and(|pinned| pinned < since);
     let redactor = &rendering.secrets.redactor();
     let related = fault.related.iter().filter_map(|(label, site)| {

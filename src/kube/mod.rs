@@ -5,3 +5,4 @@ pub mod manifest;
 pub mod rbac;
 pub mod references;
 pub mod release;
+pub mod schema;

@@ -41,6 +41,8 @@ pub struct Fault {
     pub message: String,
     pub consequence: String,
     pub fix: String,
+    /// The rule set from which the rule reports this as an error, if that is later than its own.
+    pub since: u32,
     /// Further places to show, each with its label.
     pub related: Vec<(String, Site)>,
     /// The keys and scalars that are wrong, if they may have come from the values.
@@ -93,6 +95,7 @@ impl Fault {
             message: message.into(),
             consequence: String::new(),
             fix: String::new(),
+            since: 0,
             related: Vec::new(),
             made_of: Vec::new(),
             chosen: Vec::new(),

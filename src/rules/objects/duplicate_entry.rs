@@ -1,11 +1,12 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::support::schema::{Node, Shape, walk};
+use super::support::schema::inspect;
 use super::support::words::REFUSED;
 use crate::base::value::{Value, ValueExt};
 use crate::kube::container::scalar_text;
 use crate::kube::manifest::Manifest;
+use crate::kube::schema::{Node, Shape};
 use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
@@ -22,26 +23,26 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(object: &Manifest, faults: &mut Vec<Fault>) {
-    walk(object, &mut |node| {
+    inspect(object, faults, |node, faults| {
         let Some(Shape::List(_, keys)) = node.shape.filter(|_| node.value.items().len() > 1) else { return };
         if !keys.is_empty() {
             report_repeats(object, node, keys, faults);
         }
         if node.key == "ports" && matches!(node.owner(), "ServiceSpec" | "Container") {
-            report_repeats(object, node, &["name".to_owned()], faults);
+            report_repeats(object, node, &["name"], faults);
         }
     });
 }
 
-fn report_repeats(object: &Manifest, list: &Node, keys: &[String], faults: &mut Vec<Fault>) {
+fn report_repeats(object: &Manifest, list: &Node, keys: &[&str], faults: &mut Vec<Fault>) {
     let mut seen: FxHashMap<_, &Value> = FxHashMap::default();
-    for item in list.value.items().iter().filter(|item| item[&keys[0]].is_truthy()) {
-        let part = |key: &String| {
+    for item in list.value.items().iter().filter(|item| item[keys[0]].is_truthy()) {
+        let part = |key: &&str| {
             if *key == "protocol" && !item[key].is_truthy() { "TCP".into() } else { scalar_text(&item[key]) }
         };
         let identity = keys.iter().map(part).join("/");
         let Some(earlier) = seen.insert(identity.clone(), item) else { continue };
-        let consequence = match (list.key, keys[0].as_str()) {
+        let consequence = match (list.key, keys[0]) {
             ("env" | "imagePullSecrets" | "hostAliases" | "secrets", _) | (_, "containerPort") => {
                 "Helm 4 and every other server-side apply refuse the object; Helm 3 installs it, and the last entry wins"
             }
@@ -58,7 +59,7 @@ fn report_repeats(object: &Manifest, list: &Node, keys: &[String], faults: &mut 
                 });
         let fault = item.get("protocol").into_iter().fold(fault, Fault::chosen);
         faults.push(
-            fault.made_of(identity).made_of(item[&keys[0]].clone()).made_of(item.clone()).made_of(earlier.clone()),
+            fault.made_of(identity).made_of(item[keys[0]].clone()).made_of(item.clone()).made_of(earlier.clone()),
         );
     }
 }

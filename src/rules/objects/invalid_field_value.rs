@@ -2,10 +2,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::support::schema::{Node, Shape, walk};
+use super::support::schema::{NodeExt, inspect};
 use super::support::words::{REFUSED, listed};
 use crate::base::value::{Value, ValueExt};
 use crate::kube::manifest::Manifest;
+use crate::kube::schema::{Node, Shape};
 use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
@@ -23,7 +24,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(object: &Manifest, faults: &mut Vec<Fault>) {
-    walk(object, &mut |node| {
+    inspect(object, faults, |node, faults| {
         if let Some((key, other, problem)) = conflict(node) {
             let site = Site::field(object, &node.value[key]);
             let message = format!("{} {problem}", node.shown());
@@ -56,7 +57,7 @@ fn bad_word(node: &Node) -> Option<(String, String)> {
     });
     let text = node.value.as_str()?;
     match node.shape? {
-        Shape::OneOf(allowed) if !text.is_empty() && allowed.iter().all(|word| word != text) => {
+        Shape::OneOf(allowed) if !text.is_empty() && !allowed.contains(&text) && !node.is_in_status() => {
             Some((format!("cannot be \"{text}\""), format!("use one of {}", listed(allowed))))
         }
         Shape::Quantity if !QUANTITY.is_match(text.trim()) => {

@@ -1,7 +1,8 @@
-use super::support::schema::{Node, walk};
+use super::support::schema::{NodeExt, inspect};
 use super::support::words::REFUSED;
 use crate::base::value::ValueExt;
 use crate::kube::manifest::Manifest;
+use crate::kube::schema::Node;
 use crate::rules::{Check, Fault, Rule, Severity};
 
 pub const RULE: Rule = Rule {
@@ -50,7 +51,7 @@ impl Format {
 }
 
 fn check(object: &Manifest, faults: &mut Vec<Fault>) {
-    walk(object, &mut |node| {
+    inspect(object, faults, |node, faults| {
         let mut report = |what: &str, text: &str, problem: String| {
             let fault = node.fault(object, Severity::Error, format!("{what} is \"{text}\", which {problem}"));
             let is_set_name = object.kind == "StatefulSet" && object.name == text;

@@ -1,7 +1,8 @@
-use super::support::schema::{Node, Shape, walk};
+use super::support::schema::inspect;
 use super::support::words::REFUSED;
 use crate::base::value::{Value, ValueExt};
 use crate::kube::manifest::Manifest;
+use crate::kube::schema::{Node, Shape};
 use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
@@ -21,10 +22,11 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
     if object.group() == "rbac.authorization.k8s.io" {
         return;
     }
-    walk(object, &mut |node| {
-        let of_type = node.shape.and_then(Shape::object_type).filter(|_| node.value.is_object());
+    inspect(object, faults, |node, faults| {
+        let of_type =
+            node.shape.and_then(Shape::object_type).filter(|_| node.value.is_object() && !node.is_in_status());
         let required = of_type.map_or(&[][..], |known| &known.required);
-        for key in required.iter().map(String::as_str).chain(also_required(node).iter().copied()) {
+        for key in required.iter().copied().chain(also_required(node).iter().copied()) {
             let field = node.value.get(key);
             if field.is_some_and(|field| !field.is_null() && field != "") {
                 continue;

@@ -1,6 +1,7 @@
-use super::support::schema::{Shape, walk};
+use super::support::schema::{NodeExt, inspect};
 use super::support::words::REFUSED;
 use crate::kube::manifest::Manifest;
+use crate::kube::schema::Shape;
 use crate::rules::{Check, Fault, Rule, Severity};
 
 pub const RULE: Rule = Rule {
@@ -16,10 +17,8 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(object: &Manifest, faults: &mut Vec<Fault>) {
-    walk(object, &mut |node| {
-        if matches!(node.shape, Some(Shape::String | Shape::OneOf(_)))
-            && (node.value.is_number() || node.value.is_boolean())
-        {
+    inspect(object, faults, |node, faults| {
+        if node.shape.is_some_and(Shape::is_text) && (node.value.is_number() || node.value.is_boolean()) {
             let found = if node.value.is_number() { "number" } else { "boolean" };
             let mut fault =
                 node.fault(object, Severity::Error, format!("{} is a {found}, but has to be a string", node.shown()));

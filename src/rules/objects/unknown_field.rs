@@ -1,9 +1,10 @@
 use itertools::Itertools;
 
-use super::support::schema::{Node, Shape, TABLE, walk};
+use super::support::schema::{NodeExt, inspect};
 use super::support::words::typo_distance;
 use crate::base::value::ValueExt;
 use crate::kube::manifest::Manifest;
+use crate::kube::schema::{KubeMinor, Node, Shape, is_field_of_some_type};
 use crate::rules::{Check, Fault, Rule, Severity};
 
 pub const RULE: Rule = Rule {
@@ -20,17 +21,17 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(object: &Manifest, faults: &mut Vec<Fault>) {
-    walk(object, &mut |node| {
+    inspect(object, faults, |node, faults| {
         let Some(parent) = node.parent.filter(|_| node.shape.is_none()) else { return };
         let (key, owner) = (node.key, node.owner());
-        let is_known_elsewhere = || TABLE.types.values().any(|known| known.fields.contains_key(key));
+        let is_known_elsewhere = || is_field_of_some_type(key);
         let is_plausible = key.starts_with(char::is_lowercase) && key.chars().all(char::is_alphanumeric);
         let slip = indent_slip(node, parent);
         let advice = slip.map(|sibling| format!("indent {key} under {sibling}"));
         let advice = advice.or_else(|| misspelling(node, parent)).or_else(|| other_level(node, parent));
         let is_certain = advice.is_some() || !is_plausible || is_known_elsewhere();
         let severity = if is_certain { Severity::Error } else { Severity::Warning };
-        let version = if is_certain { String::new() } else { format!(" in Kubernetes {}", TABLE.version) };
+        let version = if is_certain { String::new() } else { format!(" in Kubernetes {}", KubeMinor::NEWEST) };
         let fault = node
             .fault(object, severity, format!("{} is not a field of {owner}{version}", node.shown()))
             .consequence("Helm 4 and every other server-side apply refuse the object; Helm 3 drops the field")
@@ -53,7 +54,7 @@ fn indent_slip<'a>(node: &Node, parent: &'a Node) -> Option<&'a str> {
     let (sibling, _) = parent
         .value
         .entries()
-        .find(|(key, value)| value.is_null() && fields.get(key.as_str()).is_some_and(takes_it))?;
+        .find(|(key, value)| value.is_null() && fields.get(key.as_str()).is_some_and(|field| takes_it(&field.shape)))?;
     Some(sibling)
 }
 
@@ -72,7 +73,8 @@ fn other_level(node: &Node, parent: &Node) -> Option<String> {
         return Some(format!("move {} out to {}, which has that field", node.key, outer.shown()));
     }
     let fields = parent.shape?.object_type()?.fields.iter();
-    let inner = fields.filter(|(name, shape)| has_it(shape) && parent.value.get(name).is_some()).map(|(name, _)| name);
+    let inner =
+        fields.filter(|(name, field)| has_it(&field.shape) && parent.value.get(name).is_some()).map(|(name, _)| name);
     let places = inner.sorted().join(" or ");
     (!places.is_empty()).then(|| format!("move {} into {places}", node.key))
 }

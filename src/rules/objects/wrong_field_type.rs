@@ -1,7 +1,8 @@
-use super::support::schema::{Shape, walk};
+use super::support::schema::{NodeExt, inspect};
 use super::support::words::REFUSED;
 use crate::base::value::Value;
 use crate::kube::manifest::Manifest;
+use crate::kube::schema::{Shape, is_whole};
 use crate::rules::{Check, Fault, Rule, Severity};
 
 pub const RULE: Rule = Rule {
@@ -20,17 +21,18 @@ pub const RULE: Rule = Rule {
 const FIX: &str = "give the field the type that Kubernetes wants";
 
 fn check(object: &Manifest, faults: &mut Vec<Fault>) {
-    walk(object, &mut |node| {
+    inspect(object, faults, |node, faults| {
         let value = node.value;
         let is_scalar = !value.is_array() && !value.is_object();
         let wanted = match node.shape {
             _ if value.is_null() => return,
-            Some(Shape::String | Shape::OneOf(_)) if !is_scalar => "a string",
-            Some(Shape::Integer) if !value.is_i64() => "a whole number",
+            Some(shape) if shape.is_text() && !is_scalar => "a string",
+            Some(Shape::Integer | Shape::Int32) if !is_whole(value) => "a whole number",
+            Some(Shape::Number) if !value.is_number() => "a number",
             Some(Shape::Boolean) if !value.is_boolean() => "a boolean",
-            Some(Shape::IntOrString) if !value.is_i64() && !value.is_string() => "a whole number or a string",
+            Some(Shape::IntOrString) if !is_whole(value) && !value.is_string() => "a whole number or a string",
             Some(Shape::Quantity) if !value.is_number() && !value.is_string() => "a quantity",
-            Some(Shape::List(..)) if !value.is_array() => "a list",
+            Some(Shape::List(..) | Shape::Set(_)) if !value.is_array() => "a list",
             Some(Shape::Map(_) | Shape::Object(_)) if !value.is_object() => "a map",
             _ => return,
         };

@@ -1,0 +1,206 @@
+//! Answers what one field takes, for a built-in kind or a common custom resource.
+
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+
+use super::table::{Table, parse};
+use super::types::{TYPES, Type, short_name};
+use super::{BuiltInKind, Shape};
+use crate::base::value::{Step, Value, ValueExt};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FieldType {
+    Any,
+    String,
+    Integer,
+    Number,
+    Boolean,
+    IntOrString,
+    /// Such as `500m` or `2`.
+    Quantity,
+    List,
+    /// Any keys, with values of one schema.
+    Map,
+    /// Named fields.
+    Object,
+}
+
+/// The schema of a kind, or of a part of one.
+#[derive(Debug, Clone, Copy)]
+pub struct FieldSchema(Source);
+
+#[derive(Debug, Clone, Copy)]
+enum Source {
+    Type(&'static str, &'static Type),
+    /// With the type that has it as a field, and its key there.
+    Shape(&'static Shape, &'static str, &'static str),
+    OpenApi(&'static Value),
+}
+
+/// The `spec` of a CRD, by `group kind`. `scripts/generate-common-crds` writes the table.
+pub(super) static COMMON_CRDS: LazyLock<Table<Value>> =
+    LazyLock::new(|| Table::new(include_str!("data/common_crds.txt"), |_, json| parse(json)));
+
+impl FieldSchema {
+    pub fn of_kind(api_version: &str, kind: &str) -> Option<Self> {
+        if let Some(built_in) = BuiltInKind::find(api_version, kind) {
+            return Some(Self::of_shape(&built_in.shape, "", ""));
+        }
+        let (group, version) = api_version.split_once('/')?;
+        let versions = COMMON_CRDS.get(&[group, kind].join(" "))?["versions"].items();
+        Some(Self(Source::OpenApi(&versions.iter().find(|one| one["name"] == version)?["schema"]["openAPIV3Schema"])))
+    }
+
+    /// A built-in type, such as `core.v1.Container`.
+    pub fn of_type(name: &'static str) -> Option<Self> {
+        Some(Self(Source::Type(short_name(name), TYPES.get(name)?)))
+    }
+
+    fn of_shape(shape: &'static Shape, owner: &'static str, key: &'static str) -> Self {
+        let named = if let Shape::Object(name) = shape { Self::of_type(name) } else { None };
+        named.unwrap_or(Self(Source::Shape(shape, owner, key)))
+    }
+
+    pub fn at(self, path: &[Step]) -> Option<Self> {
+        path.iter().try_fold(self, |schema, step| match step {
+            Step::Key(key) => schema.field(key),
+            Step::Index(_) => schema.item(),
+        })
+    }
+
+    /// A field of an object, or any entry of a map.
+    pub fn field(self, key: &str) -> Option<Self> {
+        match self.0 {
+            Source::Type(name, known) => {
+                known.fields.get_key_value(key).map(|(key, field)| Self::of_shape(&field.shape, name, key))
+            }
+            Source::Shape(Shape::Map(values), ..) => Some(Self::of_shape(values, "", "")),
+            Source::Shape(..) => None,
+            Source::OpenApi(schema) => {
+                let inner = schema["properties"].get(key).or(schema.get("additionalProperties"));
+                inner.map(|inner| Self(Source::OpenApi(inner)))
+            }
+        }
+    }
+
+    pub fn item(self) -> Option<Self> {
+        match self.0 {
+            Source::Shape(Shape::List(items, _) | Shape::Set(items), ..) => Some(Self::of_shape(items, "", "")),
+            Source::OpenApi(schema) => schema.get("items").map(|items| Self(Source::OpenApi(items))),
+            _ => None,
+        }
+    }
+
+    pub fn field_type(self) -> FieldType {
+        match self.0 {
+            Source::Type(..) => FieldType::Object,
+            Source::Shape(shape, ..) => match shape {
+                Shape::Any | Shape::Object(_) => FieldType::Any,
+                Shape::String | Shape::Bytes | Shape::Time | Shape::OneOf(_) => FieldType::String,
+                Shape::Int32 | Shape::Integer => FieldType::Integer,
+                Shape::Number => FieldType::Number,
+                Shape::Boolean => FieldType::Boolean,
+                Shape::IntOrString => FieldType::IntOrString,
+                Shape::Quantity => FieldType::Quantity,
+                Shape::List(..) | Shape::Set(_) => FieldType::List,
+                Shape::Map(_) => FieldType::Map,
+            },
+            Source::OpenApi(schema) => match schema["type"].text() {
+                _ if schema["x-kubernetes-int-or-string"] == true => FieldType::IntOrString,
+                "string" => FieldType::String,
+                "integer" => FieldType::Integer,
+                "number" => FieldType::Number,
+                "boolean" => FieldType::Boolean,
+                "array" => FieldType::List,
+                "object" if schema["properties"].is_object() => FieldType::Object,
+                "object" => FieldType::Map,
+                _ => FieldType::Any,
+            },
+        }
+    }
+
+    /// Such as `Toleration`, for a built-in type.
+    pub fn type_name(self) -> Option<&'static str> {
+        if let Source::Type(name, _) = self.0 { Some(name) } else { None }
+    }
+
+    /// Of an object, sorted.
+    pub fn field_names(self) -> Vec<&'static str> {
+        match self.0 {
+            Source::Type(_, known) => known.fields.keys().copied().sorted().collect(),
+            Source::OpenApi(schema) => schema["properties"].entries().map(|(key, _)| key.as_str()).collect(),
+            Source::Shape(..) => Vec::new(),
+        }
+    }
+
+    /// The fields that an object has to have.
+    pub fn required(self) -> &'static [&'static str] {
+        if let Source::Type(_, known) = self.0 { &known.required } else { &[] }
+    }
+
+    /// Empty unless the field takes only these.
+    pub fn words(self) -> &'static [&'static str] {
+        if let Source::Shape(Shape::OneOf(words), ..) = self.0 { words } else { &[] }
+    }
+
+    /// What leaving the field out means, where `0` or `false` means something else.
+    pub fn default_unlike_zero(self) -> Option<&'static str> {
+        let Source::Shape(_, owner, key) = self.0 else { return None };
+        Some(match (owner, key) {
+            ("DeploymentSpec" | "StatefulSetSpec" | "ReplicaSetSpec" | "ReplicationControllerSpec", "replicas")
+            | ("JobSpec", "parallelism" | "completions")
+            | ("CronJobSpec", "failedJobsHistoryLimit")
+            | ("RollingUpdateDaemonSet", "maxUnavailable") => "1",
+            ("CronJobSpec", "successfulJobsHistoryLimit") => "3",
+            ("JobSpec", "backoffLimit") => "6",
+            (_, "revisionHistoryLimit") => "10",
+            ("PodSpec", "terminationGracePeriodSeconds") => "30",
+            ("HPAScalingRules", "stabilizationWindowSeconds") => "300 for scaling down",
+            ("RollingUpdateDeployment", "maxSurge" | "maxUnavailable") => "25%",
+            (_, "defaultMode") => "0644",
+            (_, "automountServiceAccountToken")
+            | ("PodSpec", "enableServiceLinks" | "hostUsers")
+            | ("SecurityContext", "allowPrivilegeEscalation")
+            | ("ServiceSpec", "allocateLoadBalancerNodePorts")
+            | ("CSIDriverSpec", "attachRequired") => "true",
+            ("SecurityContext", "runAsNonRoot") => "the pod's setting",
+            ("SecurityContext" | "PodSecurityContext", "runAsUser" | "runAsGroup") => "that of the pod or the image",
+            ("PodSecurityContext", "fsGroup") => "no change of ownership",
+            ("JobSpec", "ttlSecondsAfterFinished") | ("Toleration", "tolerationSeconds") => "for ever",
+            ("PodDisruptionBudgetSpec", "minAvailable" | "maxUnavailable") => "no such limit",
+            _ => return None,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at(api_version: &str, kind: &str, path: &str) -> FieldSchema {
+        let step = |key: &str| key.parse().map_or_else(|_| Step::Key(key.to_owned()), Step::Index);
+        FieldSchema::of_kind(api_version, kind).unwrap().at(&path.split('.').map(step).collect_vec()).unwrap()
+    }
+
+    #[test]
+    fn answers_for_built_in_and_common_kinds() {
+        let of_pod = |path: &str| at("apps/v1", "Deployment", &format!("spec.template.spec.{path}"));
+        assert_eq!(of_pod("containers.0").required(), ["image", "name"]);
+        assert_eq!(of_pod("containers.0.resources.limits.cpu").field_type(), FieldType::Quantity);
+        assert_eq!(of_pod("tolerations.0").type_name(), Some("Toleration"));
+        assert_eq!(of_pod("tolerations.0.operator").words(), ["Equal", "Exists"]);
+        assert_eq!(of_pod("enableServiceLinks").default_unlike_zero(), Some("true"));
+        assert_eq!(of_pod("hostNetwork").default_unlike_zero(), None);
+        let endpoint = at("monitoring.coreos.com/v1", "ServiceMonitor", "spec.endpoints.0");
+        assert!(endpoint.field_names().contains(&"relabelings"));
+        assert_eq!(endpoint.field("targetPort").unwrap().field_type(), FieldType::IntOrString);
+    }
+
+    #[test]
+    fn every_line_of_the_tables_parses() {
+        assert!(BuiltInKind::all().all(|kind| kind.shape.object_type().is_some()));
+        assert!(TYPES.values().all(|known| known.required.iter().all(|key| known.fields.contains_key(key))));
+        assert!(COMMON_CRDS.values().all(|spec| spec["versions"].is_array()));
+    }
+}
