@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use super::gate::{Compared, Comparison, Difference, State, orphan_finding, orphans, snapshot_file};
+use super::gate::{Compared, Comparison, Difference, State, orphans, snapshot_file};
 use super::{Context, Rendering, each_chart};
 use crate::app;
 use crate::app::failures;
@@ -15,6 +15,7 @@ use crate::contract::change::{self, Change};
 use crate::contract::snapshot::{Origin, Recorded, Snapshot, Unreadable, store};
 use crate::render::{Render, ValuesSource};
 use crate::report::Outcome;
+use crate::rules::changes::snapshot::orphan_finding;
 use crate::rules::source::render_failure;
 use crate::rules::{Finding, Severity};
 

@@ -8,8 +8,8 @@ use super::{Compared, Comparison, State, snapshot_file};
 use crate::app;
 use crate::contract::change::{Change, Kind, latest};
 use crate::render::Render;
-use crate::rules::changes::{CASE_CHANGED, OBJECT_CHANGED, fault_of, rule_of};
-use crate::rules::source::render_failure;
+use crate::rules::changes::snapshot::{CASE_CHANGED, case_not_stored, case_refused, case_undeclared};
+use crate::rules::changes::{OBJECT_CHANGED, fault_of, rule_of};
 use crate::rules::{Fault, Finding, Site};
 
 /// A message names this many permissions; its diff has them all.
@@ -66,17 +66,11 @@ impl Comparison<'_> {
             cases.sort_by_key(|case| case.cell.overrides.len());
             let renders: Vec<&Render> = cases.iter().filter_map(|case| case.render.as_deref()).collect();
             let values = &cases[0].cell.values;
-            let about_case = |message: String| Fault::new(CASE_CHANGED.severity, Site::Chart, &cause, message);
+            let chart = &self.rendering.loaded.chart.name;
             let fault = match renders.first().map(|render| &render.result) {
-                None => about_case(format!("the snapshot has the case {values}, which is no longer declared"))
-                    .consequence("those values are no longer checked"),
-                Some(Ok(_)) => about_case(format!("the case {values} is not in the snapshot"))
-                    .consequence("no change under those values can be seen"),
-                Some(Err(failure)) => Fault {
-                    cause: cause.clone(),
-                    message: format!("the case {} no longer renders: {}", cases[0].cell.case_name(), failure.message),
-                    ..render_failure::fault(failure, &self.rendering.loaded.chart.name)
-                },
+                None => case_undeclared(values, &cause),
+                Some(Ok(_)) => case_not_stored(values, &cause),
+                Some(Err(failure)) => case_refused(chart, &cases[0].cell.case_name(), &cause, failure),
             };
             let mut finding = app::finding(self.rendering, &CASE_CHANGED, fault, &renders);
             let snapshot = snapshot_file(self.rendering.loaded.context, &self.rendering.loaded.target).ok();

@@ -12,11 +12,11 @@ use crate::base::error::Result;
 use crate::base::paths;
 use crate::contract::snapshot::{Snapshot, store};
 use crate::report::Outcome;
-use crate::rules::changes::SNAPSHOT_MISSING;
-use crate::rules::{Fault, Finding, Site};
+use crate::rules::Finding;
+use crate::rules::changes::snapshot::{SNAPSHOT_MISSING, missing, orphan_finding};
 pub(super) use compare::{Compared, Comparison, State};
 pub(super) use differences::Difference;
-pub(super) use orphans::{orphan_finding, orphans};
+pub(super) use orphans::orphans;
 
 /// Without `paths`, on all of the config's charts.
 pub fn check(context: &Context, paths: &[PathBuf]) -> Result<Outcome> {
@@ -44,12 +44,7 @@ fn check_chart(rendering: &Rendering, outcome: &mut Outcome) -> Result<()> {
     let file = snapshot_file(rendering.loaded.context, &rendering.loaded.target)?;
     let mut compare = || -> Result<Vec<Finding>> {
         let Some(bytes) = store::read_bytes(&file)? else {
-            let message =
-                format!("chart {} has no snapshot: {} is missing", rendering.loaded.chart.name, file.display());
-            let site = Site::Source { template: format!("{}/Chart.yaml", rendering.loaded.chart.name), line: None };
-            let fault = Fault::new(SNAPSHOT_MISSING.severity, site, "", message)
-                .consequence("no change to this chart can be seen")
-                .fix("run `chartgate update` and commit the snapshot");
+            let fault = missing(&rendering.loaded.chart.name, &file);
             return Ok(vec![app::finding(rendering, &SNAPSHOT_MISSING, fault, &[])]);
         };
         let snapshot = Snapshot::parse(&bytes).map_err(|unreadable| unreadable.in_file(&file))?;

@@ -2,11 +2,8 @@
 
 use crate::app::{Context, Target};
 use crate::base::error::Result;
-use crate::base::paths;
 use crate::chart::metadata_at;
 use crate::contract::snapshot::store::{self, Stored};
-use crate::rules::Finding;
-use crate::rules::changes::SNAPSHOT_ORPHAN;
 
 /// Unless `targets` are all the charts there are, another chart's snapshot is an orphan only if that chart has gone.
 pub fn orphans(context: &Context, targets: &[Target], are_all: bool) -> Result<Vec<Stored>> {
@@ -28,19 +25,4 @@ pub fn orphans(context: &Context, targets: &[Target], are_all: bool) -> Result<V
     others.retain(|other| are_all || other.chart_path.as_ref().is_some_and(has_gone));
     others.retain(|other| !other.chart_path.as_ref().is_some_and(is_unreadable));
     Ok(others)
-}
-
-pub fn orphan_finding(orphan: &Stored) -> Finding {
-    let name = orphan.file.file_name().unwrap_or_default().to_string_lossy();
-    Finding {
-        rule: SNAPSHOT_ORPHAN.id.to_owned(),
-        severity: SNAPSHOT_ORPHAN.severity,
-        chart: orphan.chart.clone(),
-        message: format!("the snapshot {name} belongs to no chart"),
-        file: Some(paths::shown(&orphan.file)),
-        consequence: "its chart was deleted, renamed, excluded or made a library, and is no longer checked".to_owned(),
-        fix: "bring the chart back, or run `chartgate update`, which deletes the snapshot".to_owned(),
-        fingerprint: Finding::fingerprint_of(&orphan.chart, SNAPSHOT_ORPHAN.id, &[&name]),
-        ..Finding::default()
-    }
 }

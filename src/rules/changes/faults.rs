@@ -3,23 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::site::site;
-use super::{ENV_CHANGED, FLAG_CHANGED, OBJECT_CHANGED, PERMISSION_GAINED, PERMISSION_LOST, REFERENCE_CHANGED};
 use crate::contract::Topic;
 use crate::contract::change::{Change, Kind, latest};
 use crate::kube::rbac::Scope;
 use crate::kube::release::Release;
-use crate::rules::{Fault, Rule, Severity};
-
-pub fn rule_of(change: &Change) -> &'static Rule {
-    match change.fact().map(|fact| fact.key.topic) {
-        Some(Topic::Can | Topic::Role) if change.facts().1.is_empty() => &PERMISSION_LOST,
-        Some(Topic::Can | Topic::Role) => &PERMISSION_GAINED,
-        Some(Topic::Env | Topic::EnvFrom) => &ENV_CHANGED,
-        Some(Topic::Command | Topic::Args | Topic::Script | Topic::Flag) => &FLAG_CHANGED,
-        Some(Topic::Account | Topic::Uses) => &REFERENCE_CHANGED,
-        _ => &OBJECT_CHANGED,
-    }
-}
+use crate::rules::{Fault, Severity};
 
 /// For each change of one case, a text that the same change has in every other case, whatever the names there.
 pub fn causes(changes: &[Change]) -> Vec<String> {
