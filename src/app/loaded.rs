@@ -26,6 +26,7 @@ pub struct LoadedChart<'a> {
     /// What loading passed over.
     pub notes: BTreeSet<String>,
     sources: OnceLock<Sources>,
+    pub(super) lines: super::place::LineIndex,
 }
 
 impl<'a> LoadedChart<'a> {
@@ -57,6 +58,7 @@ impl<'a> LoadedChart<'a> {
             chart: Arc::new(chart),
             settings,
             sources: OnceLock::new(),
+            lines: Default::default(),
             notes,
         })
     }

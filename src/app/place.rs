@@ -1,7 +1,11 @@
 //! Finds the file and line that a fault's site stands for.
 
+use std::sync::Arc;
+
 use super::LoadedChart;
-use crate::base::{secrets, yaml};
+use crate::base::memo::Memo;
+use crate::base::secrets::SourceText;
+use crate::base::yaml::Lines;
 use crate::render::locate;
 use crate::rules::Site;
 
@@ -12,14 +16,27 @@ pub(super) struct Place {
     pub excerpt: Option<String>,
 }
 
+/// Each text is read once, however many findings are in it.
+#[derive(Default)]
+pub(super) struct LineIndex {
+    /// By the document's address, which the entry keeps in use.
+    documents: Memo<usize, (Arc<str>, Lines)>,
+    files: Memo<String, Option<SourceText>>,
+}
+
 impl LoadedChart<'_> {
     pub(super) fn object_and_place<'s>(&self, site: &'s Site) -> (Option<&'s str>, Place) {
         match site {
             Site::Field { object, template, document, path, .. } => {
-                (Some(object.as_str()), self.printed_at(template, document, yaml::line_of(document, path)))
+                let lines =
+                    self.lines.documents.get(document.as_ptr() as usize, || (document.clone(), Lines::of(document)));
+                (Some(object.as_str()), self.printed_at(template, document, lines.1.line(path)))
             }
             Site::Printed { template, document, line } => (None, self.printed_at(template, document, Some(*line))),
             Site::Source { template, line } => (None, self.place(template, *line)),
+            Site::File { file, line, excerpt } => {
+                (None, Place { file: Some(file.clone()), line: *line, excerpt: excerpt.clone() })
+            }
             Site::Chart => (None, Place::default()),
         }
     }
@@ -39,7 +56,10 @@ impl LoadedChart<'_> {
     /// `template` is a file as helm names it.
     pub(super) fn place(&self, template: &str, line: Option<usize>) -> Place {
         let Some((chart, file)) = self.chart.resolve(template) else { return Place::default() };
-        let excerpt = line.and_then(|line| secrets::shown_line(&chart.text(file)?, line));
+        let excerpt = line.and_then(|line| {
+            let text = self.lines.files.get(template.to_owned(), || chart.text(file).map(SourceText::new));
+            Option::as_ref(&text)?.shown_line(line)
+        });
         Place { file: Some(chart.shown_file(file)), line: line.filter(|_| excerpt.is_some()), excerpt }
     }
 }

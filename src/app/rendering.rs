@@ -88,7 +88,7 @@ impl<'a> Rendering<'a> {
     pub(super) fn observe(&self, renders: &[Render]) -> Result<()> {
         let (observed, chart) = (&mut *self.observed(), &self.loaded.chart.shown);
         for render in renders {
-            self.secrets.learn_values(render, &self.loaded.sources().library);
+            self.secrets.learn_values(render, self.loaded.sources());
             match &render.result {
                 Ok(objects) => {
                     crate::contract::check_size(objects).in_file(chart)?;

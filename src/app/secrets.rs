@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::base::secrets::Redactor;
 use crate::chart::Chart;
-use crate::chart::template::Library;
+use crate::chart::analysis::Sources;
 use crate::kube::manifest::Manifest;
 use crate::render::Render;
 
@@ -26,15 +26,14 @@ impl Secrets {
         self.redactor().redact(text)
     }
 
-    /// A derived case adds only values that exploration chose, which are no secrets.
-    pub fn learn_values(&self, render: &Render, library: &Library) {
-        if render.case.is_derived() {
-            return;
-        }
+    pub fn learn_values(&self, render: &Render, sources: &Sources) {
         let mut redactor = self.redactor();
+        if render.case.is_derived() {
+            return render.case.invented_values().for_each(|value| redactor.learn_invented(value));
+        }
         redactor.learn_values(&render.supplied);
-        for file in library.files.iter().filter(|_| render.result.is_err()) {
-            redactor.learn_unrendered(&render.supplied, &file.text);
+        for file in sources.library.files.iter().filter(|_| render.result.is_err()) {
+            redactor.learn_unrendered(&sources.chart.defaults, &render.supplied, &file.text);
         }
     }
 

@@ -3,6 +3,7 @@
 pub mod cache;
 pub mod error;
 pub mod log;
+pub mod memo;
 pub mod paths;
 pub mod printable;
 pub mod process;

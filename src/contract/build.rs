@@ -12,7 +12,7 @@ use super::pod::Pod;
 use super::references::references;
 use super::versions::{Versions, is_tag_key};
 use super::{Contract, Entry, Fact, Id, Topic, sort_entries};
-use crate::base::secrets::{Redactor, is_credential_name};
+use crate::base::secrets::{Redactor, is_credential_path};
 use crate::base::value::{Value, ValueExt};
 use crate::kube::manifest::Manifest;
 use crate::kube::rbac;
@@ -161,6 +161,7 @@ impl Contracts {
         for container in workloads.iter().flat_map(|workload| workload.containers()) {
             versions.learn_image(container.body["image"].text());
         }
+        release.case.invented_values().for_each(|value| redactor.learn_invented(value));
         redactor.learn_values(release.supplied);
         redactor.learn_object(object);
 
@@ -178,8 +179,8 @@ impl Contracts {
 fn supplied_secrets_and_tags(supplied: &Value) -> Vec<Value> {
     let mut found = Vec::new();
     supplied.for_each_scalar(&mut |keys, value| {
-        let hides = |key: &&str| *key == "value" || is_tag_key(key) || is_credential_name(key);
-        if !value.is_boolean() && keys.last().is_some_and(hides) {
+        let hides = |key: &&str| *key == "value" || is_tag_key(key);
+        if !value.is_boolean() && (keys.last().is_some_and(hides) || is_credential_path(keys)) {
             found.push(value.clone());
         }
     });

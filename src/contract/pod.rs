@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::versions::Versions;
 use super::{CONTAINER, Entry, Fact, INIT_CONTAINER, Id, Topic};
-use crate::base::secrets::{Redactor, shown_value};
+use crate::base::secrets::Redactor;
 use crate::base::value::{Value, ValueExt};
 use crate::kube::container::{CommandLine, Environment, Flag, Word, is_flag, scalar_text};
 use crate::kube::manifest::{Container, Workload};
@@ -28,7 +28,7 @@ impl<'a> Pod<'_, 'a> {
     }
 
     fn shown(&self, name: &str, value: &str) -> String {
-        self.versions.in_value(name, &self.redactor.redact(&shown_value(name, value)))
+        self.versions.in_value(name, &self.redactor.shown_value(name, value))
     }
 
     fn command_line(&self, container: &Container<'a>) -> Vec<Fact> {

@@ -6,3 +6,4 @@ pub mod rbac;
 pub mod references;
 pub mod release;
 pub mod schema;
+mod secrets;

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use crate::base::secrets::{REDACTED, Redactor};
-use crate::base::value::{Step, Value, ValueExt, field_path_text, values_path_text};
+use crate::base::value::{Step, Value, ValueExt, field_path_text, scalar_text, values_path_text};
 use crate::render::{Case, Override, ValuesSource};
 
 /// Keeps helm from taking a path for an option, a URL or a chart in a repository.
@@ -112,27 +112,30 @@ pub fn reproduce(case: &Case, chart: &str, redactor: &Redactor) -> String {
             "--is-upgrade" => words.push(flag.to_owned()),
             "--namespace" => words.extend(["-n".to_owned(), quote(&value)]),
             "--values" => words.extend(["-f".to_owned(), quote(&value)]),
-            _ => words.extend([flag.to_owned(), quote(&redactor.redact(&hide_credentials(flag, value)))]),
+            _ => words.extend([flag.to_owned(), quote(&redactor.redact(&hide_credentials(flag, value, redactor)))]),
         }
     }
     words.join(" ")
 }
 
 /// A short credential is only known by its key.
-fn hide_credentials(flag: &str, text: String) -> String {
+fn hide_credentials(flag: &str, text: String, redactor: &Redactor) -> String {
     let source =
         if flag == "--set-json" { ValuesSource::SetJson(String::new()) } else { ValuesSource::Set(String::new()) };
     let assignments = super::supplied::assignments(&text, &source).unwrap_or_default();
     assignments.into_iter().fold(text, |text, (path, value)| {
-        let is_credential =
-            matches!(path.last(), Some(Step::Key(key)) if crate::base::secrets::is_credential_name(key));
-        let is_own = value.is_boolean() || value.text().starts_with(crate::render::MADE_UP) || value == "";
+        let keys: Vec<&str> =
+            path.iter().filter_map(|step| if let Step::Key(key) = step { Some(&**key) } else { None }).collect();
+        let mut is_credential = false;
+        value.for_each_scalar(&mut |below, scalar| {
+            is_credential |= redactor.hides_at(&[&keys, below].concat(), &scalar_text(scalar));
+        });
         let key = field_path_text(&path);
-        if is_credential && !is_own && !value.is_object() {
+        if is_credential && !value.is_object() {
             let hidden =
                 if flag == "--set-json" { format!("{key}=\"{REDACTED}\"") } else { format!("{key}={REDACTED}") };
-            text.replace(&format!("{key}={value}"), &hidden)
-                .replace(&format!("{key}={}", crate::base::value::scalar_text(&value)), &hidden)
+            let written = if value.is_array() { value.to_string() } else { scalar_text(&value) };
+            text.replace(&format!("{key}={value}"), &hidden).replace(&format!("{key}={written}"), &hidden)
         } else {
             text
         }

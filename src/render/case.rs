@@ -85,6 +85,14 @@ impl Case {
         found
     }
 
+    /// The values that exploration set.
+    pub fn invented_values(&self) -> impl Iterator<Item = &Value> {
+        self.overrides.iter().filter_map(|setting| match setting {
+            Override::Value(_, value) => Some(value),
+            _ => None,
+        })
+    }
+
     pub fn effective_kube_version(&self) -> &str {
         let overridden = self.overrides.iter().find_map(|setting| match setting {
             Override::KubeVersion(version) => Some(version),

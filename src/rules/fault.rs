@@ -28,6 +28,13 @@ pub enum Site {
         document: String,
         line: usize,
     },
+    /// A place outside the chart, with its path as reports show it.
+    #[expect(dead_code)]
+    File {
+        file: String,
+        line: Option<usize>,
+        excerpt: Option<String>,
+    },
     Chart,
 }
 
@@ -65,7 +72,7 @@ impl Site {
         match self {
             Self::Field { template, kind, .. } => (template, kind),
             Self::Source { template, .. } | Self::Printed { template, .. } => (template, ""),
-            Self::Chart => ("", ""),
+            Self::File { .. } | Self::Chart => ("", ""),
         }
     }
 

@@ -79,7 +79,7 @@ fn templates() {
         let library = Library::of(&chart);
         Analysis::of(&chart, &library);
         crate::render::locate::source_of(&library, "c/templates/a.yaml", "metadata:\n  name: é\na: 1", 2);
-        secrets::shown_line(text, 3);
+        secrets::shown_lines(text).for_each(drop);
         library.files[0].parses
     });
 }

@@ -108,3 +108,77 @@ fn no_secret_is_in_an_error_about_a_file() {
     assert_hidden(&project, &["lint"]);
     project.run("lint").exits(2).says("chartgate.yaml:1");
 }
+
+#[test]
+fn a_secret_is_hidden_wherever_its_name_or_its_shape_says_so() {
+    let values = "tokens: {ci: MARKtoken}\npassword: sampleMARK\nprivateKey: |\n  MARK one\n  MARK two\nmore: true\n";
+    let pod = crate::pod(
+        r#"args: [--ci={{ .Values.tokens.ci }}, --copy={{ .Values.password }}], env: [
+          {name: PASSWORD_ADMIN, value: MARKadmin}, {name: PEM, value: {{ .Values.privateKey | quote }}},
+          {name: A, value: "postgres://me@corp:MARK/a@MARK@db/x"}, {name: B, value: "me:MARK@tcp(db:3306)/x"}]"#,
+    );
+    let secret = "apiVersion: v1\nstringData:\n  users: |\n    MARKfirst\n    {{- if .Values.more }}\n    MARKsecond\n    \
+                  {{- end }}\nkind: Secret\nmetadata: {name: s}\n";
+    let project = Project::with_chart(values, &format!("{pod}---\n{secret}"));
+    project.write("chartgate.yaml", ONE_CASE);
+    project.run("coverage --format html --output out/coverage").exits(0);
+    project.shell("cp -R chart old");
+    project.replace("chart/values.yaml", "MARK two", "MARK three");
+    assert_hidden(&project, &["update chart", "diff old chart"]);
+    assert!(project.read(SNAPSHOT).contains("env A=postgres://me@corp:<redacted>@db/x"));
+
+    project.replace("chart/templates/main.yaml", "  users: |", "  a: {{ .Values.plain }}\n  users: |");
+    assert_hidden(&project, &["lint chart --set plain=*MARKalias", "lint chart --set-json 'plain=\"{{MARK}}\"'"]);
+}
+
+#[test]
+fn hiding_more_or_less_fails_no_stored_snapshot() {
+    let pod = crate::pod(
+        "args: [--cert-secret=web-cert, --ci={{ .Values.tokens.ci }}], env: [{name: MAX_TOKENS, value: '4096'}, \
+         {name: PASSWORD_ADMIN, value: MARKadmin}, {name: URL, value: 'db://me:p@MARKurl@db/x'}]",
+    );
+    let secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: web-cert}\n";
+    let project = Project::with_chart("tokens: {ci: MARKtoken}\n", &format!("{pod}---\n{secret}"));
+    project.write("chartgate.yaml", ONE_CASE);
+    project.run("update").exits(0);
+    let present = project.read(SNAPSHOT);
+    for (now, released) in [
+        ("--cert-secret=web-cert", "--cert-secret=<redacted>"),
+        ("MAX_TOKENS=4096", "MAX_TOKENS=<redacted>"),
+        ("--ci=<redacted>", "--ci=MARKtoken"),
+        ("PASSWORD_ADMIN=<redacted>", "PASSWORD_ADMIN=MARKadmin"),
+        ("me:<redacted>@db", "me:<redacted>@MARKurl@db"),
+    ] {
+        project.replace(SNAPSHOT, now, released);
+    }
+    project.run("check").exits(0);
+    project.run(&format!("diff {SNAPSHOT} chart")).exits(0);
+
+    project.replace("chart/templates/main.yaml", "@db/x", "@other/x");
+    let report = project.run("check").exits(1).says("@other/x").stdout;
+    assert!(!report.contains("MARK"), "{report}");
+    project.replace("chart/templates/main.yaml", "@other/x", "@db/x");
+    project.run("update").exits(0);
+    assert_eq!(project.read(SNAPSHOT), present);
+
+    // A setting that turns into a secret, and a name or a count that changes, are changes.
+    project.replace(SNAPSHOT, "--ci=<redacted>", "--ci=nightly");
+    project.replace("chart/templates/main.yaml", "4096", "4");
+    project.replace("chart/templates/main.yaml", "secret=web-cert", "secret=wrong-cert");
+    project.run("check").exits(1).says("\"nightly\"").says("\"4096\"").says("\"web-cert\"");
+}
+
+#[test]
+fn a_name_is_shown_even_where_a_secret_has_its_text() {
+    let pod = crate::pod(
+        "env: [{name: A, valueFrom: {secretKeyRef: {name: keys, key: {{ .Values.secretKey }}}}}], \
+         readinessProbe: {tcpSocket: {port: postgre}}, ports: [{name: postgres, containerPort: 1}]",
+    );
+    let secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: keys}\nstringData: {user: postgres}\n";
+    let project = Project::with_chart("secretKey: admin-login\n", &format!("{pod}---\n{secret}"));
+    project.write("chartgate.yaml", ONE_CASE);
+    let report = project.json("lint");
+    let messages = crate::messages(&report).join("\n");
+    assert!(messages.contains("admin-login") && messages.contains("postgres"), "{messages}");
+    assert!(!messages.contains("<redacted>"), "{messages}");
+}

@@ -99,7 +99,8 @@ impl Evidence<'_> {
             if let Some(failure) = &step.failure {
                 comparison.add(failure.clone(), Some((number, &step.new.case)));
             } else if let (Some(old), Some(release)) = (&step.old, new.loaded.release(step.new)) {
-                let new = contracts.of(&release);
+                let (redactor, new) = (new.secrets.redactor(), contracts.of(&release));
+                let old = &crate::contract::realigned(old, &new, &redactor);
                 comparison.compare(&Round { number, old, new: &new, release: &release, worst: step.worst });
             }
         }

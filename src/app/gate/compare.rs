@@ -84,6 +84,7 @@ impl<'a> Comparison<'a> {
             };
             case.new = new.of(&release);
             if snapshot.is_some() {
+                case.old = crate::contract::realigned(&case.old, &case.new, &rendering.secrets.redactor());
                 let changes = change::between(&case.old, &case.new);
                 let causes = causes(&changes);
                 case.changes = changes.into_iter().zip(causes).collect();

@@ -7,7 +7,7 @@ mod tree;
 mod typed;
 mod values;
 
-pub use lines::line_of;
+pub use lines::{Lines, line_of};
 pub use tree::{Document, parse_all, parse_first};
 pub use typed::{decode, from_str, to_string};
 pub use values::read_values;

@@ -21,6 +21,8 @@ pub struct SourceFile {
     pub parses: bool,
     /// The number in the whole library of its first branch. Aliases of one chart share their numbers.
     pub first_branch: usize,
+    /// The offset of each line break.
+    breaks: Arc<[usize]>,
 }
 
 impl SourceFile {
@@ -34,7 +36,7 @@ impl SourceFile {
     }
 
     pub fn line_at(&self, offset: usize) -> usize {
-        1 + self.text.as_bytes()[..offset.min(self.text.len())].iter().filter(|byte| **byte == b'\n').count()
+        1 + self.breaks.partition_point(|at| *at < offset)
     }
 }
 
@@ -66,6 +68,7 @@ impl Library {
                         scope,
                         text: first.text.clone(),
                         template: first.template.clone(),
+                        breaks: first.breaks.clone(),
                         ..*first
                     }
                 } else {
@@ -75,7 +78,8 @@ impl Library {
                         (template.is_some() && str::from_utf8(bytes).is_ok(), Arc::new(template.unwrap_or_default()));
                     let first_branch = library.branch_count;
                     library.branch_count += template.branches.len();
-                    SourceFile { name, path: path_text, scope, text, template, parses, first_branch }
+                    let breaks = text.match_indices('\n').map(|(at, _)| at).collect();
+                    SourceFile { name, path: path_text, scope, text, template, parses, first_branch, breaks }
                 };
                 if file.is_partial() || !place.chart.is_library {
                     library.files.push(file);

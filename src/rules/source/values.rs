@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use crate::base::value::Step;
+use crate::base::yaml::Lines;
 use crate::chart::Scope;
 use crate::chart::analysis::{Position, Sources};
 use crate::rules::Site;
@@ -14,14 +15,32 @@ pub fn own_scopes<'s, 'c>(sources: &'s Sources, scopes: &'s [Scope<'c>]) -> impl
     own.map(|(scope, _)| scope).unique_by(|scope| &scope.chart.shown)
 }
 
-pub fn line_in_values(text: &str, path: &[String]) -> Option<usize> {
-    crate::base::yaml::line_of(text, &path.iter().cloned().map(Step::Key).collect_vec())
+/// The values.yaml of one chart. Paths start at the root chart's values.
+pub struct ValuesFile<'s> {
+    scope: &'s Scope<'s>,
+    lines: Lines,
 }
 
-/// `path` starts at the root chart's values.
-pub fn site_in_values(scope: &Scope, path: &[String]) -> Site {
-    let line = scope.chart.text("values.yaml").and_then(|text| line_in_values(&text, &path[scope.values_path.len()..]));
-    Site::Source { template: format!("{}/values.yaml", scope.prefix), line }
+impl<'s> ValuesFile<'s> {
+    pub fn of(scope: &'s Scope<'s>) -> Self {
+        Self { scope, lines: Lines::of(&scope.chart.text("values.yaml").unwrap_or_default()) }
+    }
+
+    fn steps(&self, path: &[String]) -> Vec<Step> {
+        path[self.scope.values_path.len()..].iter().cloned().map(Step::Key).collect()
+    }
+
+    pub fn site(&self, path: &[String]) -> Site {
+        Site::Source {
+            template: format!("{}/values.yaml", self.scope.prefix),
+            line: self.lines.line(&self.steps(path)),
+        }
+    }
+
+    /// Whether it holds an anchor or is inside one, so that it may be there for another key's sake.
+    pub fn is_anchored(&self, path: &[String]) -> bool {
+        self.lines.is_anchored(&self.steps(path))
+    }
 }
 
 pub fn site_in_template(sources: &Sources, (file, offset): Position) -> Site {
