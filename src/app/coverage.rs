@@ -11,6 +11,9 @@ use crate::rules::source::unused_value;
 
 /// The coverage of one chart, with the findings of the rules about its values.
 pub fn coverage(rendering: &Rendering, outcome: &mut Outcome) -> Result<()> {
+    if let Some(cause) = rendering.loaded.context.helm.too_old_to_batch() {
+        return Err(crate::base::error::Error::new(format!("{cause}; coverage needs a newer one")));
+    }
     let (matrix, sources) = (rendering.render_traced_matrix()?, rendering.loaded.sources());
     matrix.record(outcome);
     if let Some(file) = sources.library.files.iter().find(|file| !file.parses) {

@@ -43,6 +43,11 @@ impl Rendering<'_> {
         let renderer = self.renderer()?;
         let (declared, trusted_batch) = (self.loaded.cases.clone(), renderer.trusts_batch());
         let (mut matrix, mut traced) = (Matrix::default(), 0);
+        if let Some(cause) = self.loaded.context.helm.too_old_to_batch() {
+            matrix
+                .notes
+                .push(format!("{cause}: each case is rendered alone, which is slow, and other cases are derived"));
+        }
         let mut trace = |cases: &[Case]| {
             let results = renderer.trace(cases)?;
             for (position, (render, reached)) in (traced..).zip(&results) {

@@ -8,6 +8,7 @@ pub mod paths;
 pub mod printable;
 pub mod process;
 pub mod secrets;
+pub mod shell;
 pub mod value;
 pub mod version;
 pub mod yaml;

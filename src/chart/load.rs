@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::{Chart, Dependency, Files, MAX_CHART_BYTES, archive, folder, schema};
+use itertools::Itertools;
+
+use super::{Chart, Dependency, Files, MAX_CHART_BYTES, archive, folder, schema, stale};
 use crate::base::error::{Error, InFile, Result};
 use crate::base::value::{Map, Value, ValueExt, scalar_text};
 use crate::base::yaml;
@@ -70,6 +72,9 @@ impl Loader<'_> {
             folder::read(path, shown, self.boundary, budget)?
         };
         let mut chart = self.build(files, shown, is_packed, depth, budget)?;
+        if !is_packed {
+            self.replace_stale_archives(&mut chart, path, depth, budget);
+        }
         let is_complete = !self.supply_dependencies(&mut chart, path, depth, budget)?;
         chart.location = (is_whole && is_complete && chart.notes.is_empty()).then(|| path.to_owned());
         chart.settle()?;
@@ -136,6 +141,61 @@ impl Loader<'_> {
         Ok(())
     }
 
+    /// The `file://` dependency `name`, which is at `local` from the chart's folder `path`.
+    fn load_local(
+        &self,
+        chart: &Chart,
+        path: &Path,
+        name: &str,
+        local: &str,
+        depth: usize,
+        budget: &mut u64,
+    ) -> Result<Chart> {
+        let unusable =
+            |cause: &str| Error::in_file(chart.shown_file("Chart.yaml"), format!("the dependency {name} {cause}"));
+        let folder = dunce::canonicalize(path.join(local)).map_err(|_| unusable(&format!("is not at {local}")))?;
+        if self.repository.is_some_and(|repository| !crate::base::paths::is_inside(&folder, repository)) {
+            return Err(unusable("is outside the repository; pass --allow-outside to read it"));
+        }
+        let boundary = self.boundary.map(|boundary| if folder.starts_with(boundary) { boundary } else { &folder });
+        let shown = crate::base::paths::normalise(&format!("{}/{local}", chart.shown));
+        metadata_at(&folder, &shown)?;
+        Loader { boundary, ..*self }.load_path(&folder, &shown, depth + 1, budget)
+    }
+
+    /// An archive of a `file://` dependency gives way to its source, which the next `helm dependency update` packs.
+    fn replace_stale_archives(&self, chart: &mut Chart, path: &Path, depth: usize, budget: &mut u64) {
+        for dependency in chart.dependencies.clone() {
+            let archives =
+                || chart.subcharts.iter().positions(|packed| packed.is_packed && packed.name == dependency.name);
+            let index =
+                archives().find(|index| dependency.accepts(&chart.subcharts[*index])).or_else(|| archives().next());
+            let Some((index, local)) = index.zip(dependency.local_path()) else { continue };
+            // What the source would have to download is in the archive.
+            let offline = Loader { download: &|_| Ok(Vec::new()), ..*self };
+            let archive = &chart.subcharts[index];
+            let mut source = match offline.load_local(chart, path, &dependency.name, local, depth, budget) {
+                Ok(source) if source.name == archive.name => source,
+                Err(cause) if path.join(local).exists() => {
+                    chart.notes.push(format!("{}: was not compared with its source: {cause}", archive.shown));
+                    continue;
+                }
+                _ => continue,
+            };
+            stale::borrow_downloads(&mut source, archive);
+            let is_needed = |other: &Dependency| other.accepts(archive) && !other.accepts(&source);
+            let is_wanted = dependency.version.is_empty() || dependency.accepts(&source);
+            if is_wanted && !chart.dependencies.iter().any(is_needed) && stale::differs(archive, &source) {
+                let (archive, folder) = (&archive.shown, &source.shown);
+                chart.notes.push(format!(
+                    "{archive}: is out of date, so {folder} was checked in its place; run `helm dependency update`"
+                ));
+                chart.notes.append(&mut source.notes);
+                chart.subcharts[index] = source;
+            }
+        }
+    }
+
     /// Says whether any was missing.
     fn supply_dependencies(&self, chart: &mut Chart, path: &Path, depth: usize, budget: &mut u64) -> Result<bool> {
         let manifest = chart.shown_file("Chart.yaml");
@@ -156,17 +216,13 @@ impl Loader<'_> {
                 remote.push(dependency);
                 continue;
             };
-            let folder = dunce::canonicalize(path.join(local)).map_err(|_| unusable(&format!("is not at {local}")))?;
-            if self.repository.is_some_and(|repository| !crate::base::paths::is_inside(&folder, repository)) {
-                return Err(unusable("is outside the repository; pass --allow-outside to read it"));
-            }
-            let boundary = self.boundary.map(|boundary| if folder.starts_with(boundary) { boundary } else { &folder });
-            let shown = crate::base::paths::normalise(&format!("{}/{local}", chart.shown));
-            metadata_at(&folder, &shown)?;
-            let subchart = Loader { boundary, ..*self }.load_path(&folder, &shown, depth + 1, budget)?;
+            let subchart = self.load_local(chart, path, &dependency.name, local, depth, budget)?;
             if !dependency.version.is_empty() && !dependency.accepts(&subchart) {
                 let found = format!("{} {}", subchart.name, subchart.version);
-                return Err(unusable(&format!("asks for version {}, but {shown} is {found}", dependency.version)));
+                return Err(unusable(&format!(
+                    "asks for version {}, but {} is {found}",
+                    dependency.version, subchart.shown
+                )));
             }
             chart.adopt(subchart);
         }

@@ -8,6 +8,8 @@ mod ignore;
 mod load;
 mod schema;
 pub mod source;
+mod stale;
+pub mod switches;
 pub mod template;
 
 use std::collections::BTreeMap;
@@ -115,6 +117,15 @@ impl Chart {
         self.files.get(file).map(|bytes| String::from_utf8_lossy(bytes))
     }
 
+    /// Those of a template's `.Files` whose paths begin with `start`.
+    pub fn readable_files<'a>(&'a self, start: &'a str) -> impl Iterator<Item = (&'a String, &'a Arc<[u8]>)> {
+        let matching = self.files.range(start.to_owned()..).take_while(move |(path, _)| path.starts_with(start));
+        matching.filter(|(path, _)| {
+            !path.starts_with("templates/")
+                && !["Chart.yaml", "Chart.lock", "values.yaml", "values.schema.json"].contains(&path.as_str())
+        })
+    }
+
     /// The chart and the path in it of a file that helm calls `parent/charts/alias/templates/x.yaml`.
     pub fn resolve<'n>(&self, template: &'n str) -> Option<(&Chart, &'n str)> {
         let (mut chart, mut rest) = (self, template.split_once('/')?.1);
@@ -141,17 +152,33 @@ impl Chart {
         digest(files.chain(below.iter().chain(&self.notes).chain([&self.shown]).map(String::as_bytes)))
     }
 
+    /// The rules of its `.helmignore`.
+    pub fn ignore(&self) -> Option<ignore::Ignore> {
+        ignore::Ignore::parse(&self.text(".helmignore")?, "").ok()
+    }
+
     /// Writes a copy for helm. `edit` gives each chart's files.
     pub fn write_to(&self, folder: &Path, edit: &dyn Fn(&Chart) -> Files) -> Result<()> {
-        // What .helmignore hides is gone already, and it must not hide what came from archives.
-        for (name, bytes) in edit(self).iter().filter(|(name, _)| *name != ".helmignore") {
+        let mut files = self.flattened(edit);
+        // Templates can read .helmignore, but it must not hide what we added or what came from archives.
+        let is_harmless = |ignore: ignore::Ignore| !files.keys().any(|path| ignore.hides_file(path));
+        if files.contains_key(".helmignore") && !self.ignore().is_some_and(is_harmless) {
+            files.remove(".helmignore");
+        }
+        for (name, bytes) in files {
             let path = folder.join(name);
             std::fs::create_dir_all(path.parent().unwrap_or(folder)).in_file(&path)?;
             std::fs::write(&path, bytes).in_file(&path)?;
         }
-        for (index, chart) in self.subcharts.iter().enumerate() {
-            chart.write_to(&folder.join("charts").join(format!("c{index:04}")), edit)?;
-        }
         Ok(())
+    }
+
+    fn flattened(&self, edit: &dyn Fn(&Chart) -> Files) -> Files {
+        let mut files = edit(self);
+        for (index, chart) in self.subcharts.iter().enumerate() {
+            let below = chart.flattened(edit).into_iter();
+            files.extend(below.map(|(path, bytes)| (format!("charts/c{index:04}/{path}"), bytes)));
+        }
+        files
     }
 }

@@ -3,17 +3,9 @@
 use std::ffi::OsString;
 
 use crate::base::secrets::{REDACTED, Redactor};
-use crate::base::value::{Step, Value, ValueExt, field_path_text, scalar_text, values_path_text};
+use crate::base::shell::{as_path, chart_argument, quote};
+use crate::base::value::{Step, Value, ValueExt, field_path_text, merge_into, scalar_text, values_path_text};
 use crate::render::{Case, Override, ValuesSource};
-
-/// Keeps helm from taking a path for an option, a URL or a chart in a repository.
-pub fn as_path(shown: &str) -> String {
-    if std::path::Path::new(shown).is_absolute() || shown.starts_with('.') {
-        shown.to_owned()
-    } else {
-        format!("./{shown}")
-    }
-}
 
 /// Each flag with its value. No value is an argument of its own in the command that we run.
 pub(super) fn flags(case: &Case) -> Vec<(&'static str, String)> {
@@ -22,22 +14,27 @@ pub(super) fn flags(case: &Case) -> Vec<(&'static str, String)> {
         ("--kube-version", case.effective_kube_version().to_owned()),
     ];
     flags.extend(case.effective_api_versions().map(|version| ("--api-versions", version.clone())));
-    for (position, source) in case.values.iter().enumerate() {
+    let (mut from_files, mut wanted) = (serde_json::json!({}), serde_json::json!({}));
+    let has_inline = case.values.iter().any(|source| matches!(source, ValuesSource::Inline(_)));
+    for source in case.values.iter() {
         match source {
-            ValuesSource::File { path, .. } => {
+            ValuesSource::File { path, parsed } => {
                 let path = as_path(&crate::base::paths::shown(path));
                 // Helm reads the argument as a line of CSV.
                 flags.push((
                     "--values",
                     if path.contains([',', '"']) { format!("\"{}\"", path.replace('"', "\"\"")) } else { path },
                 ));
+                if has_inline {
+                    merge_into(&mut from_files, parsed);
+                    merge_into(&mut wanted, parsed);
+                }
             }
-            ValuesSource::Inline(values) => {
-                inline(values, &mut Vec::new(), (&case.values[..position], &case.values[position + 1..]), &mut flags)
-            }
+            ValuesSource::Inline(values) => merge_into(&mut wanted, values),
             _ => {}
         }
     }
+    inline(Some(&from_files), &wanted, &mut Vec::new(), &mut flags);
     flags.extend(case.values.iter().filter_map(|source| match source {
         ValuesSource::SetJson(text) => Some(("--set-json", text.clone())),
         ValuesSource::Set(text) => Some(("--set", text.clone())),
@@ -59,32 +56,28 @@ pub(super) fn flags(case: &Case) -> Vec<(&'static str, String)> {
     flags
 }
 
-/// Passes inline values leaf by leaf. Flags win over files, so the leaves that a later file sets are left out.
+/// The flags that turn what the files give into `wanted`, leaf by leaf. Flags win over files, whatever their order.
 fn inline<'a>(
-    value: &'a Value,
+    given: Option<&Value>,
+    wanted: &'a Value,
     path: &mut Vec<&'a str>,
-    (earlier, later): (&[ValuesSource], &[ValuesSource]),
     flags: &mut Vec<(&'static str, String)>,
 ) {
-    let set_by = |sources: &[ValuesSource], test: fn(&Value) -> bool| {
-        sources.iter().any(|source| match source {
-            ValuesSource::File { parsed, .. } => parsed.at(path).is_some_and(test),
-            ValuesSource::Inline(values) => values.at(path).is_some_and(test),
-            _ => false,
-        })
-    };
-    let is_empty_map = value.as_object().is_some_and(|map| map.is_empty());
-    if set_by(later, |later| !later.is_object())
-        || (is_empty_map && (path.is_empty() || set_by(earlier, Value::is_object)))
-    {
+    if given == Some(wanted) {
         return;
     }
-    if (is_empty_map || !value.is_object()) && !set_by(later, |_| true) {
-        flags.push(("--set-json", format!("{}={value}", values_path_text(path))));
+    let Value::Object(entries) = wanted else {
+        return flags.push(("--set-json", format!("{}={wanted}", values_path_text(path))));
+    };
+    // Helm cannot set a key below a null or a scalar, so a map takes its place first.
+    let fits = |given: &&Value| given.as_object().is_some_and(|map| map.keys().all(|key| entries.contains_key(key)));
+    let kept = given.filter(fits);
+    if kept.is_none() && (given.is_some() || entries.is_empty()) {
+        flags.push(("--set-json", format!("{}={{}}", values_path_text(path))));
     }
-    for (key, child) in value.entries() {
+    for (key, child) in entries {
         path.push(key);
-        inline(child, path, (earlier, later), flags);
+        inline(kept.and_then(|kept| kept.get(key)), child, path, flags);
         path.pop();
     }
 }
@@ -93,15 +86,6 @@ pub(super) fn template(case: &Case, chart: &std::path::Path, debug: bool) -> Vec
     let flags = flags(case).into_iter().map(|(flag, value)| format!("{flag}={value}"));
     let words = ["template".to_owned()].into_iter().chain(flags).chain(debug.then(|| "--debug".to_owned()));
     words.chain(["--".to_owned(), case.placement.release.clone()]).map(OsString::from).chain([chart.into()]).collect()
-}
-
-pub fn quote(word: &str) -> String {
-    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:=,@+".contains(c));
-    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
-}
-
-pub fn chart_argument(chart: &str) -> String {
-    if chart.starts_with(['-', '~']) || chart.contains(':') { quote(&as_path(chart)) } else { quote(chart) }
 }
 
 /// A command that is safe to paste into a POSIX shell, and that holds no credential.

@@ -14,10 +14,9 @@ mod program;
 mod renderer;
 mod spot_check;
 mod stabilise;
-mod subcharts;
 mod supplied;
 
-pub use arguments::{as_path, chart_argument, quote, reproduce};
+pub use arguments::reproduce;
 pub use case::*;
 pub use overrides::Override;
 pub use post_render::{PostRender, post_render_program};

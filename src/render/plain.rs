@@ -17,6 +17,10 @@ pub fn render(helm: &Helm, chart: &Path, case: &Case, documents: &Documents) -> 
     if !output.status.success() {
         return Err(failure::parse(&String::from_utf8_lossy(&output.stderr)));
     }
+    // Even for a chart without templates, helm prints a newline.
+    if output.stdout.is_empty() {
+        return Err(failure::aborted("helm printed nothing"));
+    }
     let text = String::from_utf8_lossy(&output.stdout);
     let mut objects = Vec::new();
     for (template, document) in manifest::split_stream(&text) {

@@ -9,7 +9,7 @@ use super::documents::{self, Documents};
 use super::failure::aborted;
 use crate::base::error::{Error, Result};
 use crate::kube::manifest::{Manifest, Objects, split_documents};
-use crate::render::Failure;
+use crate::render::{Failure, Helm};
 
 /// Rewrites a stream of YAML documents.
 pub type PostRender = Arc<dyn Fn(&str) -> Result<String> + Send + Sync>;
@@ -28,12 +28,17 @@ pub fn post_render_program(command: Vec<String>, timeout: Duration) -> Option<Po
     }))
 }
 
-/// Hooks and `crds/` pass by it, as in Helm 3.
-pub fn apply(rewrite: Option<&PostRender>, objects: Objects, documents: &Documents) -> Result<Objects, Failure> {
+/// `crds/` passes by it, and in Helm 3 so do hooks.
+pub fn apply(
+    rewrite: Option<&PostRender>,
+    objects: Objects,
+    documents: &Documents,
+    helm: &Helm,
+) -> Result<Objects, Failure> {
     let Some(rewrite) = rewrite else { return Ok(objects) };
     let failed = |cause: &dyn std::fmt::Display| aborted(format!("the post-renderer {cause}"));
     let (mut result, given): (Objects, Objects) =
-        objects.into_iter().partition(|object| object.hook.is_some() || object.is_in_crds_folder());
+        objects.into_iter().partition(|object| (object.hook.is_some() && helm.major < 4) || object.is_in_crds_folder());
     let texts = given.iter().unique_by(|object| Arc::as_ptr(&object.document));
     let input: String =
         texts.map(|object| format!("---\n# Source: {}\n{}\n", object.template, object.document)).collect();

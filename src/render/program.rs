@@ -15,6 +15,9 @@ pub struct Helm {
     /// Such as `v4.2.0+g0646808`.
     pub version: String,
     pub major: u32,
+    minor: u32,
+    /// Stands for the program in the keys of the cache. A wrapper that claims the same version has another size.
+    pub identity: String,
     /// For one process.
     pub timeout: Duration,
     /// Prints each command, without its values, to standard error.
@@ -40,6 +43,8 @@ impl Helm {
             program: search_path(name).ok_or_else(missing)?,
             version: String::new(),
             major: 0,
+            minor: 0,
+            identity: String::new(),
             timeout,
             verbose,
         };
@@ -55,8 +60,12 @@ impl Helm {
                 String::from_utf8_lossy(&helm.run(vec!["version".into(), "--short".into()])?.stdout).trim().to_owned()
             }
         };
-        let version = helm.version.lines().find_map(|line| line.strip_prefix('v')?.split('.').next()?.parse().ok());
-        helm.major = version.filter(|major| *major >= 3).ok_or_else(|| {
+        let version = helm.version.lines().find_map(|line| {
+            let mut numbers = line.strip_prefix('v')?.split(['.', '+', '-']).map(|number| number.parse().ok());
+            Some((numbers.next()??, numbers.next().flatten().unwrap_or(0)))
+        });
+        helm.identity = format!("{} {:?}", helm.version, helm.program.metadata().ok().map(|file| file.len()));
+        (helm.major, helm.minor) = version.filter(|(major, _)| *major >= 3).ok_or_else(|| {
             let printed: String = helm.version.chars().take(80).collect();
             Error::in_file(&helm.program, format!("is not Helm 3 or 4: `helm version --short` printed {printed:?}"))
         })?;
@@ -64,6 +73,13 @@ impl Helm {
             cache.put(&key, &helm.version);
         }
         Ok(helm)
+    }
+
+    /// Batches need `helm lint --kube-version`, and a `tpl` whose definitions reach what it includes.
+    pub fn too_old_to_batch(&self) -> Option<String> {
+        let version = &self.version;
+        ((self.major, self.minor) < (3, 14))
+            .then(|| format!("Helm {version} is older than 3.14, and cannot show which branches run"))
     }
 
     /// Runs helm with no way to a cluster, and with nothing from the user's kubeconfig.

@@ -1,8 +1,9 @@
 //! Renders the cases of one chart.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -10,12 +11,12 @@ use tempfile::TempDir;
 
 use super::batch::{Answer, Batch};
 use super::documents::{self, Documents};
-use super::{Helm, failure, plain, post_render, spot_check, stabilise, subcharts, supplied};
+use super::{Helm, failure, plain, post_render, spot_check, stabilise, supplied};
 use crate::base::error::Result;
 use crate::chart::analysis::Sources;
-use crate::chart::template::Library;
-use crate::chart::{Chart, Files, Scope};
-use crate::kube::manifest::Objects;
+use crate::chart::template::{Library, SourceFile};
+use crate::chart::{Chart, Files, Scope, switches};
+use crate::kube::manifest::{Manifest, Objects};
 use crate::render::{Case, Failure, FailureKind, Render};
 
 type Rendered = Result<Objects, Failure>;
@@ -31,6 +32,8 @@ pub struct Renderer {
     /// The chart as it is, and with its random functions pinned. They are the same folder if it has none.
     untouched: PathBuf,
     pinned: PathBuf,
+    /// The chart as it is, except that random text is sure to have a capital.
+    drawn: PathBuf,
     copies: TempDir,
     /// Made at its first use, and None then if the chart cannot be batched.
     batch: Mutex<Option<Option<Batch>>>,
@@ -54,7 +57,12 @@ impl Renderer {
         if chart.location.is_none() {
             chart.write_to(&untouched, &|chart| chart.files.clone())?;
         }
-        let pinned = write_pinned(chart, library, &copies.path().join("pinned"))?.unwrap_or_else(|| untouched.clone());
+        let copy = |name: &str, edits: &dyn Fn(&SourceFile) -> Vec<stabilise::Edit>| {
+            write_edited(chart, library, edits, &copies.path().join(name))
+                .map(|copy| copy.unwrap_or_else(|| untouched.clone()))
+        };
+        let pinned = copy("pinned", &|file| stabilise::edits(library, file))?;
+        let drawn = copy("drawn", &stabilise::edits_for_a_capital)?;
         Ok(Self {
             helm: helm.clone(),
             sources: sources.clone(),
@@ -62,6 +70,7 @@ impl Renderer {
             documents: Documents::default(),
             untouched,
             pinned,
+            drawn,
             copies,
             batch: Mutex::default(),
             trusts_batch: AtomicBool::new(may_batch),
@@ -158,7 +167,20 @@ impl Renderer {
 
     /// Renders the chart as it is, with the command that `reproduce` prints.
     pub fn render_untouched(&self, case: &Case) -> Render {
-        self.complete(&self.sources.chart.scopes(), case, self.plain(&self.untouched, case))
+        self.complete(&self.sources.chart.scopes(), case, self.plain(&self.drawn, case))
+    }
+
+    /// The render with its pinned random text in lower case, as snapshots hold it.
+    pub fn as_stored<'r>(&self, render: &'r Render) -> Cow<'r, Render> {
+        let Some(objects) = render.result.as_ref().ok().filter(|_| self.drawn != self.untouched) else {
+            return Cow::Borrowed(render);
+        };
+        let lowered = |object: &Arc<Manifest>| {
+            let text = stabilise::without_pinned_capitals(&object.document).filter(|_| !object.is_in_crds_folder())?;
+            self.documents.parse(&object.template, &text).ok()?.into_iter().find(|twin| twin.root == object.root)
+        };
+        let objects = objects.iter().map(|object| lowered(object).unwrap_or_else(|| object.clone())).collect();
+        Cow::Owned(Render { result: Ok(objects), ..render.clone() })
     }
 
     /// The text that helm could not parse, and the line in it.
@@ -186,13 +208,12 @@ impl Renderer {
         let supplied = supplied(case);
         let result = rendered.and_then(|mut objects| {
             let crds = self.crds.get_or_init(|| scopes.iter().map(|scope| self.read_crds(scope)).collect());
-            for (crds, _) in
-                crds.iter().zip(subcharts::enabled(scopes, &supplied)).filter(|(_, is_enabled)| *is_enabled)
+            for (crds, _) in crds.iter().zip(switches::enabled(scopes, &supplied)).filter(|(_, is_enabled)| *is_enabled)
             {
                 objects.extend(crds.clone()?);
             }
             documents::sort(&mut objects);
-            post_render::apply(self.post_renderer.as_ref(), objects, &self.documents)
+            post_render::apply(self.post_renderer.as_ref(), objects, &self.documents, &self.helm)
         });
         Render { case: case.clone(), supplied, result }
     }
@@ -213,11 +234,16 @@ impl Renderer {
     }
 }
 
-/// None if the chart has nothing to pin.
-fn write_pinned(chart: &Chart, library: &Library, folder: &Path) -> Result<Option<PathBuf>> {
+/// None if there is nothing to edit.
+fn write_edited(
+    chart: &Chart,
+    library: &Library,
+    edits: &dyn Fn(&SourceFile) -> Vec<stabilise::Edit>,
+    folder: &Path,
+) -> Result<Option<PathBuf>> {
     let scopes = chart.scopes();
     let edited = library.files.iter().filter(|file| file.parses).filter_map(|file| {
-        let edits = Some(stabilise::edits(&file.template)).filter(|edits| !edits.is_empty())?;
+        let edits = Some(edits(file)).filter(|edits| !edits.is_empty())?;
         Some((file, stabilise::apply(&file.text, edits)))
     });
     let edited: Vec<_> = edited.collect();

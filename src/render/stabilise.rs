@@ -1,59 +1,155 @@
 //! Pins the template functions whose results vary from run to run, in our own copy of the chart.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-use crate::chart::template::Template;
+use crate::chart::template::{Library, Node, Pipeline, SourceFile, Term};
 
 pub const HELPERS_FILE: &str = "templates/_chartgate_pinned.tpl";
-pub const HELPERS: &str = concat!(
-    r#"{{ define "chartgate.text" }}{{ repeat (int .) "r4nd0m" | trunc (int .) }}{{ end }}"#,
-    r#"{{ define "chartgate.letters" }}{{ repeat (int .) "rxndxm" | trunc (int .) }}{{ end }}"#,
-    r#"{{ define "chartgate.digits" }}{{ repeat (int .) "7" }}{{ end }}"#,
-    r#"{{ define "chartgate.bytes" }}{{ repeat (int .) "r" | b64enc }}{{ end }}"#,
-);
+pub const HELPERS: &str = include_str!("stabilise.tpl");
+
+/// How pinned text starts, with and without its capital. Shorter text has no capital.
+const CAPITALS: [(&str, &str); 2] = [("R4nd", "r4nd"), ("Rxnd", "rxnd")];
 
 /// A piece of a template's text and what takes its place. No edit adds or removes a line.
 pub type Edit = (Range<usize>, String);
 
+/// What takes the place of a function's name, and what follows its arguments.
 /// `coalesce` takes any further arguments and gives its first.
-fn replacement(function: &str) -> Option<&'static str> {
-    Some(match function {
-        "randAlphaNum" | "randAscii" => r#"include "chartgate.text""#,
-        "randAlpha" => r#"include "chartgate.letters""#,
-        "randNumeric" => r#"include "chartgate.digits""#,
-        "randBytes" => r#"include "chartgate.bytes""#,
-        "randInt" => "min",
-        "shuffle" => "toString",
-        "uuidv4" => r#"(print "00000000-0000-4000-8000-000000000000")"#,
-        "now" => r#"(toDate "2006-01-02T15:04:05Z07:00" "2020-02-02T12:00:00Z")"#,
-        "htpasswd" | "bcrypt" | "genPrivateKey" => r#"coalesce "r4nd0m-generated\n""#,
+fn replacement(function: &str, has_capital: bool, offset: usize) -> Option<(String, String)> {
+    let plain = |text: &str| Some((text.to_owned(), String::new()));
+    let through = |helper: &str| Some(("list".to_owned(), format!(r#" | include "chartgate.{helper}""#)));
+    match function {
+        "randAlphaNum" | "randAscii" if has_capital => plain(r#"include "chartgate.Text""#),
+        "randAlphaNum" | "randAscii" => plain(r#"include "chartgate.text""#),
+        "randAlpha" if has_capital => plain(r#"include "chartgate.Letters""#),
+        "randAlpha" => plain(r#"include "chartgate.letters""#),
+        "randNumeric" => plain(r#"include "chartgate.digits""#),
+        "randBytes" => plain(r#"include "chartgate.bytes""#),
+        "randInt" => plain("min"),
+        "shuffle" => plain("toString"),
+        "uuidv4" => plain(r#"(print "00000000-0000-4000-8000-000000000000")"#),
+        "now" => plain(r#"(toDate "2006-01-02T15:04:05Z07:00" "2020-02-02T12:00:00Z")"#),
+        "ago" => plain(r#"coalesce "0s""#),
+        "htpasswd" | "bcrypt" => plain(r#"coalesce "r4nd0m-generated""#),
+        "genPrivateKey" => plain(r#"coalesce "r4nd0m-generated\n""#),
         "genCA"
         | "genCAWithKey"
         | "genSelfSignedCert"
         | "genSelfSignedCertWithKey"
         | "genSignedCert"
         | "genSignedCertWithKey" => {
-            r#"coalesce (dict "Cert" "-----BEGIN r4nd0m\ncertificate\n" "Key" "-----BEGIN r4nd0m\nkey\n")"#
+            plain(r#"coalesce (dict "Cert" "-----BEGIN r4nd0m\ncertificate\n" "Key" "-----BEGIN r4nd0m\nkey\n")"#)
         }
-        _ => return None,
-    })
+        "encryptAES" => through("encrypt"),
+        "decryptAES" => through("decrypt"),
+        "keys" => Some(("keys".to_owned(), " | sortAlpha".to_owned())),
+        // A helper can only print, so it leaves the list in a map of ours.
+        "values" => Some((
+            format!(r#"set ($chartgate{offset} := dict) "of""#),
+            format!(r#" | include "chartgate.values" | get $chartgate{offset} | values | first"#),
+        )),
+        _ => None,
+    }
 }
 
-pub fn edits(template: &Template) -> Vec<Edit> {
+pub fn edits(library: &Library, file: &SourceFile) -> Vec<Edit> {
+    let scrambled = std::cell::LazyCell::new(|| scrambled_actions(library, file));
     let mut edits = Vec::new();
-    template.for_each_command(&mut |command| {
+    file.template.for_each_command(&mut |command| {
         for operand in command {
-            let Some((name, text)) = operand.function().and_then(|name| Some((name, replacement(name)?))) else {
-                continue;
-            };
-            let text = if matches!(name, "htpasswd" | "bcrypt") { text.replace("\\n", "") } else { text.to_owned() };
-            edits.push((operand.span.start..operand.span.start + name.len(), text));
-        }
-        if let (Some("keys"), Some(last)) = (command[0].function(), command.last()) {
-            edits.push((last.span.end..last.span.end, " | sortAlpha".to_owned()));
+            let (Some(name), start) = (operand.function(), operand.span.start) else { continue };
+            let has_capital = draws_capitals(name) && !scrambled.iter().any(|action| action.contains(&start));
+            let Some((head, tail)) = replacement(name, has_capital, start) else { continue };
+            let end = command.last().map_or(start, |last| last.span.end);
+            edits.push((start..start + name.len(), head));
+            edits.extend((!tail.is_empty()).then_some((end..end, tail)));
         }
     });
     edits
+}
+
+fn draws_capitals(function: &str) -> bool {
+    matches!(function, "randAlphaNum" | "randAscii" | "randAlpha")
+}
+
+/// Leaves the functions random, but makes sure of a capital. Without one, a finding would come and go by chance.
+pub fn edits_for_a_capital(file: &SourceFile) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    file.template.for_each_command(&mut |command| {
+        if let (Some(last), true) = (command.last(), command[0].function().is_some_and(draws_capitals)) {
+            edits.push((last.span.end..last.span.end, r#" | include "chartgate.capital""#.to_owned()));
+        }
+    });
+    edits
+}
+
+/// Snapshots store pinned text in lower case. None if there is no capital to remove.
+pub fn without_pinned_capitals(text: &str) -> Option<String> {
+    let has_one = CAPITALS.iter().any(|(capital, _)| text.contains(capital));
+    has_one.then(|| CAPITALS.iter().fold(text.to_owned(), |text, (capital, small)| text.replace(capital, small)))
+}
+
+/// After one of these, `without_pinned_capitals` could no longer find the capital.
+fn scrambles(function: &str, first_argument: Option<&Term>) -> bool {
+    match function {
+        "trunc" => !matches!(first_argument, Some(Term::Literal(length)) if length.as_i64() >= Some(8)),
+        "b64enc" | "b32enc" | "substr" | "derivePassword" | "title" | "untitle" => true,
+        _ => ["sum", "case"].iter().any(|end| function.ends_with(end)) || function.contains("egex"),
+    }
+}
+
+/// The actions of `file` whose text may reach a function that scrambles it, through variables and includes.
+fn scrambled_actions(library: &Library, file: &SourceFile) -> Vec<Range<usize>> {
+    let mut open: Vec<(&SourceFile, &str, &Pipeline)> = Vec::new();
+    for other in &library.files {
+        let defines = other.template.defines.iter().map(|(name, nodes)| (name, nodes));
+        for (name, nodes) in defines.chain([(&other.name, &other.template.nodes)]) {
+            for_each_action(nodes, &mut |action| open.push((other, name, action)));
+        }
+    }
+    let (mut variables, mut included, mut spans) = (BTreeSet::new(), BTreeSet::<&str>::new(), Vec::new());
+    loop {
+        let is_scrambled = |(_, body, action): &mut (&SourceFile, &str, &Pipeline)| {
+            let mut is = action.variables.iter().any(|variable| variables.contains(&(*body, variable)))
+                || included.iter().any(|name| name == body || (name.starts_with('/') && body.ends_with(name)));
+            action.for_each_command(&mut |command| {
+                is |= command[0].function().is_some_and(|name| scrambles(name, command.get(1).map(|it| &it.term)))
+            });
+            is
+        };
+        let found: Vec<_> = open.extract_if(.., is_scrambled).collect();
+        if found.is_empty() {
+            return spans;
+        }
+        for (other, body, action) in found {
+            action.for_each_command(&mut |command| {
+                for operand in command {
+                    spans.extend(std::ptr::eq(other, file).then(|| operand.span.clone()));
+                    included.extend(
+                        operand.string().filter(|name| name.starts_with('/') || library.lookup(name).is_some()),
+                    );
+                    if let Term::Variable(variable) = &operand.term {
+                        variables.insert((body, variable));
+                    }
+                }
+            });
+        }
+    }
+}
+
+fn for_each_action<'a>(nodes: &'a [Node], visit: &mut impl FnMut(&'a Pipeline)) {
+    for node in nodes {
+        match node {
+            Node::Text(_) => {}
+            Node::Action(pipeline) => visit(pipeline),
+            Node::Block(block) => {
+                visit(&block.pipeline);
+                for_each_action(&block.body.nodes, visit);
+                for_each_action(&block.otherwise.nodes, visit);
+            }
+        }
+    }
 }
 
 pub fn apply(text: &str, mut edits: Vec<Edit>) -> String {

@@ -88,7 +88,9 @@ pub(super) fn assignments(text: &str, source: &ValuesSource) -> Result<Vec<(Vec<
         let value = if matches!(source, ValuesSource::SetJson(_)) {
             // Unlike a bare number, a list item may be followed by a comma.
             let end = rest.match_indices(',').map(|(at, _)| at).chain([rest.len()]);
-            let parsed = end.into_iter().find_map(|end| Some((serde_json::from_str(&rest[..end]).ok()?, end)));
+            let read =
+                |text: &str| if text.trim().is_empty() { Some(Value::Null) } else { serde_json::from_str(text).ok() };
+            let parsed = end.into_iter().find_map(|end| Some((read(&rest[..end])?, end)));
             let (value, end) = parsed
                 .ok_or_else(|| format!("the value of {} is not JSON", crate::base::value::field_path_text(&path)))?;
             rest = rest.get(end + 1..).unwrap_or("");
@@ -172,10 +174,10 @@ mod tests {
     fn reads_set_flags_as_helm_does() {
         let mut values = json!({});
         apply(&mut values, &ValuesSource::Set(r"a.b=1,a.c\.d=x\,y,l[1].k=TRUE,m={1,z},o=007,n=null".into())).unwrap();
-        apply(&mut values, &ValuesSource::SetJson(r#"j={"a":1,"b":2},k=3,q="s""#.into())).unwrap();
+        apply(&mut values, &ValuesSource::SetJson(r#"j={"a":1,"b":2},k=3,e=,q="s",f= "#.into())).unwrap();
         apply(&mut values, &ValuesSource::SetString("s=1".into())).unwrap();
         let expected = json!({"a": {"b": 1, "c.d": "x,y"}, "l": [null, {"k": true}], "m": [1, "z"], "o": "007", "n": null,
-            "j": {"a": 1, "b": 2}, "k": 3, "q": "s", "s": "1"});
+            "j": {"a": 1, "b": 2}, "k": 3, "e": null, "f": null, "q": "s", "s": "1"});
         assert_eq!(values, expected);
         for bad in ["a", "a=1,b", "a[x]=1", "a={1", "=1"] {
             assert!(check_flag(&ValuesSource::Set(bad.into())).is_err(), "{bad}");

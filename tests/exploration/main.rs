@@ -3,6 +3,7 @@
 mod batch;
 mod coverage;
 mod findings;
+mod helm_facts;
 #[path = "../support/mod.rs"]
 mod support;
 

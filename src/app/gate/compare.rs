@@ -74,12 +74,14 @@ impl<'a> Comparison<'a> {
         let replayed = replay(rendering, &cases, &stored)?;
         cases.extend(replayed);
 
+        let renderer = rendering.renderer()?;
         let mut old = snapshot.map(Snapshot::contracts);
         let mut new =
             Contracts::new(rendering.loaded.versions.iter().map(String::as_str), &rendering.loaded.chart.defaults);
         for case in &mut cases {
             case.old = old.as_mut().map(|old| old.of(&case.cell)).unwrap_or_default();
-            let Some(release) = case.render.as_deref().and_then(|render| rendering.loaded.release(render)) else {
+            let stored_form = case.render.as_deref().map(|render| renderer.as_stored(render));
+            let Some(release) = stored_form.as_deref().and_then(|render| rendering.loaded.release(render)) else {
                 continue;
             };
             case.new = new.of(&release);

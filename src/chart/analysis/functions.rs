@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
+use super::built_ins::is_built_in;
 use super::symbol::Symbol;
-use super::walk::{Frame, Walker};
+use super::walk::Walker;
 use super::{Condition, ITEM, Path, Refusal, Test, Use};
-use crate::base::value::{Value, ValueExt};
-use crate::chart::template::{Command, Operand, Template, Term};
+use crate::base::value::Value;
+use crate::chart::template::{Command, Operand, Term};
 
 /// Their result is their last argument as text, for all that a condition could ask of it.
 const REWORDING: [&str; 20] = [
@@ -47,6 +48,9 @@ impl Walker<'_> {
         if let Some(condition) = self.predicate(name, &arguments) {
             return Symbol::Boolean(condition);
         }
+        if !matches!(name, "tpl" | "fail" | "required") {
+            arguments.iter().for_each(|argument| self.note_braces(argument));
+        }
         let lower = name.strip_prefix("must").map(|rest| {
             rest.chars().take(1).flat_map(char::to_lowercase).chain(rest.chars().skip(1)).collect::<String>()
         });
@@ -73,7 +77,7 @@ impl Walker<'_> {
         let fields: Vec<&str> = command[0].fields.iter().map(String::as_str).collect();
         match (fields.as_slice(), &symbols[0], symbols.last().and_then(Symbol::as_str)) {
             ([.., "APIVersions", "Has"], _, Some(version)) => Symbol::Boolean(Condition::HasApi(version.to_owned())),
-            (_, Symbol::BuiltIn(_, path), _) if path[0] == "Files" => symbols[0].clone(),
+            (_, Symbol::BuiltIn(scope, path), _) if path[0] == "Files" => self.read_files(*scope, path, symbols.last()),
             // A method of `.Values`, such as `PathValue`.
             (_, Symbol::Value(path), _) => {
                 self.read(&Symbol::Value(path[..path.len().saturating_sub(1)].into()));
@@ -205,7 +209,12 @@ impl Walker<'_> {
             }
             _ if REWORDING.contains(&name) => {
                 self.consume(last, Use::Printed);
-                if matches!(last, Symbol::Constant(_)) && !others.is_empty() {
+                let is_kept = |text: &str| match name {
+                    "lower" => text == text.to_lowercase(),
+                    _ => matches!(name, "toString" | "quote" | "squote" | "trim" | "semver"),
+                };
+                let is_constant = matches!(last, Symbol::Constant(_)) && !others.is_empty();
+                if is_constant || last.as_str().is_some_and(|text| !is_kept(text)) {
                     always(Symbol::one_of([last.clone(), Symbol::Unknown]))
                 } else {
                     always(last.clone())
@@ -275,7 +284,7 @@ impl Walker<'_> {
             self.write(written, is_merge, sources.first().and_then(Symbol::as_str).filter(|_| !is_merge));
         }
         // Whoever else holds the map sees the change, out of our sight.
-        for source in sources.iter().filter(|source| !holds_context(source)) {
+        for source in sources.iter().filter(|source| !source.holds_context()) {
             self.read(source);
         }
         if is_merge {
@@ -299,6 +308,9 @@ impl Walker<'_> {
             }
             Symbol::Context(_) | Symbol::BuiltIn(..) => {
                 self.footprint.changes_context = true;
+                self.footprint.changes_built_ins |= is_deep
+                    || matches!(target, Symbol::BuiltIn(_, path) if is_built_in(&path[0]))
+                    || key.is_none_or(is_built_in);
                 if is_deep || key.is_none_or(|key| key == "Values") {
                     self.give_up();
                     self.footprint.writes.insert(Path::default());
@@ -310,95 +322,11 @@ impl Walker<'_> {
             Symbol::Dict(_) if is_deep => target
                 .parts()
                 .into_iter()
-                .filter(|part| !holds_context(part))
+                .filter(|part| !part.holds_context())
                 .for_each(|part| self.write(part, true, None)),
             _ => {}
         }
     }
-
-    fn include(&mut self, name: &Symbol, dot: &Symbol) -> Symbol {
-        let library = self.library;
-        self.read(name);
-        let names: Vec<&str> = match name.as_str() {
-            Some(name) => vec![name],
-            None => itertools::sorted(library.names().filter(|known| may_spell(name, known))).collect(),
-        };
-        if names.len() > 30 {
-            self.give_up();
-            return Symbol::Unknown;
-        }
-        let mut outputs = Vec::new();
-        for (name, (file, nodes)) in names.into_iter().filter_map(|name| Some((name, library.lookup(name)?))) {
-            if self.calls.iter().filter(|call| *call == name).count() >= 2 {
-                // Deeper calls can only go further into what this one was given.
-                dot.parts()
-                    .into_iter()
-                    .chain(Some(dot).filter(|dot| dot.parts().is_empty()))
-                    .filter(|part| !holds_context(part))
-                    .for_each(|part| self.read(part));
-                continue;
-            }
-            self.calls.push(name.to_owned());
-            outputs.push(self.run(Frame::new(Some(file), dot.clone()), nodes));
-            self.calls.pop();
-        }
-        if outputs.len() == 1 { outputs.swap_remove(0) } else { Symbol::Unknown }
-    }
-
-    /// Runs each template among the default values and files that `text` may come from.
-    fn tpl(&mut self, text: &Symbol, dot: &Symbol) -> Symbol {
-        self.consume(text, Use::Template);
-        self.footprint.runs_values = true;
-        let (root, scope) = (self.scopes[0].chart, self.scopes[self.library.files[self.entry].scope].chart);
-        let mut texts: Vec<String> = Vec::new();
-        let mut open = vec![text];
-        while let Some(symbol) = open.pop() {
-            let values = match symbol {
-                Symbol::Value(path) => {
-                    root.defaults.at(&path[..path.iter().position(|key| key == ITEM).unwrap_or(path.len())])
-                }
-                Symbol::Constant(value) => Some(value),
-                Symbol::Unknown => Some(&root.defaults),
-                _ => None,
-            };
-            values.into_iter().for_each(|values| collect_templates(values, &mut texts));
-            if matches!(symbol, Symbol::Unknown | Symbol::BuiltIn(..)) {
-                let files = scope.files.iter().filter(|(path, _)| {
-                    !path.starts_with("templates/")
-                        && !path.starts_with("ci/")
-                        && !path.starts_with("values.")
-                        && !path.contains(".md")
-                });
-                texts.extend(
-                    files
-                        .filter_map(|(_, bytes)| str::from_utf8(bytes).ok())
-                        .filter(|text| text.contains("{{"))
-                        .map(str::to_owned),
-                );
-            }
-            open.extend(symbol.parts());
-        }
-        for text in texts {
-            // With the usual dot, one run for each template is enough.
-            let is_new = !matches!(dot, Symbol::Context(_)) || self.run_texts.insert((self.entry, text.clone()));
-            if let Some(template) = Template::parse(&text).filter(|_| is_new && !self.calls.contains(&text)) {
-                self.calls.push(text);
-                self.run(Frame::new(None, dot.clone()), &template.nodes);
-                self.calls.pop();
-            }
-        }
-        always(text.clone())
-    }
-}
-
-fn collect_templates(values: &Value, texts: &mut Vec<String>) {
-    let own = values.entries().map(|(key, _)| key.as_str()).chain([values.text()]);
-    texts.extend(own.filter(|text| text.contains("{{")).map(str::to_owned));
-    values.entries().map(|(_, child)| child).chain(values.items()).for_each(|child| collect_templates(child, texts));
-}
-
-fn holds_context(symbol: &Symbol) -> bool {
-    matches!(symbol, Symbol::Context(_)) || symbol.parts().into_iter().any(holds_context)
 }
 
 /// What a text was made from, if it is nothing but `toYaml` of it.
@@ -427,17 +355,5 @@ fn formatted(function: &str, arguments: &[Symbol]) -> Symbol {
     match pieces.iter().map(Symbol::as_str).collect::<Option<String>>() {
         Some(text) => Symbol::text(&text),
         None => Symbol::Text(pieces.into_iter().map(|piece| (Condition::Is(true), piece)).collect()),
-    }
-}
-
-/// Whether a computed name has no literal piece that `known` lacks.
-fn may_spell(name: &Symbol, known: &str) -> bool {
-    match name {
-        Symbol::Constant(part) => known.contains(part.text()),
-        Symbol::Text(pieces) => {
-            pieces.iter().all(|(guard, piece)| *guard != Condition::Is(true) || may_spell(piece, known))
-        }
-        Symbol::Choice(_) | Symbol::Decided(..) => name.parts().into_iter().any(|part| may_spell(part, known)),
-        _ => true,
     }
 }

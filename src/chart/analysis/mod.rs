@@ -3,6 +3,8 @@
 //! The reads and writes have to be complete, since a batch renders a template again only when they say so.
 //! Conditions and uses only steer exploration, and may be rough.
 
+mod built_ins;
+mod calls;
 mod comments;
 mod condition;
 mod documented;
@@ -55,9 +57,21 @@ pub struct Footprint {
     pub writes: BTreeSet<Path>,
     /// It puts keys of its own into the context that the templates of a chart share.
     pub changes_context: bool,
+    /// It changes `.Release`, `.Chart` or another part of the context that helm gives.
+    pub changes_built_ins: bool,
     pub reads_added_context: bool,
     pub reads_release: bool,
     pub reads_capabilities: bool,
+    /// It sees the API versions in another way than by `.APIVersions.Has` in a template file.
+    pub lists_apis: bool,
+    /// Fields of `.Chart`, each with its scope. An empty name stands for all.
+    pub chart_fields: BTreeSet<(usize, String)>,
+    /// How the paths start that it reads from `.Files`, each with its scope.
+    pub files: BTreeSet<(usize, String)>,
+    /// The names that it includes.
+    pub includes: BTreeSet<String>,
+    /// The walk lost track, so it may also read any file and include any name.
+    pub is_unbounded: bool,
     /// It runs values as templates, so a value with `{{` in it can make it read anything.
     pub runs_values: bool,
 }
@@ -66,6 +80,7 @@ impl Footprint {
     pub fn read_everything(&mut self) {
         self.whole.insert(Path::default());
         (self.reads_release, self.reads_capabilities, self.reads_added_context) = (true, true, true);
+        self.is_unbounded = true;
     }
 
     pub fn absorb(&mut self, other: Self) {
@@ -77,6 +92,12 @@ impl Footprint {
         self.reads_release |= other.reads_release;
         self.reads_capabilities |= other.reads_capabilities;
         self.runs_values |= other.runs_values;
+        self.changes_built_ins |= other.changes_built_ins;
+        self.lists_apis |= other.lists_apis;
+        self.is_unbounded |= other.is_unbounded;
+        self.chart_fields.extend(other.chart_fields);
+        self.files.extend(other.files);
+        self.includes.extend(other.includes);
     }
 }
 

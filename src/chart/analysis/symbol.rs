@@ -91,6 +91,10 @@ impl Symbol {
         }
     }
 
+    pub fn holds_context(&self) -> bool {
+        matches!(self, Self::Context(_)) || self.parts().into_iter().any(Self::holds_context)
+    }
+
     pub fn is_truthy(&self) -> Condition {
         self.satisfies(&Test::Truthy)
     }

@@ -52,3 +52,25 @@ fn endless_recursion_ends() {
     );
     assert!(analysis.reads(&["a", "next", "next", "next", "next"].map(str::to_owned)));
 }
+
+#[test]
+fn helpers_that_multiply_their_calls_are_abandoned() {
+    let helper = |n: usize| {
+        format!(r#"{{{{ define "d{n}" }}}}{{{{ include "d{0}" .a }}}}{{{{ include "d{0}" .b }}}}{{{{ end }}}}"#, n + 1)
+    };
+    let chain = (0..40).map(helper).collect::<String>() + r#"{{ include "d0" .Values }}"#;
+    for template in [chain.replace(".a", ".").replace(".b", "."), chain] {
+        let analysis = analyse("", &template);
+        assert!(analysis.footprints[0].is_unbounded && analysis.values.len() < 1000, "{}", analysis.values.len());
+    }
+}
+
+#[test]
+fn files_are_known_by_how_their_paths_start() {
+    let analysis = analyse(
+        "",
+        r#"{{ .Files.Get "a.txt" }}{{ range $path, $_ := .Files.Glob "b/*.json" }}{{ $.Files.Get $path }}{{ end }}
+           {{ (.Files.Glob (printf "c/%s" .Values.x)).AsConfig }}"#,
+    );
+    assert!(analysis.footprints[0].files.iter().map(|(_, start)| start).eq(["a.txt", "b/", "c/"]));
+}

@@ -1,17 +1,21 @@
 //! Walks every branch of every template, following variables, `with`, `range` and `include`.
 
-use std::collections::HashSet;
 use std::rc::Rc;
 
+use super::calls::Texts;
 use super::outline::Outline;
 use super::symbol::Symbol;
 use super::{Analysis, Condition, Footprint, ITEM, Path, Position, Test, Usage, Use, child};
 use crate::base::value::Value;
 use crate::chart::template::{Block, BlockKind, Body, Library, Node, Operand, Pipeline, Term};
-use crate::chart::{Chart, Scope};
+use crate::chart::{Chart, Scope, switches};
 
-/// Past these a template counts as reading everything.
+/// Past these a template counts as reading and changing everything. Helpers that include one another can multiply
+/// the work without end, so a small chart gets less.
 const MAX_STEPS: usize = 4_000_000;
+const STEPS_PER_BYTE: usize = 30;
+const FREE_STEPS: usize = 50_000;
+const FREE_PATHS: usize = 2_000;
 const MAX_DEPTH: usize = 400;
 const MAX_SYMBOL_SIZE: usize = 300;
 const MAX_GUARDS: usize = 6;
@@ -32,9 +36,11 @@ pub struct Walker<'a> {
     pub calls: Vec<String>,
     /// The template that helm runs.
     pub entry: usize,
-    /// The texts that `tpl` has run, for each entry.
-    pub run_texts: HashSet<(usize, String)>,
-    steps: usize,
+    pub texts: Texts,
+    pub steps: usize,
+    /// The entry is abandoned past this step, or this number of paths in the analysis.
+    limits: (usize, usize),
+    is_abandoned: bool,
     depth: usize,
 }
 
@@ -47,6 +53,8 @@ pub struct Frame {
     /// The guard, from the start of this frame.
     guard: Condition,
     output: Vec<(Condition, Symbol)>,
+    /// How many `range` blocks are open.
+    loops: usize,
 }
 
 impl Frame {
@@ -57,6 +65,7 @@ impl Frame {
             dot,
             guard: Condition::Is(true),
             output: Vec::new(),
+            loops: 0,
         }
     }
 }
@@ -74,16 +83,26 @@ pub fn analyse(chart: &Chart, library: &Library) -> Analysis {
         indent: None,
         calls: Vec::new(),
         entry: 0,
-        run_texts: HashSet::new(),
+        texts: Texts::default(),
         steps: 0,
+        limits: (0, 0),
+        is_abandoned: false,
         depth: 0,
     };
+    let bytes: usize = library.files.iter().map(|file| file.text.len()).sum();
+    let share = FREE_STEPS + STEPS_PER_BYTE * bytes;
     for (index, file) in library.files.iter().enumerate() {
+        let last_step = (walker.steps + share).min(4 * share).min(MAX_STEPS);
+        walker.limits = (last_step, walker.analysis.values.len() + FREE_PATHS + bytes / 8);
         (walker.entry, walker.guard, walker.outline) = (index, walker.when_enabled(file.scope), Outline::default());
         if !file.parses {
             walker.give_up();
         } else if !file.is_partial() {
             walker.run(Frame::new(Some(index), Symbol::Context(file.scope)), &file.template.nodes);
+            walker.finish_texts();
+        }
+        if std::mem::take(&mut walker.is_abandoned) {
+            walker.abandon();
         }
         walker.analysis.footprints.push(std::mem::take(&mut walker.footprint));
     }
@@ -92,32 +111,38 @@ pub fn analyse(chart: &Chart, library: &Library) -> Analysis {
 
 impl<'a> Walker<'a> {
     fn when_enabled(&mut self, scope: usize) -> Condition {
-        let (Some(parent), dependency) = (self.scopes[scope].parent, self.scopes[scope].dependency) else {
-            return Condition::Is(true);
-        };
-        let conditions = dependency.iter().flat_map(|dependency| &dependency.conditions);
-        let conditions = conditions.map(|path| self.scopes[parent].values_path.iter().chain(path).cloned().collect());
-        let tags =
-            dependency.iter().flat_map(|dependency| &dependency.tags).map(|tag| child(&["tags".to_owned()], tag));
-        let switches: Vec<Path> = conditions.chain(tags).collect();
+        let Some(parent) = self.scopes[scope].parent else { return Condition::Is(true) };
         let outer = self.when_enabled(parent);
-        let own = switches.into_iter().rev().fold(Condition::Is(true), |otherwise, path| {
-            let is_boolean = Test::Kind("bool".to_owned());
-            let usage = Usage {
-                guards: vec![outer.clone()],
-                uses: vec![Use::Tested(Test::Equals(true.into()))],
-                ..Usage::default()
-            };
+        let mut own = Condition::Is(true);
+        for switch in switches::of(&self.scopes, scope).into_iter().rev() {
+            let path: Path = switch.paths[0].as_slice().into();
             // Nobody turns off a library that the templates include.
             if !self.scopes[scope].chart.is_library {
-                self.analysis.values.entry(path.clone()).or_insert(usage);
+                let usage = || Usage {
+                    guards: vec![outer.clone()],
+                    uses: vec![Use::Tested(Test::Equals(true.into()))],
+                    ..Usage::default()
+                };
+                self.analysis.values.entry(path.clone()).or_insert_with(usage);
             }
-            Condition::any([
-                Condition::Value(path.clone(), Test::Truthy),
-                Condition::Value(path, is_boolean).not().and(&otherwise),
-            ])
-        });
+            if let Some((is_on, place)) = switch.default.filter(|(_, place)| place[..] != path[..]) {
+                self.analysis.values.entry(place.into()).or_default();
+                own = Condition::Is(is_on);
+            }
+            let is_unset = Condition::Value(path.clone(), Test::Kind("bool".to_owned())).not();
+            own = Condition::any([Condition::Value(path, Test::Truthy), is_unset.and(&own)]);
+        }
         outer.and(&own)
+    }
+
+    /// What the walk did not get to may do anything, and the paths that it made up on the way are no use.
+    fn abandon(&mut self) {
+        self.give_up();
+        self.footprint.writes.insert(Path::default());
+        (self.footprint.changes_context, self.footprint.changes_built_ins) = (true, true);
+        if self.analysis.values.len() > self.limits.1 {
+            self.analysis.values.retain(|path, _| path.len() <= 8);
+        }
     }
 
     pub fn give_up(&mut self) {
@@ -143,8 +168,9 @@ impl<'a> Walker<'a> {
     }
 
     fn nodes(&mut self, nodes: &[Node]) {
-        if self.steps > MAX_STEPS || self.depth > MAX_DEPTH {
-            return self.give_up();
+        if self.steps > self.limits.0 || self.analysis.values.len() > self.limits.1 || self.depth > MAX_DEPTH {
+            self.is_abandoned = true;
+            return;
         }
         self.depth += 1;
         for node in nodes {
@@ -169,6 +195,9 @@ impl<'a> Walker<'a> {
                         continue;
                     }
                     self.consume(&result, Use::Printed);
+                    if !self.calls.is_empty() {
+                        self.note_braces(&result);
+                    }
                     result
                 }
                 Node::Block(block) => {
@@ -202,6 +231,10 @@ impl<'a> Walker<'a> {
 
     pub fn reassign(&mut self, name: &str, symbol: Symbol) {
         let Some(index) = self.frame.variables.iter().rposition(|(known, _)| known == name) else { return };
+        // The next turn of a loop sees it too, and we walk only one.
+        if self.frame.loops > 0 && !symbol.holds_context() {
+            self.read(&symbol);
+        }
         let old = self.frame.variables[index].1.clone();
         self.frame.variables[index].1 = match &self.frame.guard {
             Condition::Is(true) => symbol,
@@ -227,12 +260,14 @@ impl<'a> Walker<'a> {
                 |name: &str| ["$i", "$j", "$_", "$n", "$idx"].contains(&name) || name.to_lowercase().contains("index");
             let with_keys = matches!(&block.pipeline.variables[..], [key, _] if !is_counter(key));
             self.note(&subject, Use::Ranged { with_keys });
+            self.frame.loops += 1;
             for (key, item) in self.items(&subject) {
                 self.bind(&block.pipeline, vec![item.clone(), key]);
                 self.frame.dot = item;
                 self.body(&block.body, &condition);
                 self.frame.variables.truncate(variables);
             }
+            self.frame.loops -= 1;
         } else {
             self.analysis.decisions.entry(position).or_insert_with(|| (self.guard.clone(), condition.clone()));
             self.bind(&block.pipeline, vec![subject.clone()]);
@@ -270,6 +305,8 @@ impl<'a> Walker<'a> {
                 .iter()
                 .map(|(key, item)| (if key == ITEM { Symbol::Unknown } else { Symbol::text(key) }, item.clone()))
                 .collect(),
+            // The paths that `.Files.Glob` finds start as its pattern does.
+            Symbol::BuiltIn(_, path) if path[0] == "Files" => vec![(subject.clone(), self.field(subject, ITEM))],
             _ => vec![(Symbol::Unknown, self.field(subject, ITEM))],
         }
     }
@@ -304,6 +341,9 @@ impl<'a> Walker<'a> {
         for key in &operand.fields {
             symbol = self.field(&symbol, key);
         }
+        if operand.fields.iter().any(|key| key == "APIVersions") {
+            self.footprint.lists_apis |= self.frame.file.is_none() || !operand.asks_for_api();
+        }
         if !operand.fields.is_empty() {
             self.touch(&symbol);
         }
@@ -314,6 +354,10 @@ impl<'a> Walker<'a> {
     pub fn field(&mut self, symbol: &Symbol, key: &str) -> Symbol {
         match symbol {
             Symbol::Value(_) if key == "AsMap" => symbol.clone(),
+            Symbol::Value(_) if key == "YAML" => {
+                self.read(symbol);
+                Symbol::Unknown
+            }
             Symbol::Value(path) => self.value(path, key),
             Symbol::Context(scope) if key == "Values" => {
                 Symbol::Value(self.scopes[*scope].values_path.as_slice().into())
@@ -350,7 +394,7 @@ impl<'a> Walker<'a> {
                 Symbol::choice(parts.into_iter().map(|part| (part.is_truthy(), part)))
             }
             // We lost track of a context, and the likeliest is that of the running template.
-            Symbol::Unknown if matches!(key, "Values" | "Release" | "Capabilities") => {
+            Symbol::Unknown if matches!(key, "Values" | "Release" | "Capabilities" | "Files" | "Chart") => {
                 self.field(&Symbol::Context(self.library.files[self.entry].scope), key)
             }
             Symbol::Constant(Value::Null) => symbol.clone(),
@@ -364,35 +408,6 @@ impl<'a> Walker<'a> {
             return Symbol::Unknown;
         }
         Symbol::Value(child(parent, key))
-    }
-
-    fn built_in(&mut self, scope: usize, parent: &[String], key: &str) -> Symbol {
-        let chart = self.scopes[scope].chart;
-        match (parent.iter().map(String::as_str).collect::<Vec<_>>().as_slice(), key) {
-            ([], _) if !["Release", "Capabilities", "Chart", "Template", "Files", "Subcharts"].contains(&key) => {
-                self.footprint.reads_added_context = true
-            }
-            ([], "Release") => self.footprint.reads_release = true,
-            ([], "Capabilities") => self.footprint.reads_capabilities = true,
-            (["Release"], _) => drop(self.analysis.release_fields.entry(key.to_owned()).or_insert(self.position)),
-            (["Chart"], "AppVersion") => return Symbol::text(chart.app_version.as_deref().unwrap_or("")),
-            (["Chart"], "Name") => return Symbol::text(self.scopes[scope].values_path.last().unwrap_or(&chart.name)),
-            (["Template"], "BasePath") => return Symbol::text(&format!("{}/templates", self.scopes[scope].prefix)),
-            (["Subcharts"], _) => {
-                let is_named = |child: &Scope| {
-                    child.parent == Some(scope)
-                        && (key == ITEM || child.values_path.last().is_some_and(|name| name == key))
-                };
-                return Symbol::one_of(
-                    itertools::Itertools::positions(self.scopes.iter(), is_named).map(Symbol::Context),
-                );
-            }
-            ([first, ..], _) if !["Release", "Capabilities", "Chart", "Template", "Files"].contains(first) => {
-                return self.field(&Symbol::Unknown, key);
-            }
-            _ => {}
-        }
-        Symbol::BuiltIn(scope, child(parent, key))
     }
 
     /// Records that the template looks at these values.
@@ -425,7 +440,7 @@ impl<'a> Walker<'a> {
         match symbol {
             Symbol::Value(path) => self.depend(path, true),
             Symbol::Context(_) => self.give_up(),
-            Symbol::BuiltIn(_, path) if path[0] == "Subcharts" => self.give_up(),
+            Symbol::BuiltIn(scope, path) => self.read_built_in(*scope, path),
             Symbol::Text(_) | Symbol::Yaml(_) | Symbol::Length(_) => {}
             _ => symbol.parts().into_iter().for_each(|part| self.read(part)),
         }
@@ -444,6 +459,7 @@ impl<'a> Walker<'a> {
     }
 
     pub fn consume(&mut self, symbol: &Symbol, how: Use) {
+        self.footprint.lists_apis |= matches!(symbol, Symbol::Context(_)) && matches!(how, Use::Serialised { .. });
         self.read(symbol);
         self.note(symbol, how);
     }

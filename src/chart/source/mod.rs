@@ -11,7 +11,7 @@ use tempfile::TempDir;
 
 use crate::base::error::{Error, InFile, Result};
 use crate::base::process;
-use crate::render::{as_path, chart_argument, quote};
+use crate::base::shell::{as_path, chart_argument, quote};
 use git::Repository;
 use spec::Spec;
 

@@ -85,6 +85,11 @@ impl Operand {
         if let Term::Function(name) = &self.term { Some(name) } else { None }
     }
 
+    /// It ends in `.APIVersions.Has`.
+    pub fn asks_for_api(&self) -> bool {
+        matches!(&self.fields[..], [.., list, method] if list == "APIVersions" && method == "Has")
+    }
+
     pub fn string(&self) -> Option<&str> {
         if let Term::Literal(value) = &self.term { value.as_str() } else { None }
     }

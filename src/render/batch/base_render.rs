@@ -7,12 +7,41 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use itertools::Itertools;
 
-use super::session::{ActiveScope, BaseRender};
-use super::units;
-use crate::base::value::{ValueExt, values_path_text};
-use crate::chart::Scope;
+use super::overlay::Overlay;
+use super::units::{self, Unit};
+use crate::base::value::{Value, ValueExt, values_path_text};
 use crate::chart::analysis::Sources;
-use crate::render::{Case, Helm, Override, arguments, subcharts, supplied};
+use crate::chart::{Scope, switches};
+use crate::render::{Case, Helm, Override, arguments, supplied};
+
+/// Values that helm merged, and the subcharts that are on with them.
+pub struct BaseRender {
+    pub values: Value,
+    pub values_json: String,
+    /// For each scope of the chart.
+    pub enabled: Vec<bool>,
+    /// The `--set` flags that give `enabled`.
+    pub switches: Vec<String>,
+    pub scopes: Vec<ActiveScope>,
+    pub subcharts: Vec<Vec<String>>,
+    pub own_defaults: Arc<Value>,
+    pub units: Vec<Unit>,
+}
+
+pub struct ActiveScope {
+    /// Among all scopes of the chart.
+    pub index: usize,
+    /// Empty for the root.
+    pub name: String,
+    /// Among the active scopes.
+    pub parent: usize,
+}
+
+impl BaseRender {
+    pub fn overlay(&self) -> Overlay<'_> {
+        Overlay { base: &self.values, subcharts: &self.subcharts, own_defaults: &self.own_defaults }
+    }
+}
 
 /// The case whose values a batch starts from to render `case`: it has the same subcharts on, and with
 /// `keeps_values` the same files and flags.
@@ -20,17 +49,18 @@ pub fn start_of(case: &Case, scopes: &[Scope], keeps_values: bool) -> Case {
     let values = if keeps_values { case.values.clone() } else { Arc::default() };
     let bare = Case { values, overrides: Vec::new(), ..case.clone() };
     let (all, kept) = (supplied(case), supplied(&bare));
-    if subcharts::enabled(scopes, &all) == subcharts::enabled(scopes, &kept) {
+    if switches::enabled(scopes, &all) == switches::enabled(scopes, &kept) {
         return bare;
     }
-    let changed = |path: Vec<String>| {
-        let before = kept.at(&path).or_else(|| scopes[0].chart.defaults.at(&path));
-        let value = all.at(&path).filter(|value| Some(*value) != before)?.clone();
-        Some(Override::Value(path, value))
+    let changed = |switch: switches::Switch| {
+        let is_changed = switch.value(&all) != switch.value(&kept);
+        let path = switch.paths.into_iter().find(|path| is_changed && all.at(path).is_some())?;
+        all.at(&path).cloned().map(|value| Override::Value(path, value))
     };
-    Case { overrides: subcharts::switch_paths(scopes).filter_map(changed).collect(), ..bare }
+    Case { overrides: switches::all(scopes).filter_map(changed).unique().collect(), ..bare }
 }
 
+/// None if helm refuses the values, or has other subcharts on than we expect.
 pub fn probe(helm: &Helm, printer: &Path, start: &Case, scopes: &[Scope], sources: &Sources) -> Option<BaseRender> {
     let output = helm.run(arguments::template(start, printer, false)).ok().filter(|output| output.status.success())?;
     let text = String::from_utf8_lossy(&output.stdout);
@@ -38,26 +68,30 @@ pub fn probe(helm: &Helm, printer: &Path, start: &Case, scopes: &[Scope], source
     let values_json = String::from_utf8(STANDARD.decode(encoded.trim()).ok()?).ok()?;
 
     let supplied = supplied(start);
-    let enabled = subcharts::enabled(scopes, &supplied);
-    let switch = |path: Vec<String>| {
-        let is_on = supplied.at(&path).or_else(|| scopes[0].chart.defaults.at(&path))?.as_bool()?;
-        Some(format!("--set={}={is_on}", values_path_text(&path)))
+    let enabled = switches::enabled(scopes, &supplied);
+    let switch = |switch: switches::Switch| {
+        let is_on = if switch.is_tag { supplied.at(&switch.paths[0])?.as_bool()? } else { switch.value(&supplied)? };
+        Some(format!("--set={}={is_on}", values_path_text(switch.paths.last()?)))
     };
     let active = enabled.iter().positions(|is_on| *is_on).collect_vec();
+    let count = text.lines().find_map(|line| line.strip_prefix("# chartgate-subcharts:"))?;
+    if count.trim().parse() != Ok(active.len() - 1) {
+        return None;
+    }
+    let values: Value = serde_json::from_str(&values_json).ok()?;
     let active_scope = |index: &usize| ActiveScope {
         index: *index,
         name: scopes[*index].values_path.last().cloned().unwrap_or_default(),
         parent: active.iter().position(|other| Some(*other) == scopes[*index].parent).unwrap_or(0),
     };
     Some(BaseRender {
-        values: serde_json::from_str(&values_json).ok()?,
-        values_json,
-        kube_version: start.kube_version.clone(),
-        switches: subcharts::switch_paths(scopes).filter_map(switch).collect(),
+        switches: switches::all(scopes).filter_map(switch).collect(),
         scopes: active.iter().map(active_scope).collect(),
         subcharts: active[1..].iter().map(|index| scopes[*index].values_path.clone()).collect(),
         own_defaults: Arc::new(scopes[0].chart.values.clone()),
-        units: units::of(&sources.library, sources.analysis(), &enabled, supplied.to_string().contains("{{")),
+        units: units::of(sources, &enabled, &values),
+        values,
+        values_json,
         enabled,
     })
 }

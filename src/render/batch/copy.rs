@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
+use serde_json::json;
+
 use crate::base::error::{InFile, Result};
+use crate::chart::analysis::Sources;
 use crate::chart::template::{Library, SourceFile, Template};
 use crate::chart::{Chart, Files};
 use crate::render::stabilise::{self, Edit};
@@ -11,25 +14,25 @@ use crate::render::stabilise::{self, Edit};
 pub const PARTIAL_MARK: &str = "_chartgate_as_";
 pub const REACHED: &str = "chartgate-reached:";
 const DRIVER: &str = include_str!("driver.tpl");
-const PRINT_VALUES: &str = "# chartgate-values:{{ toJson .Values | b64enc }}\n";
+const PRINTER: &str = include_str!("printer.tpl");
 
+/// Partials get the mark too. Helm parses files in the order of their names, and the last definition of a name wins.
 pub fn partial_name(file: &str) -> String {
-    match file.rsplit_once('/') {
-        Some((folder, base)) if !base.starts_with('_') => format!("{folder}/{PARTIAL_MARK}{base}"),
-        _ => file.to_owned(),
-    }
+    let (folder, base) = file.rsplit_once('/').unwrap_or(("", file));
+    format!("{folder}/{PARTIAL_MARK}{base}")
 }
 
-/// A chart that prints its merged values and nothing else.
+/// A chart that prints its merged values and the subcharts that are on, and nothing else.
 pub fn write_values_printer(chart: &Chart, folder: &Path) -> Result<()> {
-    chart.write_to(folder, &|copied| {
+    let edit = |copied: &Chart| {
         let mut files = copied.files.clone();
         files.retain(|path, _| matches!(path.as_str(), "Chart.yaml" | "requirements.yaml" | "values.yaml"));
         if std::ptr::eq(copied, chart) {
-            files.insert("templates/values.yaml".to_owned(), PRINT_VALUES.as_bytes().into());
+            files.insert("templates/values.yaml".to_owned(), PRINTER.as_bytes().into());
         }
         files
-    })
+    };
+    chart.write_to(folder, &edit)
 }
 
 /// The chart with the driver as its only template. Each branch that is `watched` logs when it runs.
@@ -38,8 +41,7 @@ pub fn write_driven(chart: &Chart, library: &Library, watched: &[bool], folder: 
         std::fs::remove_dir_all(folder).in_file(folder)?;
     }
     let scopes = chart.scopes();
-    let reads_files =
-        library.files.iter().any(|file| file.text.contains("Files")) || chart.defaults.to_string().contains(".Files");
+    let reads_files = library.files.iter().any(|file| file.text.contains("Files") || file.text.contains("tpl"));
     chart.write_to(folder, &|copied| {
         let mut files: Files = copied.files.clone();
         files.retain(|path, _| match path.as_str() {
@@ -47,8 +49,12 @@ pub fn write_driven(chart: &Chart, library: &Library, watched: &[bool], folder: 
             "values.yaml" | "values.schema.json" => false,
             _ => reads_files && !path.starts_with("templates/"),
         });
+        // The driver brings the values, but no flag can stand for a subchart's own tags.
+        if let Some(tags) = copied.values.get("tags").filter(|tags| tags.is_object()) {
+            files.insert("values.yaml".to_owned(), format!("{}\n", json!({"tags": tags})).as_bytes().into());
+        }
         for file in library.files.iter().filter(|file| std::ptr::eq(scopes[file.scope].chart, copied)) {
-            files.insert(partial_name(&file.path), edited(file, watched).as_bytes().into());
+            files.insert(partial_name(&file.path), edited(library, file, watched).as_bytes().into());
         }
         if std::ptr::eq(copied, chart) {
             files.insert("templates/chartgate.tpl".to_owned(), driver(library).as_bytes().into());
@@ -60,17 +66,16 @@ pub fn write_driven(chart: &Chart, library: &Library, watched: &[bool], folder: 
 /// Each template stays known under its own name, for `include (print $.Template.BasePath "/x.yaml")`.
 fn driver(library: &Library) -> String {
     let quoted = |name: &str| serde_json::Value::from(name).to_string();
-    let aliases = library.files.iter().filter(|file| !file.is_partial()).map(|file| {
+    let aliases = library.files.iter().map(|file| {
         let (name, partial) = (quoted(&file.name), quoted(&partial_name(&file.name)));
         format!("{{{{ define {name} }}}}{{{{ template {partial} . }}}}{{{{ end }}}}")
     });
     [DRIVER.to_owned(), stabilise::HELPERS.to_owned()].into_iter().chain(aliases).collect()
 }
 
-fn edited(file: &SourceFile, watched: &[bool]) -> String {
-    let mut edits = stabilise::edits(&file.template);
+fn edited(library: &Library, file: &SourceFile, watched: &[bool]) -> String {
+    let mut edits = stabilise::edits(library, file);
     edits.extend(api_lookups(&file.template));
-    edits.extend(version_lookups(&file.template));
     for (number, branch) in (file.first_branch..).zip(&file.template.branches).filter(|(number, _)| watched[*number]) {
         let log = format!(" }}}}{{{{ $chartgate := required \"{REACHED}{number}\" \"\" ");
         edits.push((branch.opening_end..branch.opening_end, log));
@@ -78,44 +83,37 @@ fn edited(file: &SourceFile, watched: &[bool]) -> String {
     stabilise::apply(&file.text, edits)
 }
 
-/// A template cannot make a list of API versions, so `Has` becomes a look-up in a map that the driver makes.
+/// `helm lint` takes no `--api-versions`, so `Has` goes through a helper that the plan defines for each case.
 fn api_lookups(template: &Template) -> Vec<Edit> {
-    const METHOD: &str = "APIVersions.Has";
     let mut edits = Vec::new();
     template.for_each_command(&mut |command| {
-        let (fields, span) = (&command[0].fields, &command[0].span);
-        if fields.ends_with(&["APIVersions".to_owned(), "Has".to_owned()]) {
-            edits.push((span.start..span.start, "hasKey ".to_owned()));
-            edits.push((span.end - METHOD.len()..span.end, "ChartgateApis".to_owned()));
+        let (span, end) = (&command[0].span, command[command.len() - 1].span.end);
+        if command[0].asks_for_api() {
+            edits.push((span.start..span.start, "list ".to_owned()));
+            edits.push((span.end - ".Has".len()..span.end, String::new()));
+            edits.push((end..end, r#" | include "chartgate.has" | eq "yes""#.to_owned()));
         }
     });
     edits
 }
 
-/// `GitVersion` is a method that the driver's copy of the version has lost, and gives the same as `Version`.
-fn version_lookups(template: &Template) -> Vec<Edit> {
-    const METHOD: &str = "GitVersion";
-    let mut edits = Vec::new();
-    template.for_each_command(&mut |command| {
-        let operands =
-            command.iter().filter(|operand| operand.fields.ends_with(&["KubeVersion".into(), METHOD.into()]));
-        edits.extend(operands.map(|operand| (operand.span.end - METHOD.len()..operand.span.end, "Version".to_owned())));
-    });
-    edits
-}
-
-/// Whether every use of the API versions is one that `api_lookups` rewrites.
-pub fn can_add_apis(chart: &Chart, library: &Library) -> bool {
-    let mut can = !chart.defaults.to_string().contains("APIVersions");
-    for file in &library.files {
-        file.template.for_each_command(&mut |command| {
-            let mut operands = command
-                .iter()
-                .enumerate()
-                .filter(|(_, operand)| operand.fields.iter().any(|field| field == "APIVersions"));
-            can &= operands
-                .all(|(position, operand)| position == 0 && operand.fields.last().is_some_and(|last| last == "Has"));
-        });
+/// Why the driven copy would render this chart differently, whatever the case.
+pub fn obstacle(sources: &Sources) -> Option<String> {
+    let Sources { chart, library, .. } = sources;
+    let defined: Vec<&String> =
+        library.files.iter().flat_map(|file| &file.template.defines).map(|(name, _)| name).collect();
+    if let Some(file) = library.files.iter().find(|file| defined.contains(&&file.name)) {
+        return Some(format!("a `define` has the name of the file {}", file.name));
     }
-    can
+    // A copy loses a .helmignore that would hide any of our own files.
+    let lists_ignore_file = sources.analysis().footprints.iter().any(|footprint| {
+        footprint.files.iter().any(|(scope, start)| *scope == 0 && ".helmignore".starts_with(start.as_str()))
+    });
+    let is_lost = || {
+        let renamed = library.files.iter().filter(|file| file.scope == 0).map(|file| partial_name(&file.path));
+        let mut own = renamed.chain(["templates/chartgate.tpl".to_owned()]);
+        !chart.subcharts.is_empty() || chart.ignore().is_none_or(|ignore| own.any(|path| ignore.hides_file(&path)))
+    };
+    (lists_ignore_file && chart.files.contains_key(".helmignore") && is_lost())
+        .then(|| "a template may read .helmignore, which the copy cannot keep".to_owned())
 }

@@ -5,9 +5,10 @@ use std::path::Path;
 
 use itertools::Itertools;
 
+use super::base_render::BaseRender;
+use super::input::Input;
 use super::log::{self, Record};
 use super::plan::Plan;
-use super::session::{BaseRender, Input};
 use crate::chart::template::Library;
 use crate::kube::manifest::Objects;
 use crate::render::documents::Documents;
@@ -43,6 +44,7 @@ impl Output {
 type JobOutputs = Vec<Option<Vec<Output>>>;
 
 impl Driver<'_> {
+    /// The jobs have the same Kubernetes version.
     pub fn run(&self, base_render: &BaseRender, jobs: &[Job]) -> Vec<JobOutputs> {
         let mut done = Vec::new();
         while done.len() < jobs.len() {
@@ -60,7 +62,7 @@ impl Driver<'_> {
         let plan = plan.to_str()?.replace('\\', "\\\\").replace(',', "\\,");
         let flags = [
             "lint".to_owned(),
-            format!("--kube-version={}", base_render.kube_version),
+            format!("--kube-version={}", jobs.first()?.input.context.kube_version),
             format!("--set-file=chartgatePlan={plan}"),
         ];
         let words = flags.into_iter().chain(base_render.switches.iter().cloned()).map(OsString::from);
@@ -90,9 +92,9 @@ impl Driver<'_> {
     fn plan(&self, base_render: &BaseRender, jobs: &[Job]) -> String {
         let mut plan = Plan::default();
         for Job { input, units } in jobs {
-            plan.enter(&input.context);
             let mut is_applied = false;
             for (position, unit) in units.iter().map(|unit| &base_render.units[*unit]).enumerate() {
+                plan.enter(&input.context);
                 if !std::mem::replace(&mut is_applied, true) {
                     input.changes.iter().for_each(|change| plan.change(change));
                 }
@@ -100,7 +102,7 @@ impl Driver<'_> {
                     plan.run(file, base_render.scopes.iter().position(|scope| scope.index == file.scope).unwrap_or(0));
                 }
                 if unit.footprint.changes_context {
-                    plan.clear_contexts();
+                    plan.restore_contexts();
                 }
                 if position + 1 == units.len() || !unit.footprint.writes.is_empty() {
                     let changed = input
@@ -120,7 +122,7 @@ impl Driver<'_> {
                 }
             }
         }
-        plan.into_json(base_render)
+        plan.into_json(base_render, self.library)
     }
 
     fn output(&self, file: usize, record: Record, crash: Option<&Failure>) -> Option<Output> {

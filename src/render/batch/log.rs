@@ -79,7 +79,7 @@ pub fn crash(stdout: &str) -> Option<Failure> {
     let error = error.split("\n[").next().unwrap_or(error).replace(PARTIAL_MARK, "");
     let failure = failure::classify(&error);
     let is_charts = failure.template.as_ref().is_some_and(|template| !template.ends_with("/chartgate.tpl"));
-    // Only the driver's copy of the capabilities lacks this.
-    let is_drivers = failure.message.contains("can't evaluate field GitVersion");
+    // The copy words its look-ups of API versions differently.
+    let is_drivers = failure.message.contains("APIVersions");
     (failure.kind == FailureKind::Crash && is_charts && !is_drivers).then_some(failure)
 }

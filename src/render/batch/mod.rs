@@ -7,6 +7,7 @@
 mod base_render;
 mod copy;
 mod driver;
+mod input;
 mod log;
 mod overlay;
 mod plan;
@@ -21,27 +22,19 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::Helm;
 use super::documents::{self, Documents};
-use super::supplied::integer_paths;
-use super::{Helm, supplied};
 use crate::base::error::Result;
-use crate::base::value::{ValueExt, set_at};
+use crate::base::value::ValueExt;
+use crate::base::{log::line, version, yaml};
 use crate::chart::Scope;
 use crate::chart::analysis::Sources;
-use crate::kube::manifest::Objects;
-use crate::render::{Case, Failure, Override, ValuesSource};
+use crate::render::{Case, Override, ValuesSource};
 use driver::Driver;
+use input::Input;
 use schema::Schemas;
-use session::{Context, Input, Session};
-
-#[derive(Debug, Clone)]
-pub struct Answer {
-    pub result: Result<Objects, Failure>,
-    /// The watched branches that ran before helm would have stopped.
-    pub reached: Vec<usize>,
-    /// The result is that of a plain render. If not, only the branches count.
-    pub is_exact: bool,
-}
+pub use session::Answer;
+use session::Session;
 
 /// What tells one session from another: values, switches of subcharts, and Kubernetes version.
 type SessionKey = (Arc<[ValuesSource]>, Vec<Override>, String);
@@ -50,7 +43,10 @@ pub struct Batch {
     helm: Helm,
     sources: Sources,
     schemas: Schemas,
-    can_add_apis: bool,
+    /// The answers can stand for plain renders. If not, only their branches count.
+    is_exact: bool,
+    /// What Chart.yaml demands of Kubernetes, which `helm lint` does not check.
+    kube_constraint: String,
     printer: PathBuf,
     driven: PathBuf,
     watched: Vec<bool>,
@@ -60,17 +56,28 @@ pub struct Batch {
 }
 
 impl Batch {
-    /// None for a chart that only plain renders can do. It keeps its copies in `folder`.
+    /// None if the driver cannot run at all. It keeps its copies in `folder`.
     pub fn new(helm: &Helm, sources: &Sources, folder: &Path) -> Result<Option<Self>> {
         let Sources { chart, library, .. } = sources;
-        let schemas = Schemas::of(&chart.scopes()).filter(|_| library.parses());
-        let Some(schemas) = schemas else { return Ok(None) };
+        if !library.parses() || helm.too_old_to_batch().is_some() {
+            return Ok(None);
+        }
+        let schemas = Schemas::of(&chart.scopes());
+        let obstacle =
+            copy::obstacle(sources).or(schemas.is_none().then(|| "only helm can read the schema".to_owned()));
+        if let Some(obstacle) = obstacle.as_ref().filter(|_| helm.verbose) {
+            line(&format!("{}: rendering case by case, as {obstacle}", chart.shown));
+        }
+        let metadata = chart.text("Chart.yaml").and_then(|text| yaml::parse_first(&text).ok());
         copy::write_values_printer(chart, &folder.join("printer"))?;
         Ok(Some(Self {
             helm: helm.clone(),
             sources: sources.clone(),
-            schemas,
-            can_add_apis: copy::can_add_apis(chart, library),
+            schemas: schemas.unwrap_or_default(),
+            is_exact: obstacle.is_none(),
+            kube_constraint: metadata
+                .map(|metadata| metadata.value["kubeVersion"].text().to_owned())
+                .unwrap_or_default(),
             printer: folder.join("printer"),
             driven: folder.join("driven"),
             watched: vec![true; library.branch_count],
@@ -87,8 +94,11 @@ impl Batch {
     }
 
     fn is_exact(&self, case: &Case) -> bool {
-        case.effective_kube_version() == case.kube_version
-            && (self.can_add_apis || case.effective_api_versions().next().is_none())
+        // The base render has passed with the case's own version.
+        let version = case.effective_kube_version();
+        let is_allowed =
+            || self.kube_constraint.is_empty() || version::satisfies(version, &self.kube_constraint) == Some(true);
+        self.is_exact && (version == case.kube_version || is_allowed())
     }
 
     /// None for a case that needs a plain render.
@@ -126,7 +136,9 @@ impl Batch {
             let mut session = session.unwrap_or_else(|| self.open(&cases[positions[0]], &scopes, keeps_values));
             let Some(open) = &mut session else { return ((key, session), Vec::new(), Vec::new()) };
             let inputs = positions.iter().map(|position| {
-                input(&cases[*position], open, keeps_values).map(|input| (*position, input)).ok_or(*position)
+                Input::of(&cases[*position], &open.base_render.overlay(), keeps_values)
+                    .map(|input| (*position, input))
+                    .ok_or(*position)
             });
             let (merged, unmerged): (Vec<_>, Vec<_>) = inputs.partition_result();
             let (positions, inputs): (Vec<_>, Vec<_>) = merged.into_iter().unzip();
@@ -141,7 +153,7 @@ impl Batch {
             for (position, mut answer) in answered {
                 if let Some(answer) = &mut answer {
                     answer.result.iter_mut().for_each(documents::sort);
-                    answer.is_exact = self.is_exact(&cases[position]);
+                    answer.is_exact &= self.is_exact(&cases[position]);
                 }
                 answers[position] = answer;
             }
@@ -154,20 +166,4 @@ impl Batch {
         let start = base_render::start_of(case, scopes, keeps_values);
         base_render::probe(&self.helm, &self.printer, &start, scopes, &self.sources).map(Session::new)
     }
-}
-
-fn input(case: &Case, session: &Session, keeps_values: bool) -> Option<Input> {
-    let mut unmerged =
-        if keeps_values { supplied(&Case { values: Arc::default(), ..case.clone() }) } else { supplied(case) };
-    let (all, integers) = (supplied(case), integer_paths(case)?);
-    // The base render came as JSON, which has lost what `--set` typed as an integer.
-    for path in integers.iter().filter(|_| keeps_values) {
-        set_at(&mut unmerged, path, all.at(path)?.clone());
-    }
-    let kube_version = Some(case.effective_kube_version()).filter(|version| *version != case.kube_version);
-    let context = Context {
-        release: (case.placement.clone(), case.overrides.contains(&Override::Upgrade)),
-        capabilities: (kube_version.map(str::to_owned), case.effective_api_versions().cloned().collect()),
-    };
-    Some(Input { context, changes: session.base_render.overlay().changes(&unmerged, &integers)? })
 }

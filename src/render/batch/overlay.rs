@@ -125,7 +125,9 @@ impl Change {
         };
     }
 
-    pub fn has_template(&self) -> bool {
-        matches!(&self.setting, Setting::Value(value) if value.to_string().contains("{{"))
+    /// Its value as JSON, if `tpl` would find an action in it.
+    pub fn template(&self) -> Option<String> {
+        let Setting::Value(value) = &self.setting else { return None };
+        Some(value.to_string()).filter(|text| text.contains("{{"))
     }
 }

@@ -6,6 +6,7 @@ use crate::base::value::{Value, ValueExt};
 use crate::chart::Scope;
 use crate::render::{Failure, FailureKind, failure};
 
+#[derive(Default)]
 pub struct Schemas {
     compiled: boon::Schemas,
     /// With the index and values path of each scope that has one.

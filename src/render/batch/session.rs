@@ -1,64 +1,29 @@
 //! Renders the cases that start from the same merged values, each unit once for each distinct input.
 
-use std::sync::Arc;
-
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Answer;
+use super::base_render::BaseRender;
 use super::driver::{Driver, Job, Output};
-use super::overlay::{Change, Overlay};
+use super::input::Input;
+use super::overlay::Change;
 use super::schema::Schemas;
 use super::units::Unit;
 use crate::base::value::Value;
-use crate::render::{FailureKind, Placement};
+use crate::kube::manifest::Objects;
+use crate::render::{Failure, FailureKind, Placement};
 
 /// Starting another helm pays only for about this many units.
 const UNITS_PER_PROCESS: std::ops::Range<usize> = 100..2000;
 
-/// Values that helm merged, and the subcharts that are on with them.
-pub struct BaseRender {
-    pub values: Value,
-    pub values_json: String,
-    pub kube_version: String,
-    /// For each scope of the chart.
-    pub enabled: Vec<bool>,
-    /// The `--set` flags that give `enabled`.
-    pub switches: Vec<String>,
-    pub scopes: Vec<ActiveScope>,
-    pub subcharts: Vec<Vec<String>>,
-    pub own_defaults: Arc<Value>,
-    pub units: Vec<Unit>,
-}
-
-pub struct ActiveScope {
-    /// Among all scopes of the chart.
-    pub index: usize,
-    /// Empty for the root.
-    pub name: String,
-    /// Among the active scopes.
-    pub parent: usize,
-}
-
-impl BaseRender {
-    pub fn overlay(&self) -> Overlay<'_> {
-        Overlay { base: &self.values, subcharts: &self.subcharts, own_defaults: &self.own_defaults }
-    }
-}
-
-/// What a template sees besides values.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Context {
-    /// With whether it is an upgrade.
-    pub release: (Placement, bool),
-    /// A Kubernetes version other than the base render's, and further API versions.
-    pub capabilities: (Option<String>, Vec<String>),
-}
-
-pub struct Input {
-    pub context: Context,
-    pub changes: Vec<Change>,
+#[derive(Debug, Clone)]
+pub struct Answer {
+    pub result: Result<Objects, Failure>,
+    /// The watched branches that ran before helm would have stopped.
+    pub reached: Vec<usize>,
+    /// The result is that of a plain render. If not, only the branches count.
+    pub is_exact: bool,
 }
 
 /// A unit, and the numbers of all that its output depends on.
@@ -68,7 +33,7 @@ type Key = (usize, Vec<u32>);
 enum Factor {
     Change(Change),
     Release((Placement, bool)),
-    Capabilities((Option<String>, Vec<String>)),
+    Capabilities(String, Vec<String>),
 }
 
 pub struct Session {
@@ -94,14 +59,16 @@ impl Session {
                 let keys = self.keys(&inputs[*position]);
                 let missing = self.missing(&keys);
                 if missing.is_empty() {
-                    answers[*position] = self.assemble(&keys);
+                    answers[*position] = self.assemble(&keys, &inputs[*position]);
                     return false;
                 }
                 let own = missing.into_iter().filter(|key| planned.insert((*key).clone())).cloned().collect_vec();
                 jobs.extend((!own.is_empty()).then_some((&inputs[*position], own)));
                 true
             });
-            let done: Vec<_> = split(jobs).into_par_iter().with_max_len(1).map(|jobs| self.run(jobs, driver)).collect();
+            let by_version = jobs.into_iter().into_group_map_by(|(input, _)| &input.context.kube_version);
+            let processes = by_version.into_values().flat_map(split).collect_vec();
+            let done: Vec<_> = processes.into_par_iter().with_max_len(1).map(|jobs| self.run(jobs, driver)).collect();
             self.outputs.extend(done.into_iter().flatten());
         }
         answers
@@ -128,8 +95,10 @@ impl Session {
     fn keys(&mut self, input: &Input) -> Vec<Key> {
         let units = &self.base_render.units;
         let mut keys = (0..units.len()).map(|unit| (unit, Vec::new())).collect_vec();
-        let context =
-            [Factor::Release(input.context.release.clone()), Factor::Capabilities(input.context.capabilities.clone())];
+        let context = [
+            Factor::Release(input.context.release.clone()),
+            Factor::Capabilities(input.context.kube_version.clone(), input.context.api_versions.clone()),
+        ];
         let factors = context.into_iter().chain(input.changes.iter().cloned().map(Factor::Change));
         let mut numbers = Vec::new();
         for factor in factors {
@@ -138,7 +107,7 @@ impl Session {
                 let depends = |unit: &Unit| match factor {
                     Factor::Change(change) => unit.depends_on(change),
                     Factor::Release(_) => unit.footprint.reads_release,
-                    Factor::Capabilities(_) => unit.footprint.reads_capabilities,
+                    Factor::Capabilities(..) => unit.footprint.reads_capabilities,
                 };
                 (next, units.iter().positions(depends).collect())
             });
@@ -146,7 +115,7 @@ impl Session {
             numbers.push(*number);
         }
         // A value that is a template can read anything.
-        for change in input.changes.iter().filter(|change| change.has_template()) {
+        for change in input.changes.iter().filter(|change| change.template().is_some()) {
             for unit in units.iter().positions(|unit| unit.footprint.runs_values && unit.depends_on(change)) {
                 keys[unit].1 = numbers.clone();
             }
@@ -173,7 +142,7 @@ impl Session {
         missing
     }
 
-    fn assemble(&self, keys: &[Key]) -> Option<Answer> {
+    fn assemble(&self, keys: &[Key], input: &Input) -> Option<Answer> {
         let units: Vec<&Vec<Output>> =
             keys.iter().filter_map(|key| self.outputs.get(key)).map(Option::as_ref).collect::<Option<_>>()?;
         let outputs = units.into_iter().flatten().sorted_by_key(|output| output.file);
@@ -186,7 +155,12 @@ impl Session {
             Some(failure) => Err(failure.clone()),
             None => Ok(outputs.iter().flat_map(|output| output.result.iter().flatten()).cloned().collect()),
         };
-        Some(Answer { result, reached, is_exact: true })
+        // The driver adds API versions only where a template file asks `Has`.
+        let lists_apis = || {
+            self.base_render.units.iter().any(|unit| unit.footprint.lists_apis)
+                || input.changes.iter().filter_map(Change::template).any(|text| text.contains("APIVersions"))
+        };
+        Some(Answer { result, reached, is_exact: input.context.api_versions.is_empty() || !lists_apis() })
     }
 
     fn run(&self, jobs: Vec<(&Input, Vec<Key>)>, driver: &Driver) -> Vec<(Key, Option<Vec<Output>>)> {

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 
 use super::overlay::Change;
-use crate::chart::analysis::{Analysis, Footprint, Path};
-use crate::chart::template::Library;
+use crate::base::value::{Value, ValueExt};
+use crate::chart::analysis::{Footprint, Path, Sources};
 
 pub struct Unit {
     /// In helm's order.
@@ -26,12 +26,20 @@ fn has_below(paths: &BTreeSet<Path>, path: &[String]) -> bool {
 }
 
 /// Each template is a unit, except that those that see one another's writes share one.
-pub fn of(library: &Library, analysis: &Analysis, enabled: &[bool], supplied_has_templates: bool) -> Vec<Unit> {
+/// `values` are the merged values that the cases start from.
+pub fn of(sources: &Sources, enabled: &[bool], values: &Value) -> Vec<Unit> {
+    let (library, analysis) = (&sources.library, sources.analysis());
     let files = library.files.iter().positions(|file| enabled[file.scope] && !file.is_partial());
     let mut units =
         files.map(|file| Unit { files: vec![file], footprint: analysis.footprints[file].clone() }).collect_vec();
-    for unit in units.iter_mut().filter(|unit| supplied_has_templates && unit.footprint.runs_values) {
-        unit.footprint.read_everything();
+    // The analysis knows only the templates in the charts' own values, and not those from a user, a global or an import.
+    let mut unseen = Vec::new();
+    new_templates(values, &sources.chart.defaults, &mut Vec::new(), &mut unseen);
+    for Unit { footprint, .. } in units.iter_mut().filter(|unit| unit.footprint.runs_values) {
+        for (_, text) in unseen.iter().filter(|(path, _)| overlaps(&footprint.whole, path)).collect_vec() {
+            footprint.read_everything();
+            footprint.lists_apis |= text.contains("APIVersions");
+        }
     }
     let mut groups: Vec<usize> = (0..units.len()).collect();
     for (writer, reader) in (0..units.len()).filter(|unit| units[*unit].writes()).cartesian_product(0..units.len()) {
@@ -45,6 +53,18 @@ pub fn of(library: &Library, analysis: &Analysis, enabled: &[bool], supplied_has
     joined.sorted_by_key(|unit| unit.files[0]).collect()
 }
 
+fn new_templates(value: &Value, known: &Value, path: &mut Vec<String>, found: &mut Vec<(Vec<String>, String)>) {
+    for (key, child) in value.entries().filter(|(key, child)| known.get(key) != Some(child)) {
+        path.push(key.clone());
+        if child.is_object() && !key.contains("{{") {
+            new_templates(child, &known[key], path, found);
+        } else {
+            found.extend(Some((path.clone(), format!("{key}{child}"))).filter(|(_, text)| text.contains("{{")));
+        }
+        path.pop();
+    }
+}
+
 impl Unit {
     fn writes(&self) -> bool {
         self.footprint.changes_context || !self.footprint.writes.is_empty()
@@ -55,7 +75,9 @@ impl Unit {
         let sees_path = |path: &Path| {
             overlaps(whole, path) || has_below(shallow, path) || shallow.contains(&path[..path.len().saturating_sub(1)])
         };
-        (writer.changes_context && self.footprint.reads_added_context) || writer.writes.iter().any(sees_path)
+        writer.changes_built_ins
+            || (writer.changes_context && self.footprint.reads_added_context)
+            || writer.writes.iter().any(sees_path)
     }
 
     fn join(mut self, other: Self) -> Self {
