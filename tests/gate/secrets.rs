@@ -120,7 +120,7 @@ fn a_secret_is_hidden_wherever_its_name_or_its_shape_says_so() {
     let secret = "apiVersion: v1\nstringData:\n  users: |\n    MARKfirst\n    {{- if .Values.more }}\n    MARKsecond\n    \
                   {{- end }}\nkind: Secret\nmetadata: {name: s}\n";
     let project = Project::with_chart(values, &format!("{pod}---\n{secret}"));
-    project.write("chartgate.yaml", ONE_CASE);
+    project.write("chartgate.yaml", format!("{ONE_CASE}paths: [chart]\n"));
     project.run("coverage --format html --output out/coverage").exits(0);
     project.shell("cp -R chart old");
     project.replace("chart/values.yaml", "MARK two", "MARK three");
