@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use super::Rendering;
+use super::place::{Located, Place, locate};
+use super::{Rendering, explain};
 use crate::explore;
 use crate::render::{self, Case, Render};
 use crate::rules::{Fault, Finding, Occurrence, Rule, Severity, Span};
@@ -11,18 +12,20 @@ const MOST_DERIVED_CASES: usize = 10;
 
 /// The first of `renders` is the one that the fault is from.
 pub fn finding(rendering: &Rendering, rule: &Rule, fault: Fault, renders: &[&Render]) -> Finding {
-    let (object, place) = rendering.loaded.object_and_place(&fault.site);
     let cases: Vec<&Case> = renders.iter().map(|render| &render.case).collect();
     let needs_exploration = !cases.is_empty() && cases.iter().all(|case| case.is_derived());
     let since = rule.since.max(fault.since).max(if needs_exploration { explore::EXPLORATION_SINCE } else { 0 });
     let is_newer = rendering.loaded.settings.rule_set.is_some_and(|pinned| pinned < since);
+    let case = cases.first().copied();
+    let Located { place, mut related } = locate(rendering, &fault.site, case);
+    related.extend(fault.related.iter().map(|(label, site)| (label.clone(), locate(rendering, site, case).place)));
+    let rendered = case.and_then(|case| explain::around(rendering, &fault.site, case)).unwrap_or_default();
     let redactor = &rendering.secrets.redactor();
-    let related = fault.related.iter().filter_map(|(label, site)| {
-        let (_, place) = rendering.loaded.object_and_place(site);
-        let excerpt = place.excerpt.map(|line| redactor.redact(&line));
-        Some(Span { label: label.clone(), file: place.file?, line: place.line, excerpt })
+    let related = related.into_iter().filter_map(|(label, Place { file, line, excerpt, .. })| {
+        let excerpt = excerpt.map(|line| redactor.redact(&line));
+        Some(Span { label: redactor.redact(&label), file: file?, line, excerpt })
     });
-    let occurrence = occurrence(rendering, rule, &fault, cases.first().copied());
+    let occurrence = occurrence(rendering, rule, &fault, case);
     Finding {
         related: related.collect(),
         fingerprint: occurrence.fingerprint.clone(),
@@ -30,7 +33,9 @@ pub fn finding(rendering: &Rendering, rule: &Rule, fault: Fault, renders: &[&Ren
         rule: rule.id.to_owned(),
         severity: if is_newer { fault.severity.max(Severity::Warning) } else { fault.severity },
         chart: rendering.loaded.chart.name.clone(),
-        object: object.map(str::to_owned),
+        object: fault.site.object().map(str::to_owned),
+        rendered,
+        columns: place.columns,
         message: redactor.redact(&fault.message),
         file: place.file,
         line: place.line,

@@ -13,7 +13,7 @@ use crate::app::failures;
 use crate::base::error::Result;
 use crate::kube::manifest::Manifest;
 use crate::render::{Case, CaseKind, FailureKind, Override, Render};
-use crate::rules::{self, Check, Fault, Finding, Occurrence, Rule, Severity, Site};
+use crate::rules::{self, Check, Fault, Finding, Occurrence, Rule, Severity};
 
 /// A rule's id, the template, the object's kind and the fault's cause.
 type Key = (&'static str, String, String, String);
@@ -75,7 +75,9 @@ pub fn judge(rendering: &Rendering, renders: &[Render]) -> Result<Vec<Finding>> 
     }
     shrink(rendering, &mut causes, renders)?;
     let confirmed = confirm(rendering, causes, renders)?;
-    let findings = confirmed.into_par_iter().map(|cause| {
+    let printed = confirmed.iter().filter(|cause| cause.fault.site.is_printed());
+    rendering.origins(&printed.map(|cause| &cause.render.case).collect_vec())?;
+    let findings = confirmed.into_iter().map(|cause| {
         let others = cause.shown_by.iter().dedup().map(|index| &renders[*index]);
         let text = cause.fault.cause.clone();
         let renders = [&cause.render].into_iter().chain(others).collect_vec();
@@ -215,14 +217,8 @@ fn confirm(rendering: &Rendering, causes: BTreeMap<Key, Cause>, all: &[Render]) 
         let Some((_, fault)) = faults.iter().find(|seen| is_same(key(seen))) else {
             return is_unanswered.then_some(cause);
         };
-        if let Err(failure) = &render.result {
+        if render.result.is_err() {
             cause.fault = fault.clone();
-            let template = failure.template.as_ref().filter(|_| failure.kind == FailureKind::InvalidYaml);
-            if let Some((template, (document, line))) =
-                template.and_then(|name| Some((name, renderer.invalid_document(&render.case, name)?)))
-            {
-                cause.fault.site = Site::Printed { template: template.clone(), document, line };
-            }
         }
         Some(cause)
     });

@@ -8,7 +8,8 @@ use rustc_hash::FxHashSet;
 use super::LoadedChart;
 use super::secrets::Secrets;
 use crate::base::error::{Error, InFile, Result};
-use crate::render::{Case, FailureKind, PostRender, Render, Renderer, post_render_program};
+use crate::render::origin::Origins;
+use crate::render::{Case, FailureKind, PostRender, Render, Renderer, post_render_program, Tracer};
 use crate::report::Outcome;
 
 pub struct Rendering<'a> {
@@ -17,6 +18,7 @@ pub struct Rendering<'a> {
     /// In place of the config's post-renderer.
     post_render: Option<PostRender>,
     renderer: OnceLock<Result<Renderer>>,
+    tracer: Mutex<Option<Tracer>>,
     observed: Mutex<Observed>,
 }
 
@@ -37,6 +39,7 @@ impl<'a> Rendering<'a> {
             secrets: Secrets::of(&loaded.chart),
             post_render: None,
             renderer: OnceLock::new(),
+            tracer: Mutex::default(),
             observed: Mutex::new(observed),
         }
     }
@@ -49,6 +52,20 @@ impl<'a> Rendering<'a> {
         let renders = self.renderer()?.render(cases)?;
         self.observe(&renders)?;
         Ok(renders)
+    }
+
+    /// None where helm gave no trace. Ask for many cases at once: each call that has a new one starts helm.
+    pub fn origins(&self, cases: &[&Case]) -> Result<Vec<Option<Arc<Origins>>>> {
+        let mut tracer = self.tracer.lock().unwrap_or_else(PoisonError::into_inner);
+        match &mut *tracer {
+            _ if cases.is_empty() => Ok(Vec::new()),
+            Some(tracer) => tracer.origins(cases),
+            None => tracer.insert(Tracer::new(&self.loaded.context.helm, self.loaded.sources())?).origins(cases),
+        }
+    }
+
+    pub fn origins_of(&self, case: &Case) -> Option<Arc<Origins>> {
+        self.origins(&[case]).ok()?.pop()?
     }
 
     /// Adds what was passed over, and what helm gave no answer for.

@@ -71,7 +71,7 @@ struct Asking {
 }
 
 /// The shared flags, as they apply where there is no matrix.
-fn for_one_case(arg: clap::Arg) -> clap::Arg {
+pub(super) fn for_one_case(arg: clap::Arg) -> clap::Arg {
     match arg.get_id().as_str() {
         "no_explore" | "budget" | "since" | "shard" | "report" | "quiet" => arg.hide(true),
         "namespace" => arg.help("The release's namespace"),

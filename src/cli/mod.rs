@@ -6,6 +6,7 @@ mod check;
 mod common;
 mod coverage;
 mod diff;
+mod explain;
 mod init;
 mod lint;
 mod manual;
@@ -60,6 +61,8 @@ enum Verb {
     CanI(ask::CanIArgs),
     /// Explain the "forbidden" lines of a log on standard input
     Why(ask::WhyArgs),
+    /// Print a rendered object, with the template line and the values behind each line
+    Explain(explain::Args),
     /// Show which template branches the cases reach, and which values do nothing
     Coverage(coverage::Args),
     /// Print the `helm template` command of each declared and derived case
@@ -86,6 +89,7 @@ fn dispatch(verb: Verb) -> Result<u8> {
         Verb::Lint(args) => lint::run(&args),
         Verb::CanI(args) => ask::can_i(&args),
         Verb::Why(args) => ask::why(&args),
+        Verb::Explain(args) => explain::run(&args),
         Verb::Coverage(args) => coverage::run(&args),
         Verb::Cases(args) => cases::run(&args),
         Verb::Merge(args) => merge::run(&args),

@@ -82,9 +82,9 @@ fn inline<'a>(
     }
 }
 
-pub(super) fn template(case: &Case, chart: &std::path::Path, debug: bool) -> Vec<OsString> {
+pub(super) fn template(case: &Case, chart: &std::path::Path) -> Vec<OsString> {
     let flags = flags(case).into_iter().map(|(flag, value)| format!("{flag}={value}"));
-    let words = ["template".to_owned()].into_iter().chain(flags).chain(debug.then(|| "--debug".to_owned()));
+    let words = ["template".to_owned()].into_iter().chain(flags);
     words.chain(["--".to_owned(), case.placement.release.clone()]).map(OsString::from).chain([chart.into()]).collect()
 }
 

@@ -9,8 +9,7 @@ use crate::render::{Case, Failure};
 
 /// Without the objects of `crds/`, which no case changes.
 pub fn render(helm: &Helm, chart: &Path, case: &Case, documents: &Documents) -> Result<Objects, Failure> {
-    let output =
-        helm.run(arguments::template(case, chart, false)).map_err(|cause| failure::aborted(cause.to_string()))?;
+    let output = helm.run(arguments::template(case, chart)).map_err(|cause| failure::aborted(cause.to_string()))?;
     if output.status.code().is_none() {
         return Err(failure::aborted(format!("helm was killed ({})", output.status)));
     }
@@ -34,14 +33,4 @@ pub fn render(helm: &Helm, chart: &Path, case: &Case, documents: &Documents) -> 
     }
     documents::sort(&mut objects);
     Ok(objects)
-}
-
-/// The document of `template` that is not valid YAML, and the line in it where the parser stops.
-pub fn invalid_document(helm: &Helm, chart: &Path, case: &Case, template: &str) -> Option<(String, usize)> {
-    let output = helm.run(arguments::template(case, chart, true)).ok()?;
-    let text = String::from_utf8_lossy(&output.stdout);
-    let mut documents = manifest::split_stream(&text).filter(|(source, _)| *source == template);
-    documents.find_map(|(_, document)| {
-        Some((document.to_owned(), manifest::parse_document(template, document).err()?.line?))
-    })
 }

@@ -183,11 +183,6 @@ impl Renderer {
         Cow::Owned(Render { result: Ok(objects), ..render.clone() })
     }
 
-    /// The text that helm could not parse, and the line in it.
-    pub fn invalid_document(&self, case: &Case, template: &str) -> Option<(String, usize)> {
-        plain::invalid_document(&self.helm, &self.untouched, case, template)
-    }
-
     pub fn has_random_output(&self) -> bool {
         self.pinned != self.untouched
     }

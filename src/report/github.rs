@@ -19,6 +19,8 @@ pub fn render(outcome: &Outcome, options: &Options) -> String {
         };
         let file = property(&place::file_of(finding, outcome, options));
         let line = finding.line.map(|line| format!(",line={line}")).unwrap_or_default();
+        let columns = finding.columns.as_ref().map(|own| format!(",col={},endColumn={}", own.start, own.end));
+        let line = line + &columns.unwrap_or_default();
         let (title, text) = (property(&finding.rule), data(&wording::description(finding)));
         report += &format!("::{command} file={file}{line},title={title}::{text}\n");
     }

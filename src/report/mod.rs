@@ -1,6 +1,7 @@
 //! Turns an outcome into text, a file per format.
 
 mod catalog;
+mod explanation;
 mod github;
 mod gitlab;
 mod html;
@@ -18,6 +19,7 @@ mod upgrade;
 mod wording;
 
 pub use catalog::{CatalogFormat, explain_rule, list_rules};
+pub use explanation::Explanation;
 pub use json::pretty as pretty_json;
 pub use outcome::*;
 pub use wording::counted;

@@ -86,6 +86,10 @@ pub fn location(finding: &Finding) -> String {
     }
 }
 
+pub fn span_location(span: &crate::rules::Span) -> String {
+    span.line.map_or_else(|| span.file.clone(), |line| format!("{}:{line}", span.file))
+}
+
 /// The message, led by its object unless it names that itself.
 pub fn headline(object: Option<&str>, message: &str) -> String {
     match object {

@@ -22,11 +22,9 @@ pub enum Site {
         template: String,
         line: Option<usize>,
     },
-    /// A line of a rendered document that is no object, as it does not parse.
-    Printed {
+    /// The output of a template that does not parse.
+    InvalidYaml {
         template: String,
-        document: String,
-        line: usize,
     },
     /// A place outside the chart, with its path as reports show it.
     #[expect(dead_code)]
@@ -71,9 +69,14 @@ impl Site {
     pub fn template_and_kind(&self) -> (&str, &str) {
         match self {
             Self::Field { template, kind, .. } => (template, kind),
-            Self::Source { template, .. } | Self::Printed { template, .. } => (template, ""),
+            Self::Source { template, .. } | Self::InvalidYaml { template } => (template, ""),
             Self::File { .. } | Self::Chart => ("", ""),
         }
+    }
+
+    /// It is in a template's output, so it takes origins to find its line.
+    pub fn is_printed(&self) -> bool {
+        matches!(self, Self::Field { .. } | Self::InvalidYaml { .. })
     }
 
     /// `Kind/name`.

@@ -42,6 +42,9 @@ pub struct Finding {
     /// From the working directory, with `/` between folders.
     pub file: Option<String>,
     pub line: Option<usize>,
+    /// In characters, from 1.
+    #[serde(default)]
+    pub columns: Option<std::ops::Range<usize>>,
     /// The first is the one that `reproduce` renders.
     pub cases: Vec<String>,
     pub reproduce: Option<String>,
@@ -57,6 +60,9 @@ pub struct Finding {
     /// Further places that explain it, such as where a helper is included or a value is set.
     #[serde(default)]
     pub related: Vec<Span>,
+    /// The lines of the rendered object round the field.
+    #[serde(default)]
+    pub rendered: Vec<ExplainedLine>,
     /// Every object that shows the cause. Empty for a finding about the config or a snapshot file.
     #[serde(default)]
     pub occurrences: Vec<Occurrence>,
@@ -69,6 +75,35 @@ pub struct Span {
     pub file: String,
     pub line: Option<usize>,
     pub excerpt: Option<String>,
+}
+
+impl Span {
+    pub const INCLUDED: &str = "included from here";
+    /// The template's line, for a finding that points at a value.
+    pub const PRINTED: &str = "printed here";
+}
+
+/// A line of a rendered object, with the template line and the values behind it.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ExplainedLine {
+    pub text: String,
+    pub file: Option<String>,
+    pub line: Option<usize>,
+    pub values: Vec<ValueSource>,
+    /// Such as `Release.Name`.
+    pub built_ins: Vec<String>,
+    /// It is the line that a finding is about.
+    pub is_marked: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ValueSource {
+    pub key: String,
+    /// `default`, `file`, `flag or config`, `exploration` or `unset`.
+    pub layer: String,
+    pub file: Option<String>,
+    pub line: Option<usize>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -17,7 +17,7 @@ pub mod upgrade;
 
 pub use declared::{Declared, Need};
 pub use fault::{Fault, Site};
-pub use finding::{Finding, Occurrence, Severity, Span, Suppressed};
+pub use finding::{ExplainedLine, Finding, Occurrence, Severity, Span, Suppressed, ValueSource};
 pub use rule::{Check, Rule};
 
 /// The newest rule set. Raise it in a release that adds a rule, and give that rule this `since`.

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use crate::app;
 use crate::app::ask::{self, Answer, Cause, Denial, Fit, Reason, Reply};
 use crate::app::{Rendering, config};
 use crate::base::error::{Error, Result};
@@ -143,7 +144,7 @@ fn answer_of(
     request: String,
     reason: Reason,
 ) -> Answer {
-    let (object, place) = rendering.loaded.object_and_place(&reason.site);
+    let (object, place) = (reason.site.object(), app::place::locate(rendering, &reason.site, Some(release.case)).place);
     let actors = ask::actors(release).into_iter().filter(|(_, own)| Some(*own) == account);
     let redactor = &rendering.secrets.redactor();
     Answer {

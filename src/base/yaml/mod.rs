@@ -3,11 +3,13 @@
 mod events;
 mod lines;
 mod scalar;
+mod spans;
 mod tree;
 mod typed;
 mod values;
 
 pub use lines::{Lines, line_of};
+pub use spans::Spans;
 pub use tree::{Document, parse_all, parse_first};
 pub use typed::{decode, from_str, to_string};
 pub use values::read_values;

@@ -200,6 +200,7 @@ impl<'a> Walker<'a> {
                     }
                     result
                 }
+                Node::Jump(_) => continue,
                 Node::Block(block) => {
                     self.block(block);
                     continue;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::lex::{self, Piece, Token};
-use super::syntax::{Block, BlockKind, Body, Branch, Node, Operand, Pipeline, Template, Term};
+use super::syntax::{Block, BlockKind, Body, Branch, Jump, Node, Operand, Pipeline, Template, Term};
 
 const MAX_NESTING: usize = 300;
 
@@ -60,11 +60,12 @@ impl<'a> Parser<'a> {
             match action.keyword() {
                 "else" | "end" => return Some((nodes, Some(action))),
                 "if" | "with" | "range" => nodes.push(self.block(action, depth)?),
-                "break" | "continue" => {}
+                "break" | "continue" => nodes.push(Node::Jump(Jump)),
                 keyword @ ("define" | "block") => {
                     let (Token::Literal(name), _) = action.tokens.get(1)? else { return None };
                     let (body, end) = self.list(depth + 1)?;
-                    end.filter(|end| end.keyword() == "end")?;
+                    let end = end.filter(|end| end.keyword() == "end")?;
+                    self.template.define_bodies.push(action.end..end.tokens[0].1.start);
                     self.template.defines.push((name.as_str()?.to_owned(), body));
                     if keyword == "block" {
                         nodes.push(Node::Action(whole_pipeline(action)?));

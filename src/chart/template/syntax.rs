@@ -8,6 +8,8 @@ use crate::base::value::Value;
 pub struct Template {
     pub nodes: Vec<Node>,
     pub defines: Vec<(String, Vec<Node>)>,
+    /// For each define: from where the closing braces of its opening begin, to its word `end`.
+    pub define_bodies: Vec<Range<usize>>,
     /// Every written branch, by `Body::branch`.
     pub branches: Vec<Branch>,
 }
@@ -26,7 +28,12 @@ pub enum Node {
     Text(Range<usize>),
     Action(Pipeline),
     Block(Box<Block>),
+    Jump(Jump),
 }
+
+/// `break` or `continue`. Either ends a round of its `range`.
+#[derive(Debug, Clone, Copy)]
+pub struct Jump;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum BlockKind {
@@ -96,6 +103,16 @@ impl Operand {
 }
 
 impl Pipeline {
+    /// Where its last operand ends.
+    pub fn end(&self) -> usize {
+        self.commands.last().and_then(|command| command.last()).map_or(self.start, |operand| operand.span.end)
+    }
+
+    /// It is a `template` or `block` action, whose output cannot be piped.
+    pub fn runs_template(&self) -> bool {
+        matches!(self.commands[0][0].function(), Some("template" | "block"))
+    }
+
     /// Also visits the commands in parentheses.
     pub fn for_each_command<'a>(&'a self, visit: &mut impl FnMut(&'a Command)) {
         for command in &self.commands {
@@ -120,7 +137,7 @@ impl Template {
 pub fn for_each_command<'a>(nodes: &'a [Node], visit: &mut impl FnMut(&'a Command)) {
     for node in nodes {
         match node {
-            Node::Text(_) => {}
+            Node::Text(_) | Node::Jump(_) => {}
             Node::Action(pipeline) => pipeline.for_each_command(visit),
             Node::Block(block) => {
                 block.pipeline.for_each_command(visit);

@@ -62,7 +62,7 @@ pub fn start_of(case: &Case, scopes: &[Scope], keeps_values: bool) -> Case {
 
 /// None if helm refuses the values, or has other subcharts on than we expect.
 pub fn probe(helm: &Helm, printer: &Path, start: &Case, scopes: &[Scope], sources: &Sources) -> Option<BaseRender> {
-    let output = helm.run(arguments::template(start, printer, false)).ok().filter(|output| output.status.success())?;
+    let output = helm.run(arguments::template(start, printer)).ok().filter(|output| output.status.success())?;
     let text = String::from_utf8_lossy(&output.stdout);
     let encoded = text.lines().find_map(|line| line.strip_prefix("# chartgate-values:"))?;
     let values_json = String::from_utf8(STANDARD.decode(encoded.trim()).ok()?).ok()?;

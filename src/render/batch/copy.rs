@@ -8,6 +8,7 @@ use crate::base::error::{InFile, Result};
 use crate::chart::analysis::Sources;
 use crate::chart::template::{Library, SourceFile, Template};
 use crate::chart::{Chart, Files};
+use crate::render::origin::instrument;
 use crate::render::stabilise::{self, Edit};
 
 /// Makes a template a partial, which helm runs only when the driver includes it.
@@ -35,8 +36,13 @@ pub fn write_values_printer(chart: &Chart, folder: &Path) -> Result<()> {
     chart.write_to(folder, &edit)
 }
 
-/// The chart with the driver as its only template. Each branch that is `watched` logs when it runs.
-pub fn write_driven(chart: &Chart, library: &Library, watched: &[bool], folder: &Path) -> Result<()> {
+/// The chart with the driver as its only template. `logging` gives the edits for the library's file at an index.
+pub fn write_driven(
+    chart: &Chart,
+    library: &Library,
+    logging: &dyn Fn(usize) -> Vec<Edit>,
+    folder: &Path,
+) -> Result<()> {
     if folder.exists() {
         std::fs::remove_dir_all(folder).in_file(folder)?;
     }
@@ -53,8 +59,10 @@ pub fn write_driven(chart: &Chart, library: &Library, watched: &[bool], folder: 
         if let Some(tags) = copied.values.get("tags").filter(|tags| tags.is_object()) {
             files.insert("values.yaml".to_owned(), format!("{}\n", json!({"tags": tags})).as_bytes().into());
         }
-        for file in library.files.iter().filter(|file| std::ptr::eq(scopes[file.scope].chart, copied)) {
-            files.insert(partial_name(&file.path), edited(library, file, watched).as_bytes().into());
+        for (index, file) in
+            library.files.iter().enumerate().filter(|(_, file)| std::ptr::eq(scopes[file.scope].chart, copied))
+        {
+            files.insert(partial_name(&file.path), edited(library, file, logging(index)).as_bytes().into());
         }
         if std::ptr::eq(copied, chart) {
             files.insert("templates/chartgate.tpl".to_owned(), driver(library).as_bytes().into());
@@ -70,17 +78,24 @@ fn driver(library: &Library) -> String {
         let (name, partial) = (quoted(&file.name), quoted(&partial_name(&file.name)));
         format!("{{{{ define {name} }}}}{{{{ template {partial} . }}}}{{{{ end }}}}")
     });
-    [DRIVER.to_owned(), stabilise::HELPERS.to_owned()].into_iter().chain(aliases).collect()
+    [DRIVER.to_owned(), stabilise::HELPERS.to_owned(), instrument::HELPERS.to_owned()]
+        .into_iter()
+        .chain(aliases)
+        .collect()
 }
 
-fn edited(library: &Library, file: &SourceFile, watched: &[bool]) -> String {
+fn edited(library: &Library, file: &SourceFile, logging: Vec<Edit>) -> String {
     let mut edits = stabilise::edits(library, file);
     edits.extend(api_lookups(&file.template));
-    for (number, branch) in (file.first_branch..).zip(&file.template.branches).filter(|(number, _)| watched[*number]) {
-        let log = format!(" }}}}{{{{ $chartgate := required \"{REACHED}{number}\" \"\" ");
-        edits.push((branch.opening_end..branch.opening_end, log));
-    }
+    edits.extend(logging);
     stabilise::apply(&file.text, edits)
+}
+
+/// Each branch that is `watched` logs when it runs.
+pub fn branch_logging(file: &SourceFile, watched: &[bool]) -> Vec<Edit> {
+    let branches = (file.first_branch..).zip(&file.template.branches).filter(|(number, _)| watched[*number]);
+    let log = |number| format!(" }}}}{{{{ $chartgate := required \"{REACHED}{number}\" \"\" ");
+    branches.map(|(number, branch)| (branch.opening_end..branch.opening_end, log(number))).collect()
 }
 
 /// `helm lint` takes no `--api-versions`, so `Has` goes through a helper that the plan defines for each case.

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::Path;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -12,6 +13,7 @@ use super::plan::Plan;
 use crate::chart::template::Library;
 use crate::kube::manifest::Objects;
 use crate::render::documents::Documents;
+use crate::render::origin::Trace;
 use crate::render::{Failure, FailureKind, Helm, failure};
 
 pub struct Driver<'a> {
@@ -31,6 +33,7 @@ pub struct Job<'a> {
 pub struct Output {
     pub file: usize,
     pub reached: Vec<usize>,
+    pub trace: Option<Arc<Trace>>,
     pub result: Result<Objects, Failure>,
 }
 
@@ -138,6 +141,7 @@ impl Driver<'_> {
                 .parse_all(&source.name, text)
                 .map_err(|cause| failed(FailureKind::InvalidYaml, &cause.message)),
         };
-        Some(Output { file, reached: record.reached.into_iter().unique().collect(), result })
+        let trace = (!record.events.is_empty()).then(|| Arc::new(Trace::new(file, record.events)));
+        Some(Output { file, trace, reached: record.reached.into_iter().unique().collect(), result })
     }
 }

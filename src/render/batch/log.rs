@@ -4,6 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::copy::{PARTIAL_MARK, REACHED};
+use crate::render::origin::instrument::Event;
 use crate::render::{Failure, FailureKind, failure};
 
 /// One run of one template.
@@ -11,6 +12,8 @@ use crate::render::{Failure, FailureKind, failure};
 pub struct Record {
     /// The watched branches that ran before any refusal.
     pub reached: Vec<usize>,
+    /// Empty unless the copy logs for origins.
+    pub events: Vec<Event>,
     /// The message of the first `fail` or `required` that would have stopped helm.
     pub refusal: Option<String>,
     /// None if the template crashed.
@@ -48,6 +51,8 @@ pub fn read(stderr: &str) -> Log {
             log.is_intact = true;
         } else if record.refusal.is_some() {
             // Helm would have stopped by now.
+        } else if let Some(event) = Event::parse(&message) {
+            record.events.push(event);
         } else if let Some(branch) = message.strip_prefix(REACHED) {
             record.reached.extend(branch.parse::<usize>());
         } else {

@@ -24,6 +24,7 @@ use rustc_hash::FxHashMap;
 
 use super::Helm;
 use super::documents::{self, Documents};
+use super::origin::instrument;
 use crate::base::error::Result;
 use crate::base::value::ValueExt;
 use crate::base::{log::line, version, yaml};
@@ -50,6 +51,7 @@ pub struct Batch {
     printer: PathBuf,
     driven: PathBuf,
     watched: Vec<bool>,
+    logs_origins: bool,
     is_written: bool,
     /// None where helm gave no values.
     sessions: FxHashMap<SessionKey, Option<Session>>,
@@ -81,9 +83,15 @@ impl Batch {
             printer: folder.join("printer"),
             driven: folder.join("driven"),
             watched: vec![true; library.branch_count],
+            logs_origins: false,
             is_written: false,
             sessions: FxHashMap::default(),
         }))
+    }
+
+    /// Its answers will hold traces. Only cases that have been rendered are traced, so no schema is checked.
+    pub fn for_origins(self) -> Self {
+        Self { logs_origins: true, schemas: Schemas::default(), ..self }
     }
 
     /// Logging a branch costs time, so it ends when one has been seen.
@@ -104,7 +112,12 @@ impl Batch {
     /// None for a case that needs a plain render.
     pub fn answer(&mut self, cases: &[Case], documents: &Documents) -> Result<Vec<Option<Answer>>> {
         if !std::mem::replace(&mut self.is_written, true) {
-            copy::write_driven(&self.sources.chart, &self.sources.library, &self.watched, &self.driven)?;
+            let Sources { chart, library, .. } = &self.sources;
+            let logging = |index: usize| match self.logs_origins {
+                true => instrument::edits(&library.files[index], index),
+                false => copy::branch_logging(&library.files[index], &self.watched),
+            };
+            copy::write_driven(chart, library, &logging, &self.driven)?;
         }
         let mut answers = vec![None; cases.len()];
         let unmerged = self.answer_from(cases, (0..cases.len()).collect(), false, &mut answers, documents);

@@ -1,5 +1,7 @@
 //! Renders the cases that start from the same merged values, each unit once for each distinct input.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,6 +14,7 @@ use super::schema::Schemas;
 use super::units::Unit;
 use crate::base::value::Value;
 use crate::kube::manifest::Objects;
+use crate::render::origin::Trace;
 use crate::render::{Failure, FailureKind, Placement};
 
 /// Starting another helm pays only for about this many units.
@@ -22,6 +25,8 @@ pub struct Answer {
     pub result: Result<Objects, Failure>,
     /// The watched branches that ran before helm would have stopped.
     pub reached: Vec<usize>,
+    /// The merged values and each template's trace, from a batch that is made for origins.
+    pub traced: Option<(Value, Vec<Arc<Trace>>)>,
     /// The result is that of a plain render. If not, only the branches count.
     pub is_exact: bool,
 }
@@ -87,7 +92,7 @@ impl Session {
                     None => *values = self.base_render.values.clone(),
                 }
             }
-            refusal.map(|failure| Answer { result: Err(failure), reached: Vec::new(), is_exact: true })
+            refusal.map(|failure| Answer { result: Err(failure), reached: Vec::new(), traced: None, is_exact: true })
         };
         inputs.par_iter().with_min_len(50).map_init(|| self.base_render.values.clone(), refusal).collect()
     }
@@ -160,7 +165,13 @@ impl Session {
             self.base_render.units.iter().any(|unit| unit.footprint.lists_apis)
                 || input.changes.iter().filter_map(Change::template).any(|text| text.contains("APIVersions"))
         };
-        Some(Answer { result, reached, is_exact: input.context.api_versions.is_empty() || !lists_apis() })
+        let traces = outputs.iter().filter_map(|output| output.trace.clone()).collect_vec();
+        let traced = (!traces.is_empty()).then(|| {
+            let mut values = self.base_render.values.clone();
+            input.changes.iter().for_each(|change| change.apply(&mut values));
+            (values, traces)
+        });
+        Some(Answer { result, reached, traced, is_exact: input.context.api_versions.is_empty() || !lists_apis() })
     }
 
     fn run(&self, jobs: Vec<(&Input, Vec<Key>)>, driver: &Driver) -> Vec<(Key, Option<Vec<Output>>)> {

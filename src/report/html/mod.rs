@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use self::grid::Grid;
 use super::upgrade::{self, JudgedChange};
-use super::wording;
+use super::{explanation, wording};
 use crate::base::error::{Error, Result};
 use crate::base::printable::printable;
 use crate::report::Outcome;

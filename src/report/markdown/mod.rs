@@ -79,7 +79,9 @@ fn in_full(finding: &Finding) -> String {
 }
 
 fn details(finding: &Finding) -> Vec<String> {
+    let place = |span: &crate::rules::Span| format!("{} ({})", code(&wording::span_location(span)), prose(&span.label));
     let labelled = [
+        ("See also", finding.related.iter().map(place).join(", ")),
         ("Effect", prose(&finding.consequence)),
         ("Fix", prose(&finding.fix)),
         ("Cases", cases(&finding.cases)),

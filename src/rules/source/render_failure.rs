@@ -43,7 +43,11 @@ pub fn fault(failure: &Failure, chart: &str) -> Fault {
     let fallback = if failure.kind == FailureKind::Schema { "values.schema.json" } else { "Chart.yaml" };
     let template = failure.template.clone().unwrap_or_else(|| format!("{chart}/{fallback}"));
     let cause = if failure.is_charts_answer() { format!("{cause} {}", failure.message) } else { cause };
-    Fault::new(RULE.severity, Site::Source { template, line: failure.line }, cause, message)
+    let site = match failure.kind {
+        FailureKind::InvalidYaml => Site::InvalidYaml { template },
+        _ => Site::Source { template, line: failure.line },
+    };
+    Fault::new(RULE.severity, site, cause, message)
         .consequence("the release cannot be installed or upgraded with these values")
         .fix(fix)
 }

@@ -1,0 +1,151 @@
+//! The origins of one YAML document, by field and by line.
+
+use std::ops::Range;
+
+use super::{Flow, Origin, Text};
+use crate::base::value::Step;
+use crate::base::yaml::{self, Spans};
+use crate::kube::manifest::split_documents;
+
+pub struct Document<'a> {
+    all: &'a Text,
+    /// Where in `all` it is.
+    range: Range<usize>,
+    /// None if it is not valid YAML.
+    spans: Option<Spans>,
+    /// The line, from 1, at which the parser stops.
+    stop: Option<usize>,
+}
+
+pub struct Field {
+    /// Of its key, or of the start of a list's item.
+    pub written: Origin,
+    pub key: Flow,
+    /// For a map or list, this is of its keys and the starts of its items: of its shape, and not of all that is in it.
+    pub value: Flow,
+    /// The template writes none of it but quotes.
+    pub is_only_values: bool,
+}
+
+impl<'a> Document<'a> {
+    /// A document that has random text, or went through a post-renderer, is known by its kind and name.
+    pub(super) fn find(all: &'a Text, text: &str) -> Option<Self> {
+        let documents = || split_documents(&all.text);
+        let found = documents().find(|own| *own == text).or_else(|| {
+            let identity = |text: &str| {
+                let object = yaml::parse_first(text).map(|document| document.value).unwrap_or_default();
+                (object["kind"].clone(), object["metadata"]["name"].clone())
+            };
+            let wanted = identity(text);
+            let of_kind = documents().map(|own| (identity(own), own)).filter(|((kind, _), _)| *kind == wanted.0);
+            of_kind.min_by_key(|(own, _)| *own != wanted).map(|(_, own)| own)
+        })?;
+        Some(Self::at(all, found))
+    }
+
+    fn at(all: &'a Text, part: &str) -> Self {
+        let start = part.as_ptr() as usize - all.text.as_ptr() as usize;
+        Self { all, range: start..start + part.len(), spans: Spans::of(part), stop: None }
+    }
+
+    /// The first document of the text that helm cannot read.
+    pub fn first_invalid(all: &'a Text) -> Option<Self> {
+        split_documents(&all.text).find_map(|text| {
+            let error = crate::kube::manifest::parse_document("", text).err()?;
+            Some(Self { stop: error.line, ..Self::at(all, text) })
+        })
+    }
+
+    /// The line that made it invalid, and what flowed into that line and the one at which the parser stops. Where that
+    /// one is literal text below the output of an action, it is the action that broke the layout.
+    pub fn stumbling_block(&self) -> Option<(Origin, Flow)> {
+        let is_content = |line: &str| !line.trim_start().starts_with('#');
+        let lines = self.lines().enumerate().filter(|(_, (line, ..))| is_content(line));
+        let mut lines = lines.filter_map(|(number, (_, origin, flow))| Some((number + 1, origin?, flow))).peekable();
+        let (mut previous, mut stop) = (None, lines.next()?);
+        while let Some(next) = lines.next_if(|(number, ..)| self.stop.is_some_and(|stop| *number <= stop)) {
+            previous = Some(std::mem::replace(&mut stop, next));
+        }
+        let (_, origin, mut flow) = stop;
+        let Some((_, above, flow_above)) = previous else { return Some((origin, flow)) };
+        flow.absorb(&flow_above);
+        let is_below_action = !above.is_literal || above.includes.len() > origin.includes.len();
+        Some((if origin.is_literal && is_below_action { above } else { origin }, flow))
+    }
+
+    /// The lines of a field, from 0. None if it is not there.
+    pub fn lines_of(&self, path: &[Step]) -> Option<Range<usize>> {
+        let spans = path.iter().try_fold(self.spans.as_ref()?, |spans, step| spans.child(step))?;
+        let line = |offset: usize| self.text()[..offset].trim_end_matches(' ').matches('\n').count();
+        Some(line(spans.start())..line(self.text()[..spans.value.end].trim_end().len()) + 1)
+    }
+
+    /// If the line holds a part of a Secret's data: its text up to where the data starts.
+    pub fn secret_key_at(&self, number: usize) -> Option<&'a str> {
+        let line = self.text().split('\n').nth(number)?;
+        let start = line.as_ptr() as usize - self.text().as_ptr() as usize;
+        let fields = ["data", "stringData"].map(|key| self.spans.as_ref()?.child(&Step::Key(key.to_owned())));
+        let mut entries = fields.into_iter().flatten().flat_map(|field| &field.children).map(|(_, entry)| &entry.value);
+        let value = entries.find(|value| value.start <= start + line.len() && value.end > start)?;
+        Some(&line[..value.start.saturating_sub(start).max(line.len() - line.trim_start().len())])
+    }
+
+    pub fn text(&self) -> &'a str {
+        &self.all.text[self.range.clone()]
+    }
+
+    fn shifted(&self, range: &Range<usize>) -> Range<usize> {
+        self.range.start + range.start..self.range.start + range.end
+    }
+
+    /// For a field that is not there, its nearest parent.
+    pub fn field(&self, path: &[Step]) -> Option<Field> {
+        let spans = self.spans.as_ref()?.nearest(path);
+        let line_start = self.text()[..spans.start()].rfind('\n').map_or(0, |end| end + 1);
+        let indent = self.text()[line_start..spans.start()].find(|c| c != ' ');
+        // An item is written where its dash is, also if a helper prints its text.
+        let is_dashed = spans.key.is_none() && self.text()[line_start..spans.start()].trim() == "-";
+        let start = indent.filter(|_| is_dashed).map_or(spans.start(), |indent| line_start + indent);
+        let mut tokens = Vec::new();
+        self.shape(spans, &mut tokens);
+        let mut value = Flow::default();
+        tokens.iter().for_each(|token| value.absorb(&self.all.flow(token.clone())));
+        let mut pieces = tokens.iter().flat_map(|token| self.all.pieces(token.clone()));
+        let is_from_values = |(text, origin): (&str, &Origin)| {
+            !origin.flow.values.is_empty() || text.trim_matches([' ', '\n', '"', '\'', '|']).is_empty()
+        };
+        Some(Field {
+            written: self.all.origin_at(self.range.start + start)?,
+            key: spans.key.as_ref().map(|key| self.all.flow(self.shifted(key))).unwrap_or_default(),
+            is_only_values: !value.values.is_empty() && pieces.all(is_from_values),
+            value,
+        })
+    }
+
+    fn shape(&self, spans: &Spans, tokens: &mut Vec<Range<usize>>) {
+        if spans.children.is_empty() {
+            // What printed nothing after a key stands between the key and the end of its line.
+            let rest = self.text()[spans.value.end..].find('\n').unwrap_or(self.range.len() - spans.value.end);
+            let end = spans.value.end + if spans.value.is_empty() { rest } else { 0 };
+            tokens.push(self.shifted(&(spans.value.start..end)));
+        }
+        for (_, child) in &spans.children {
+            match &child.key {
+                Some(key) => tokens.push(self.shifted(key)),
+                None => self.shape(child, tokens),
+            }
+        }
+    }
+
+    /// Each line with the origin of its first word, and all that flowed into it.
+    pub fn lines(&self) -> impl Iterator<Item = (&'a str, Option<Origin>, Flow)> {
+        let mut start = self.range.start;
+        self.text().split('\n').map(move |line| {
+            let range = start..start + line.len();
+            start = range.end + 1;
+            let first = range.end - line.trim_start().len();
+            let origin = self.all.origin_at(first).filter(|_| first < range.end);
+            (line, origin, self.all.flow(first..range.end))
+        })
+    }
+}
