@@ -11,12 +11,13 @@ use super::accept::accept;
 use super::gate::snapshot_file;
 use super::{Choice, Context, Rendering, Target, each_chart};
 use crate::app;
-use crate::app::config::{self, BASELINE_FILE, Baseline, SCHEMA_FILE, Unchecked};
+use crate::app::config::{self, SCHEMA_FILE};
 use crate::base::error::{Error, InFile, Result};
 use crate::base::{paths, secrets};
 use crate::contract::snapshot::{Snapshot, store};
 use crate::render::ValuesSource;
 use crate::report::{Outcome, counted};
+use crate::rules::policy::{BASELINE_FILE, Baseline, Unchecked};
 use crate::rules::source::unused_suppression;
 use crate::rules::{Finding, RULE_SET, Severity};
 

@@ -1,14 +1,13 @@
 //! Runs one verb over many charts, from one queue.
 
-use std::cmp::Ordering;
 use std::sync::{Mutex, PoisonError};
 
-use super::{Context, LoadedChart, Rendering, Target, selection};
-use crate::app::config::BASELINE_FILE;
+use super::review::review_config;
+use super::selection::Selection;
+use super::{Context, LoadedChart, Rendering, Target};
 use crate::base::error::Result;
 use crate::base::value::digest;
-use crate::report::{ChartSummary, Outcome, Shard};
-use crate::rules::{RULE_SET, policy};
+use crate::report::{ChartSummary, Outcome};
 
 /// `inputs` gives whatever `work` reads besides the chart, such as a snapshot, or None if its result must not be cached.
 /// An error in one chart is recorded in the outcome, and the others go on.
@@ -19,30 +18,8 @@ pub fn each_chart(
     inputs: impl Fn(&Target) -> Option<Vec<u8>> + Sync,
     work: impl Fn(&Rendering, &mut Outcome) -> Result<()> + Sync,
 ) -> Result<Outcome> {
-    let mut outcome = Outcome::new(command, context.options.fail_on);
-    let mut chosen = context.changed(targets)?;
-    if let Some(git_ref) = &context.options.since {
-        outcome.notes.push(format!(
-            "{} of {} charts changed since {git_ref}, or depend on a change",
-            chosen.len(),
-            targets.len()
-        ));
-    }
-    // A chart that is asked for alone is always tried.
-    for target in chosen.extract_if(.., |target| targets.len() > 1 && context.is_left_unchecked(target)) {
-        let chart = &target.shown;
-        outcome
-            .notes
-            .push(format!("{chart}: not checked, as {BASELINE_FILE} records; `chartgate init {chart}` takes it up"));
-    }
-    if let Some((index, count)) = context.shard {
-        let run = digest(
-            chosen.iter().map(|target| target.shown.as_str()).chain([command, &context.options.portable_digest()]),
-        );
-        outcome.shard =
-            Some(Shard { index, count, run, is_since: context.options.since.is_some(), unused: Vec::new() });
-        chosen = selection::shard(chosen, index, count);
-    }
+    let Selection { charts: chosen, is_narrowed, shard, notes } = context.select(command, targets)?;
+    let outcome = Outcome { shard, notes, ..Outcome::new(command, context.options.fail_on) };
 
     context.start_progress(chosen.len());
     let (queue, shared) = (Mutex::new(chosen.iter()), Mutex::new(outcome));
@@ -66,39 +43,12 @@ pub fn each_chart(
     context.cache.trim();
 
     let mut outcome = shared.into_inner().unwrap_or_else(PoisonError::into_inner);
-    if context.shard.is_none() && context.options.since.is_none() {
+    if context.shard.is_none() && !is_narrowed {
         outcome.refuse_if_empty();
     }
-    review_config(context, targets, &mut outcome);
+    review_config(context, targets, is_narrowed, &mut outcome);
     outcome.settle();
     Ok(outcome)
-}
-
-/// Says what in the config is out of date.
-fn review_config(context: &Context, targets: &[Target], outcome: &mut Outcome) {
-    let Context { config, options, .. } = context;
-    let Some(file) = &config.file else { return };
-    outcome.notes.extend(config.settings.rule_set.and_then(|pinned| match pinned.cmp(&RULE_SET) {
-        Ordering::Less => {
-            Some(format!("{file}: newer rules and derived cases only warn until you raise `ruleSet` to {RULE_SET}"))
-        }
-        Ordering::Greater => {
-            Some(format!("{file}: this chartgate knows rule sets only up to {RULE_SET}; install a newer one"))
-        }
-        Ordering::Equal => None,
-    }));
-    if !outcome.errors.is_empty()
-        || !context.targets(&[]).is_ok_and(|all| all.iter().all(|target| targets.contains(target)))
-    {
-        return;
-    }
-    let charts: Vec<_> = targets.iter().map(|target| (target.name.clone(), target.path_in(config))).collect();
-    if matches!(outcome.command.as_str(), "check" | "lint") {
-        outcome.findings.extend(policy::unused_sections(config, &charts));
-    }
-    if options.keeps_matrix() && options.since.is_none() {
-        policy::report_unused(config, outcome);
-    }
 }
 
 fn one_chart(

@@ -6,7 +6,7 @@ use super::place::{Located, Place, locate};
 use super::{Rendering, explain};
 use crate::explore;
 use crate::render::{self, Case, Render};
-use crate::rules::{Fault, Finding, Occurrence, Rule, Severity, Span};
+use crate::rules::{Fault, Finding, Rule, Severity, Span};
 
 const MOST_DERIVED_CASES: usize = 10;
 
@@ -25,11 +25,12 @@ pub fn finding(rendering: &Rendering, rule: &Rule, fault: Fault, renders: &[&Ren
         let excerpt = excerpt.map(|line| redactor.redact(&line));
         Some(Span { label: redactor.redact(&label), file: file?, line, excerpt })
     });
-    let occurrence = occurrence(rendering, rule, &fault, case);
+    let (template, kind) = fault.site.template_and_kind();
     Finding {
         related: related.collect(),
-        fingerprint: occurrence.fingerprint.clone(),
-        occurrences: vec![occurrence],
+        fingerprint: Finding::fingerprint_of(&rendering.loaded.target.key, rule.id, &[template, kind, &fault.cause]),
+        occurrences: Vec::new(),
+        former_place: None,
         rule: rule.id.to_owned(),
         severity: if is_newer { fault.severity.max(Severity::Warning) } else { fault.severity },
         chart: rendering.loaded.chart.name.clone(),
@@ -46,16 +47,6 @@ pub fn finding(rendering: &Rendering, rule: &Rule, fault: Fault, renders: &[&Ren
         excerpt: place.excerpt.map(|line| redactor.redact(&line)),
         diff: None,
         release: None,
-    }
-}
-
-pub(super) fn occurrence(rendering: &Rendering, rule: &Rule, fault: &Fault, case: Option<&Case>) -> Occurrence {
-    let (template, kind) = fault.site.template_and_kind();
-    Occurrence {
-        object: fault.site.object().map(str::to_owned),
-        file: rendering.loaded.place(template, None).file,
-        is_default: case.is_none_or(|case| case.kind == render::CaseKind::Defaults),
-        fingerprint: Finding::fingerprint_of(&rendering.loaded.target.key, rule.id, &[template, kind, &fault.cause]),
     }
 }
 

@@ -10,10 +10,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Rendering;
 use crate::app;
 use crate::app::failures;
+use crate::app::occurrences::{self, Sighting};
 use crate::base::error::Result;
 use crate::kube::manifest::Manifest;
 use crate::render::{Case, CaseKind, FailureKind, Override, Render};
-use crate::rules::{self, Check, Fault, Finding, Occurrence, Rule, Severity};
+use crate::rules::{self, Check, Fault, Finding, Rule, Severity, Site};
 
 /// A rule's id, the template, the object's kind and the fault's cause.
 type Key = (&'static str, String, String, String);
@@ -24,8 +25,7 @@ struct Cause {
     rule: &'static Rule,
     fault: Fault,
     render: Render,
-    shown_by: Vec<usize>,
-    occurrences: Vec<Occurrence>,
+    sightings: Vec<Sighting>,
 }
 
 fn key((rule, fault): &Seen) -> Key {
@@ -56,21 +56,16 @@ pub fn judge(rendering: &Rendering, renders: &[Render]) -> Result<Vec<Finding>> 
         for seen in faults {
             let (key, (rule, fault), render) = (key(&seen), seen, &renders[index]);
             let rank = |fault: &Fault, render: &Render| (fault.severity, render.case.overrides.len());
-            let occurrence = super::findings::occurrence(rendering, rule, &fault, Some(&render.case));
-            let is_renamed = render.case.placement.release != renders[0].case.placement.release
-                || occurrence.object.as_ref().is_some_and(|object| render.case.has_invented_part(object));
             let known = causes.entry(key).or_insert_with(|| Cause {
                 rule,
                 fault: fault.clone(),
                 render: render.clone(),
-                shown_by: Vec::new(),
-                occurrences: Vec::new(),
+                sightings: Vec::new(),
             });
             if rank(&fault, render) < rank(&known.fault, &known.render) {
-                (known.fault, known.render) = (fault, render.clone());
+                (known.fault, known.render) = (fault.clone(), render.clone());
             }
-            known.shown_by.push(index);
-            known.occurrences.extend((!is_renamed).then_some(occurrence));
+            known.sightings.push((index, fault));
         }
     }
     shrink(rendering, &mut causes, renders)?;
@@ -78,13 +73,11 @@ pub fn judge(rendering: &Rendering, renders: &[Render]) -> Result<Vec<Finding>> 
     let printed = confirmed.iter().filter(|cause| cause.fault.site.is_printed());
     rendering.origins(&printed.map(|cause| &cause.render.case).collect_vec())?;
     let findings = confirmed.into_iter().map(|cause| {
-        let others = cause.shown_by.iter().dedup().map(|index| &renders[*index]);
+        let others = cause.sightings.iter().map(|(index, _)| *index).dedup().map(|index| &renders[index]);
         let text = cause.fault.cause.clone();
-        let renders = [&cause.render].into_iter().chain(others).collect_vec();
-        let mut finding = super::finding(rendering, cause.rule, cause.fault, &renders);
-        if !cause.occurrences.is_empty() {
-            finding.occurrences = Occurrence::distinct(cause.occurrences);
-        }
+        let shown_by = [&cause.render].into_iter().chain(others).collect_vec();
+        let mut finding = super::finding(rendering, cause.rule, cause.fault, &shown_by);
+        finding.occurrences = occurrences::of(rendering, cause.rule, &finding, &cause.sightings, renders);
         (finding, text)
     });
     Ok([

@@ -79,8 +79,18 @@ impl<'a> LoadedChart<'a> {
 
     /// Adds the findings to the outcome, with the config's severities, suppressions and baseline.
     pub fn conclude(&self, findings: Vec<Finding>, outcome: &mut Outcome) {
-        let policy = Policy { settings: &self.settings, baseline: &self.context.config.baseline, chart: &self.chart };
-        policy.apply(findings, self.context.options.keeps_matrix(), outcome);
+        let policy = Policy {
+            levels: &self.settings.severity,
+            suppressions: &self.settings.suppress,
+            baseline: &self.context.config.baseline,
+            rule_set: self.settings.rule_set,
+            chart: &self.chart,
+            is_whole_lint: self.context.options.keeps_matrix() && outcome.is_of_lint_rules(),
+        };
+        let verdicts = policy.apply(findings);
+        outcome.findings.extend(verdicts.open);
+        outcome.suppressed.extend(verdicts.suppressed);
+        outcome.notes.extend(verdicts.notes);
     }
 }
 

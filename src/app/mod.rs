@@ -13,14 +13,18 @@ mod explain;
 mod failures;
 mod findings;
 mod gate;
+mod inputs;
 mod judge;
 mod loaded;
 mod matrix;
 mod needs;
+mod occurrences;
 mod place;
 mod rendering;
+mod review;
 mod secrets;
 mod selection;
+mod shards;
 mod targets;
 
 pub use accept::{Accepted, Choice, update};
@@ -35,6 +39,7 @@ pub use gate::check;
 pub use judge::{judge, judge_source};
 pub use loaded::LoadedChart;
 pub use rendering::Rendering;
+pub use shards::join_shards;
 pub use targets::Target;
 
 use crate::base::error::Result;

@@ -1,41 +1,126 @@
 //! Narrows a run to the changed charts, and to one shard.
 
-use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
-use super::{Context, Target};
-use crate::app::config::{BASELINE_FILE, CONFIG_FILE};
-use crate::base::error::Result;
-use crate::chart::source::git;
-use crate::chart::{Dependency, metadata_at};
-use crate::contract::snapshot::store;
-use crate::render::ValuesSource;
+use itertools::Itertools;
 
-/// The chart's folder, what its symlinks lead to, and the same for its `file://` dependencies.
-fn collect_inputs(chart: &Path, inputs: &mut Vec<PathBuf>) {
-    let Some(chart) = dunce::canonicalize(chart).ok().filter(|chart| !inputs.contains(chart)) else { return };
-    inputs.push(chart.clone());
-    let links = walkdir::WalkDir::new(&chart).into_iter().flatten().filter(|entry| entry.path_is_symlink());
-    inputs.extend(links.filter_map(|link| dunce::canonicalize(link.path()).ok()));
-    for dependency in Dependency::list(&metadata_at(&chart, "").unwrap_or_default()) {
-        if let Some(folder) =
-            dependency.local_path().map(|path| chart.join(path)).filter(|folder| folder.join("Chart.yaml").exists())
-        {
-            collect_inputs(&folder, inputs);
+use super::{Context, Target, shards};
+use crate::app::config::is_chart_testing_config;
+use crate::base::error::Result;
+use crate::base::value::scalar_text;
+use crate::base::{paths, yaml};
+use crate::chart::metadata_at;
+use crate::chart::source::git::Repository;
+use crate::contract::snapshot::store;
+use crate::report::Shard;
+use crate::rules::policy::{BASELINE_FILE, severity_under};
+use crate::rules::source::unused_suppression;
+
+pub struct Selection {
+    pub charts: Vec<Target>,
+    /// `--since` left out a chart that renders, so the run cannot tell what no chart has or uses.
+    pub is_narrowed: bool,
+    pub shard: Option<Shard>,
+    pub notes: Vec<String>,
+}
+
+/// What differs in one repository from where the present branch left a git ref.
+struct Changes {
+    files: Vec<PathBuf>,
+    /// The names, before and after, in each Chart.yaml among `files`; in lower case.
+    chart_names: Vec<String>,
+}
+
+impl Changes {
+    fn of(folder: &Path, git_ref: &str) -> Result<Self> {
+        let repository = Repository::around(folder)?;
+        let base = repository.merge_base(git_ref)?;
+        let files = repository.changed_since(&base)?;
+        let mut chart_names = Vec::new();
+        for file in files.iter().filter(|file| file.ends_with("Chart.yaml")) {
+            let versions = repository.content_at(&base, file).into_iter().chain(std::fs::read(file).ok());
+            let metadata = versions.filter_map(|bytes| yaml::read_values(&bytes, false).ok());
+            chart_names.extend(metadata.map(|metadata| scalar_text(&metadata["name"]).to_lowercase()));
         }
+        Ok(Self { files, chart_names })
+    }
+
+    /// Git names a submodule, and not the files in it.
+    fn reach(&self, inputs: &[PathBuf]) -> bool {
+        self.files.iter().any(|file| inputs.iter().any(|input| file.starts_with(input) || input.starts_with(file)))
+    }
+
+    /// A chart above it used to hide it, or a namesake has come or gone, which renames its snapshot.
+    fn move_chart(&self, target: &Target) -> bool {
+        let hides_charts = |file: &&PathBuf| file.ends_with("Chart.yaml") || file.ends_with("CACHEDIR.TAG");
+        self.chart_names.contains(&target.name.to_lowercase())
+            || self.files.iter().filter(hides_charts).filter_map(|file| file.parent()).any(|folder| {
+                target.path.starts_with(folder)
+            })
     }
 }
 
 impl Context {
+    /// The charts that `command` has to take, under `--since`, `--shard` and the baseline.
+    pub fn select(&self, command: &str, targets: &[Target]) -> Result<Selection> {
+        let (mut charts, mut notes) = (self.changed(targets)?, Vec::new());
+        if let Some(git_ref) = &self.options.since {
+            let (taken, all) = (charts.len(), targets.len());
+            notes.push(format!("{taken} of {all} charts changed since {git_ref}, or depend on a change"));
+        }
+        let is_narrowed = self.options.since.is_some()
+            && (charts.is_empty() || targets.iter().any(|target| !charts.contains(target) && !is_library(target)));
+        // A chart that is asked for alone is always tried.
+        for target in charts.extract_if(.., |target| targets.len() > 1 && self.is_left_unchecked(target)) {
+            let chart = &target.shown;
+            notes.push(format!(
+                "{chart}: not checked, as {BASELINE_FILE} records; `chartgate init {chart}` takes it up"
+            ));
+        }
+        let Some((index, count)) = self.shard else { return Ok(Selection { charts, is_narrowed, shard: None, notes }) };
+        let (charts, shard) = shards::deal(self, command, charts, index, count);
+        Ok(Selection { charts, is_narrowed, shard: Some(Shard { is_since: is_narrowed, ..shard }), notes })
+    }
+
     /// The charts that a change since `--since` can affect.
     pub fn changed(&self, targets: &[Target]) -> Result<Vec<Target>> {
         let Some(git_ref) = &self.options.since else { return Ok(targets.to_vec()) };
-        let folder = targets.first().map_or(&self.config.root, |target| &target.boundary);
-        let changed = git::changed_files(folder, git_ref)?;
-        let has_changed =
-            |inputs: Vec<PathBuf>| changed.iter().any(|file| inputs.iter().any(|input| file.starts_with(input)));
-        let affects_all = has_changed(self.shared_inputs());
-        Ok(targets.iter().filter(|target| affects_all || has_changed(self.inputs_of(target))).cloned().collect())
+        // The ref is one of the config's repository, also for a chart in a submodule of it.
+        let own = paths::repository_of(&self.config.root);
+        let repository_of = |target: &Target| {
+            own.clone().filter(|own| target.path.starts_with(own)).unwrap_or_else(|| target.boundary.clone())
+        };
+        let all: Vec<Changes> =
+            targets.iter().map(repository_of).unique().map(|folder| Changes::of(&folder, git_ref)).try_collect()?;
+        let is_affected = |target: &&Target| {
+            // Nothing says which files a post-renderer reads.
+            let reads_anything = !self.settings_of(target).post_renderer.is_empty();
+            let inputs = self.inputs_of(target);
+            all.iter().any(|changes| {
+                changes.reach(&inputs) || changes.move_chart(target) || (reads_anything && !changes.files.is_empty())
+            })
+        };
+        let affected = targets.iter().filter(is_affected).cloned().collect_vec();
+        let has_chart_changed = !affected.is_empty() || all.iter().any(|changes| !changes.chart_names.is_empty());
+        let takes_all = all.iter().any(|changes| self.affects_all(changes, targets))
+            || (has_chart_changed && (targets.len() == 1 || self.fails_on_unused_suppression()));
+        Ok(if takes_all { targets.to_vec() } else { affected })
+    }
+
+    fn affects_all(&self, changes: &Changes, targets: &[Target]) -> bool {
+        // A flag or `paths` may lead through it, and only where they end is known here.
+        let is_outer_link =
+            |file: &PathBuf| file.is_symlink() && targets.iter().all(|target| !file.starts_with(&target.path));
+        changes.reach(&self.shared_inputs())
+            || changes.files.iter().any(|file| is_chart_testing_config(file) || is_outer_link(file))
+    }
+
+    /// Only a run of all charts can tell that a suppression is unused.
+    fn fails_on_unused_suppression(&self) -> bool {
+        let (settings, rule) = (&self.config.settings, &unused_suppression::RULE);
+        let severity = severity_under(&settings.severity, rule.id, rule.severity);
+        severity.is_some_and(|severity| self.options.fail_on.includes(severity))
+            && [settings].into_iter().chain(settings.charts.values()).any(|section| !section.suppress.is_empty())
     }
 
     pub(super) fn has_snapshot(&self, target: &Target) -> bool {
@@ -47,57 +132,8 @@ impl Context {
         let path = target.path_in(&self.config);
         self.config.baseline.unchecked.iter().any(|chart| chart.path == path) && !self.has_snapshot(target)
     }
-
-    /// The files that have a say in every chart's result.
-    pub fn shared_inputs(&self) -> Vec<PathBuf> {
-        let config = &self.config;
-        let file = config.file.as_ref().and_then(|file| dunce::canonicalize(file).ok());
-        let mut inputs = vec![file.unwrap_or_else(|| config.root.join(CONFIG_FILE)), config.root.join(BASELINE_FILE)];
-        inputs.extend(config.chart_testing.iter().map(|ct| ct.file.clone()));
-        inputs.extend(self.options.values.iter().filter_map(|source| match source {
-            ValuesSource::File { path, .. } => Some(path.clone()),
-            _ => None,
-        }));
-        inputs
-    }
-
-    /// The other files and folders that have a say in this chart's result.
-    pub fn inputs_of(&self, target: &Target) -> Vec<PathBuf> {
-        let config = &self.config;
-        let mut inputs = Vec::new();
-        collect_inputs(&target.path, &mut inputs);
-        inputs.extend(config.snapshots_folder().map(|folder| store::file_of(&folder, &target.key)));
-        let mut settings = config.settings_of(&target.name, &target.path_in(config));
-        self.options.apply_to(&mut settings);
-        let named = settings.named_files().chain(&settings.post_renderer);
-        inputs.extend(named.filter_map(|file| config.resolve(file).ok()));
-        inputs
-    }
 }
 
-/// Cases and the cost of each both grow with the number of template actions.
-fn weight(target: &Target) -> usize {
-    let files = walkdir::WalkDir::new(&target.path).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-    let count = |file: walkdir::DirEntry| match file.path().extension() {
-        Some(extension) if extension == "tgz" => file.metadata().map_or(0, |file| file.len() as usize / 50),
-        _ if file.path().iter().any(|part| part == "templates") => {
-            std::fs::read_to_string(file.path()).map_or(0, |text| text.matches("{{").count())
-        }
-        _ => 0,
-    };
-    100 + files.map(count).sum::<usize>()
-}
-
-/// Deals the charts out, heaviest first, each to the shard that has least so far. `index` counts from 1.
-pub fn shard(targets: Vec<Target>, index: usize, count: usize) -> Vec<Target> {
-    let mut weighted: Vec<(usize, Target)> = targets.into_iter().map(|target| (weight(&target), target)).collect();
-    weighted.sort_by_key(|(weight, _)| Reverse(*weight));
-    let mut loads = vec![0; count.min(weighted.len())];
-    let mut mine = Vec::new();
-    for (weight, target) in weighted {
-        let lightest = (0..loads.len()).min_by_key(|shard| loads[*shard]).unwrap_or(0);
-        loads[lightest] += weight;
-        mine.extend((lightest + 1 == index).then_some(target));
-    }
-    mine
+fn is_library(target: &Target) -> bool {
+    metadata_at(&target.path, "").is_ok_and(|metadata| metadata["type"] == "library")
 }

@@ -5,6 +5,7 @@ pub mod error;
 pub mod log;
 pub mod memo;
 pub mod paths;
+pub mod pattern;
 pub mod printable;
 pub mod process;
 pub mod secrets;

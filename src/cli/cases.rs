@@ -4,6 +4,7 @@ use super::{Charts, Common, print};
 use crate::app;
 use crate::app::{LoadedChart, Rendering};
 use crate::base::error::Result;
+use crate::base::log;
 use crate::base::printable::printable;
 
 #[derive(clap::Args)]
@@ -18,7 +19,9 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<u8> {
     let context = args.common.context()?;
     let mut text = String::new();
-    for target in context.targets(&args.charts.paths)? {
+    let selection = context.select("cases", &context.targets(&args.charts.paths)?)?;
+    selection.notes.iter().for_each(|note| log::line(note));
+    for target in selection.charts {
         let loaded = LoadedChart::open(&context, &target)?;
         let rendering = Rendering::of(&loaded);
         if !rendering.loaded.chart.is_library {

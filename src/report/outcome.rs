@@ -16,6 +16,16 @@ pub enum FailOn {
     Never,
 }
 
+impl FailOn {
+    pub fn includes(self, severity: Severity) -> bool {
+        match self {
+            Self::Error => severity == Severity::Error,
+            Self::Warning => severity <= Severity::Warning,
+            Self::Never => false,
+        }
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
     pub version: u32,
@@ -50,17 +60,18 @@ impl Outcome {
         Self { version: REPORT_VERSION, command: command.to_owned(), fail_on, ..Self::default() }
     }
 
+    /// The verb reports every finding of the rules that need no comparison.
+    pub fn is_of_lint_rules(&self) -> bool {
+        matches!(self.command.as_str(), "lint" | "check")
+    }
+
     pub fn count(&self, severity: Severity) -> usize {
         self.findings.iter().filter(|finding| finding.severity == severity).count()
     }
 
     pub fn exit_code(&self) -> u8 {
-        let failing = match self.fail_on {
-            FailOn::Error => self.count(Severity::Error),
-            FailOn::Warning => self.count(Severity::Error) + self.count(Severity::Warning),
-            FailOn::Never => 0,
-        };
-        if self.errors.is_empty() { u8::from(failing > 0) } else { 2 }
+        let is_failing = self.findings.iter().any(|finding| self.fail_on.includes(finding.severity));
+        if self.errors.is_empty() { u8::from(is_failing) } else { 2 }
     }
 
     /// Adds another part of the same run. Call `settle` after the last.
@@ -116,7 +127,10 @@ pub struct Shard {
     pub count: usize,
     /// A digest of the charts and options of the whole run, equal in all of its shards.
     pub run: String,
-    /// The run had `--since`, so it may rightly have no chart.
+    /// A digest of the files that the whole run reads, and of which shard has which chart.
+    #[serde(default)]
+    pub tree: String,
+    /// `--since` left charts out, so the run may rightly have none.
     #[serde(default)]
     pub is_since: bool,
     /// The suppressions that no chart of this shard used.

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Occurrence;
 use crate::base::value::digest;
 
 /// Ordered worst first.
@@ -66,6 +67,10 @@ pub struct Finding {
     /// Every object that shows the cause. Empty for a finding about the config or a snapshot file.
     #[serde(default)]
     pub occurrences: Vec<Occurrence>,
+    /// Where rule set 1 reported it, if that is not `file` and `line`. Ignore comments and suppressions written for
+    /// that place still apply, and GitLab's fingerprint holds its file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub former_place: Option<Span>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -104,27 +109,6 @@ pub struct ValueSource {
     pub layer: String,
     pub file: Option<String>,
     pub line: Option<usize>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Occurrence {
-    /// `Kind/name`, under the first release name and with no name that exploration set.
-    pub object: Option<String>,
-    /// The template that renders the object, also where the finding's line is in a helper or in values.
-    pub file: Option<String>,
-    /// The default install shows it.
-    pub is_default: bool,
-    /// The finding's fingerprint if this template alone showed it.
-    pub fingerprint: String,
-}
-
-impl Occurrence {
-    /// One for each object.
-    pub fn distinct(mut all: Vec<Self>) -> Vec<Self> {
-        all.sort_by(|a, b| (&a.object, !a.is_default).cmp(&(&b.object, !b.is_default)));
-        all.dedup_by(|a, b| a.object == b.object);
-        all
-    }
 }
 
 impl Finding {

@@ -3,6 +3,7 @@
 mod declared;
 mod fault;
 mod finding;
+mod occurrence;
 mod outside;
 
 mod rule;
@@ -17,7 +18,8 @@ pub mod upgrade;
 
 pub use declared::{Declared, Need};
 pub use fault::{Fault, Site};
-pub use finding::{ExplainedLine, Finding, Occurrence, Severity, Span, Suppressed, ValueSource};
+pub use finding::{ExplainedLine, Finding, Severity, Span, Suppressed, ValueSource};
+pub use occurrence::{Occurrence, Part};
 pub use rule::{Check, Rule};
 
 /// The newest rule set. Raise it in a release that adds a rule, and give that rule this `since`.

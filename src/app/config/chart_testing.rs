@@ -1,9 +1,8 @@
 //! Takes chart folders and exclusions from chart-testing's config.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::Config;
-use super::load::read_text;
+use super::files::{Folder, read_text};
 use crate::base::error::Result;
 use crate::base::paths;
 use crate::base::value::{Value, ValueExt};
@@ -14,18 +13,30 @@ const NAMES: [&str; 5] = ["ct.yaml", "ct.yml", ".ct.yaml", "ct-lint.yaml", "ct-l
 const FOLDERS: [(&str, usize); 6] =
     [(".", 1), (".ct", 1), (".github", 2), (".ci", 1), (".circleci", 1), ("scripts", 1)];
 
-fn find(root: &Path) -> Option<String> {
+/// By its name alone, so that it may have been deleted.
+pub fn is_chart_testing_config(file: &Path) -> bool {
+    NAMES.iter().any(|name| file.ends_with(name))
+}
+
+fn file_in(root: &Path) -> Option<String> {
     FOLDERS.iter().find_map(|(folder, depth)| {
         let entries = walkdir::WalkDir::new(root.join(folder)).max_depth(*depth).sort_by_file_name().into_iter();
         let mut files = entries.filter_entry(|entry| entry.file_name() != "workflows").flatten();
-        let file = files.find(|entry| NAMES.iter().any(|name| entry.file_name() == *name) && entry.path().is_file())?;
+        let file = files.find(|entry| is_chart_testing_config(entry.path()) && entry.path().is_file())?;
         Some(paths::slashed(file.path().strip_prefix(root).ok()?))
     })
 }
 
-/// The config's own `paths` come first.
-pub fn apply(config: &mut Config) -> Result<()> {
-    let Some(place) = find(&config.root) else { return Ok(()) };
+#[derive(Debug, Clone)]
+pub struct ChartTesting {
+    pub file: PathBuf,
+    pub paths: Vec<String>,
+    pub excluded: Vec<String>,
+}
+
+impl ChartTesting {
+pub(super) fn find(config: &Folder) -> Result<Option<Self>> {
+    let Some(place) = file_in(config.root) else { return Ok(None) };
     let file = config.resolve(&place)?;
     let document = crate::base::yaml::parse_first(&read_text(&file)?).map_err(|error| error.in_file(&place))?;
     let list = |key: &str| -> Vec<String> {
@@ -39,16 +50,6 @@ pub fn apply(config: &mut Config) -> Result<()> {
     let is_subcharts = |folder: &String| folder == "charts" && config.root.join("Chart.yaml").exists();
     let paths: Vec<String> =
         folders.into_iter().filter(|folder| config.root.join(folder).exists() && !is_subcharts(folder)).collect();
-    if config.settings.paths.is_empty() {
-        config.settings.paths = paths.clone();
-    }
-    config.settings.exclude.extend(list("excluded-charts"));
-    config.chart_testing = Some(ChartTesting { file, paths });
-    Ok(())
+    Ok(Some(Self { file, paths, excluded: list("excluded-charts") }))
 }
-
-#[derive(Debug, Clone)]
-pub struct ChartTesting {
-    pub file: std::path::PathBuf,
-    pub paths: Vec<String>,
 }

@@ -1,20 +1,17 @@
 //! Finds and reads the config.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use globset::{Glob, GlobSet};
-
-use super::{BASELINE_FILE, Baseline, CONFIG_VERSION, Settings, chart_testing, validate};
+use super::chart_testing::ChartTesting;
+use super::files::{Folder, read_text};
+use super::settings::{CONFIG_FILE, CONFIG_VERSION, Settings};
+use super::validate;
 use crate::base::error::{Error, InFile, Result};
+use crate::base::pattern::matcher;
 use crate::base::secrets::Redactor;
 use crate::base::value::Step;
 use crate::base::{paths, yaml};
-use crate::render::ValuesSource;
-
-pub const CONFIG_FILE: &str = "chartgate.yaml";
-const MAX_FILE_BYTES: u64 = 50 << 20;
+use crate::rules::policy::{BASELINE_FILE, Baseline};
 
 #[derive(Debug, Clone, Default)]
 pub struct Config {
@@ -24,49 +21,9 @@ pub struct Config {
     pub root: PathBuf,
     pub settings: Settings,
     pub baseline: Baseline,
-    pub chart_testing: Option<chart_testing::ChartTesting>,
+    pub chart_testing: Option<ChartTesting>,
     /// What the config names has to be inside this folder. None allows everything.
     boundary: Option<PathBuf>,
-}
-
-/// `*` matches any text, `/` included.
-pub fn matcher<'a>(patterns: impl IntoIterator<Item = &'a String>) -> GlobSet {
-    let literal =
-        |pattern: &String| pattern.split('*').map(globset::escape).collect::<Vec<_>>().join("*").replace("**", "*");
-    GlobSet::new(patterns.into_iter().filter_map(|pattern| Glob::new(&literal(pattern)).ok())).unwrap_or_default()
-}
-
-pub(super) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
-    let shown = paths::shown(path);
-    let mut bytes = Vec::new();
-    let source: Box<dyn Read> = if path == Path::new("-") {
-        Box::new(std::io::stdin())
-    } else {
-        Box::new(std::fs::File::open(path).in_file(&shown)?)
-    };
-    if source.take(MAX_FILE_BYTES).read_to_end(&mut bytes).in_file(&shown)? as u64 == MAX_FILE_BYTES {
-        return Err(Error::in_file(shown, format!("is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)));
-    }
-    Ok(bytes)
-}
-
-pub(super) fn read_text(path: &Path) -> Result<String> {
-    yaml::decode(&read_bytes(path)?).map_err(|error| error.in_file(paths::shown(path)))
-}
-
-/// `-` is standard input.
-pub fn read_values_file(path: &Path, helm_major: u32) -> Result<ValuesSource> {
-    let bytes = read_bytes(path)?;
-    let values = yaml::read_values(&bytes, helm_major >= 4).map_err(|error| error.in_file(paths::shown(path)))?;
-    if helm_major >= 4 && matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
-        return Err(Error::in_file(paths::shown(path), "Helm 4 does not read UTF-16; save the file as UTF-8"));
-    }
-    // Helm 4.2 silently loses a last line of exactly 4096 bytes, and a pipe can be read only once.
-    let last_line = bytes.rsplit(|byte| *byte == b'\n').next().map_or(0, <[u8]>::len);
-    if (last_line > 0 && last_line % 4096 == 0) || !path.is_file() || path.starts_with("/dev") {
-        return Ok(ValuesSource::Inline(values));
-    }
-    Ok(ValuesSource::File { path: dunce::canonicalize(path).in_file(path)?, parsed: Arc::new(values) })
 }
 
 impl Config {
@@ -96,9 +53,16 @@ impl Config {
             config.read(&if given.is_some() { path } else { config.resolve(CONFIG_FILE)? })?;
         }
         if config.root.join(BASELINE_FILE).exists() {
-            config.baseline = Baseline::read(&config.resolve(BASELINE_FILE)?)?;
+            let file = config.resolve(BASELINE_FILE)?;
+            config.baseline = yaml::from_str(&read_text(&file)?).map_err(|error| error.in_file(paths::shown(&file)))?;
         }
-        chart_testing::apply(&mut config)?;
+        config.chart_testing = ChartTesting::find(&config.folder())?;
+        if let Some(ChartTesting { paths, excluded, .. }) = &config.chart_testing {
+            if config.settings.paths.is_empty() {
+                config.settings.paths = paths.clone();
+            }
+            config.settings.exclude.extend_from_slice(excluded);
+        }
         Ok(config)
     }
 
@@ -117,7 +81,7 @@ impl Config {
             }
             Error::at_line(&file, error.line, Redactor::default().redact(&error.message))
         })?;
-        validate::complete(&mut settings, self, &line)
+        validate::complete(&mut settings, &self.folder(), &line)
             .map_err(|(path, cause)| Error::at_line(&file, line(&path), cause))?;
         (self.settings, self.file) = (settings, Some(file));
         Ok(())
@@ -125,11 +89,11 @@ impl Config {
 
     /// A file or folder that the config names. It has to exist.
     pub fn resolve(&self, name: &str) -> Result<PathBuf> {
-        let path = dunce::canonicalize(self.root.join(name)).in_file(name)?;
-        if self.boundary.as_ref().is_some_and(|boundary| !paths::is_inside(&path, boundary)) {
-            return Err(Error::in_file(name, "is outside the repository; pass --allow-outside to use it"));
-        }
-        Ok(path)
+        self.folder().resolve(name)
+    }
+
+    fn folder(&self) -> Folder<'_> {
+        Folder { root: &self.root, boundary: self.boundary.as_deref() }
     }
 
     /// It may not exist yet.

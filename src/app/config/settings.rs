@@ -6,8 +6,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
 use crate::base::value::{Map, scalar_text};
-use crate::rules::{Need, Severity};
+use crate::rules::Need;
+use crate::rules::policy::{Level, Suppression};
 
+pub const CONFIG_FILE: &str = "chartgate.yaml";
 pub const CONFIG_VERSION: u32 = 1;
 
 /// The config of chartgate. Paths start at its folder. A key marked "top level" is not allowed under `charts`.
@@ -93,56 +95,6 @@ pub struct Matrix {
 fn combinations<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<BTreeMap<String, String>>, D::Error> {
     let as_text = |entry: Map| entry.iter().map(|(axis, variant)| (axis.clone(), scalar_text(variant))).collect();
     Ok(Vec::<Map>::deserialize(deserializer)?.into_iter().map(as_text).collect())
-}
-
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Suppression {
-    pub rule: String,
-    /// `Kind/name`, or the file of a finding that has no object; `*` matches any text.
-    pub object: String,
-    /// Only findings whose message contains this.
-    pub message: Option<String>,
-    /// Why the finding is acceptable.
-    pub reason: String,
-    #[serde(skip)]
-    pub line: Option<usize>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase", try_from = "crate::base::value::Value")]
-#[schemars(!try_from)]
-pub enum Level {
-    Error,
-    Warning,
-    Info,
-    Off,
-}
-
-impl TryFrom<crate::base::value::Value> for Level {
-    type Error = &'static str;
-
-    fn try_from(value: crate::base::value::Value) -> Result<Self, &'static str> {
-        // YAML 1.1 reads an unquoted `off` as false.
-        match scalar_text(&value).as_str() {
-            "error" => Ok(Self::Error),
-            "warning" => Ok(Self::Warning),
-            "info" => Ok(Self::Info),
-            "off" | "false" => Ok(Self::Off),
-            _ => Err("expected error, warning, info or off"),
-        }
-    }
-}
-
-impl Level {
-    pub fn severity(self) -> Option<Severity> {
-        match self {
-            Self::Error => Some(Severity::Error),
-            Self::Warning => Some(Severity::Warning),
-            Self::Info => Some(Severity::Info),
-            Self::Off => None,
-        }
-    }
 }
 
 impl Settings {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use schemars::generate::SchemaSettings;
 
-use super::{CONFIG_VERSION, Settings};
+use super::settings::{CONFIG_FILE, CONFIG_VERSION, Settings};
 use crate::base::value::Value;
 
 pub const SCHEMA_FILE: &str = "chartgate.schema.json";
@@ -18,7 +18,7 @@ const HINTS: &str = "
 /// Draft 7 is the newest that every YAML editor reads.
 pub fn schema() -> String {
     let mut schema = SchemaSettings::draft07().into_generator().into_root_schema_for::<Settings>();
-    schema.insert("title".to_owned(), super::CONFIG_FILE.into());
+    schema.insert("title".to_owned(), CONFIG_FILE.into());
     format!("{:#}\n", schema.as_value())
 }
 

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{CaseSettings, Config, Settings};
+use super::files::{Folder, read_text};
+use super::settings::{CaseSettings, Settings};
 use crate::base::value::{FieldPath, Step, Value};
 use crate::kube::rbac::{PolicyRule, Query};
 use crate::render::DEFAULT_CASE;
@@ -59,7 +60,7 @@ fn each<T, U>(
 }
 
 /// Checks the settings, reads their role files and notes the lines of their suppressions.
-pub fn complete(settings: &mut Settings, config: &Config, line: &dyn Fn(&[Step]) -> Option<usize>) -> Checked {
+pub fn complete(settings: &mut Settings, config: &Folder, line: &dyn Fn(&[Step]) -> Option<usize>) -> Checked {
     each(&[], "paths", &settings.paths, |path| config.resolve(path).map_err(|cause| cause.to_string()))?;
     complete_section(settings, &[], config, line)?;
     for (name, chart) in &mut settings.charts {
@@ -84,7 +85,7 @@ pub fn complete(settings: &mut Settings, config: &Config, line: &dyn Fn(&[Step])
 fn complete_section(
     settings: &mut Settings,
     path: &[Step],
-    config: &Config,
+    config: &Folder,
     line: &dyn Fn(&[Step]) -> Option<usize>,
 ) -> Checked {
     let shared = CaseSettings {
@@ -140,7 +141,7 @@ fn complete_section(
     })
 }
 
-fn complete_need(need: &mut Need, path: &[Step], config: &Config) -> Checked {
+fn complete_need(need: &mut Need, path: &[Step], config: &Folder) -> Checked {
     if !need.workload.contains(['/', '*']) {
         let cause = format!("expected Kind/name, such as Deployment/*-controller, found {:?}", need.workload);
         return Err((below(path, &["workload"]), cause));
@@ -165,20 +166,20 @@ fn complete_need(need: &mut Need, path: &[Step], config: &Config) -> Checked {
     Ok(())
 }
 
-fn roles_in(file: &str, config: &Config) -> Result<Vec<Value>, String> {
+fn roles_in(file: &str, config: &Folder) -> Result<Vec<Value>, String> {
     let text =
-        config.resolve(file).and_then(|path| super::load::read_text(&path)).map_err(|cause| cause.to_string())?;
+        config.resolve(file).and_then(|path| read_text(&path)).map_err(|cause| cause.to_string())?;
     let documents = crate::base::yaml::parse_all(&text).map_err(|error| error.in_file(file).to_string())?;
     let has_rules = |object: &Value| PolicyRule::all_in(object).any(|rule| rule.targets().next().is_some());
     let roles: Vec<Value> = documents.into_iter().map(|document| document.value).filter(has_rules).collect();
     if roles.is_empty() { Err(format!("{file} has no Role or ClusterRole with rules")) } else { Ok(roles) }
 }
 
-fn check_cases(cases: &BTreeMap<String, CaseSettings>, path: &[Step], config: &Config) -> Checked {
+fn check_cases(cases: &BTreeMap<String, CaseSettings>, path: &[Step], config: &Folder) -> Checked {
     cases.iter().try_for_each(|(name, case)| check_case(case, &below(path, &[name]), config))
 }
 
-fn check_case(case: &CaseSettings, path: &[Step], config: &Config) -> Checked {
+fn check_case(case: &CaseSettings, path: &[Step], config: &Folder) -> Checked {
     each(path, "valuesFiles", &case.values_files, |file| config.resolve(file).map_err(|cause| cause.to_string()))?;
     each(path, "set", &case.set, |text| crate::render::check_flag(&crate::render::ValuesSource::Set(text.clone())))?;
     each(path, "namespaces", &case.namespaces, |name| check_namespace(name))?;

@@ -27,12 +27,6 @@ pub struct Entry {
     pub is_symlink: bool,
 }
 
-/// The absolute paths that differ from where the present branch left `git_ref`, committed or not.
-pub fn changed_files(folder: &Path, git_ref: &str) -> Result<Vec<PathBuf>> {
-    let repository = Repository::around(folder)?;
-    repository.changed_since(&repository.merge_base(git_ref)?)
-}
-
 impl Repository {
     pub fn around(folder: &Path) -> Result<Self> {
         let mut repository = Self { folder: folder.to_owned(), prefix: String::new(), work_tree: None };
@@ -65,13 +59,19 @@ impl Repository {
     /// The absolute paths that differ between `commit` and the work tree, with untracked files and both ends of a move.
     pub fn changed_since(&self, commit: &str) -> Result<Vec<PathBuf>> {
         let root = self.work_tree.as_ref().ok_or_else(|| Error::new("--since needs a git work tree"))?;
-        let mut names =
-            self.read(&["diff", "--name-only", "--no-renames", "--no-relative", "-z", commit, "--"], None)?;
+        let diff = ["diff", "--name-only", "--no-renames", "--no-relative", "--ignore-submodules=none", "-z", commit, "--"];
+        let mut names = self.read(&diff, None)?;
         names.extend(self.read(&["ls-files", "--others", "--exclude-standard", "--full-name", "-z", ":/"], None)?);
         let mut paths: Vec<PathBuf> = records(&names).map(|name| root.join(&*name)).collect();
         paths.sort();
         paths.dedup();
         Ok(paths)
+    }
+
+    /// What `commit` has at an absolute path of the work tree.
+    pub fn content_at(&self, commit: &str, file: &Path) -> Option<Vec<u8>> {
+        let path = crate::base::paths::slashed(file.strip_prefix(self.work_tree.as_ref()?).ok()?);
+        self.read(&["cat-file", "blob", &format!("{commit}:{path}")], None).ok()
     }
 
     /// Everything in the commit but submodules, whose files git does not hold.

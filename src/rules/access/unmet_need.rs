@@ -6,7 +6,7 @@ use crate::base::secrets::shown_value;
 use crate::base::value::{Value, ValueExt};
 use crate::kube::container::{CommandLine, Environment, Lookup};
 use crate::kube::manifest::Workload;
-use crate::kube::rbac::{Grant, Permission, Place, PolicyRule, Query, Request, Scope, Verdict};
+use crate::kube::rbac::{Grant, Permission, Place, PolicyRule, Query, Request, Scope, Target, Verdict};
 use crate::kube::release::Release;
 use crate::rules::{Check, Fault, Need, Rule, Severity, Site};
 
@@ -51,6 +51,29 @@ fn queries(texts: &[String]) -> impl Iterator<Item = Query<'_>> {
     texts.iter().flat_map(|text| Query::parse(text).unwrap_or_default())
 }
 
+/// Baselines hold a digest of this text, so it must stay as it is.
+fn query_cause(need: &str, Query { verb, group, resource, name, place }: &Query) -> String {
+    let place = match place {
+        Place::Unstated => "Unstated".to_owned(),
+        Place::Cluster => "Cluster".to_owned(),
+        Place::Namespace(namespace) => format!("Namespace(\"{namespace}\")"),
+    };
+    format!(
+        r#"{need} Query {{ verb: "{verb}", group: "{group}", resource: "{resource}", name: "{name}", place: {place} }}"#
+    )
+}
+
+/// Baselines hold a digest of this text too.
+fn target_cause(target: &Target) -> String {
+    match target {
+        Target::Url(url) => format!("Url(\"{url}\")"),
+        Target::Resource { group, resource, name } => {
+            let name = name.as_ref().map_or("None".to_owned(), |name| format!("Some(\"{name}\")"));
+            format!(r#"Resource {{ group: "{group}", resource: "{resource}", name: {name} }}"#)
+        }
+    }
+}
+
 impl<'a> Checked<'_, 'a> {
     fn report(&mut self, is_certain: bool, site: Site, cause: String, problem: String) {
         let severity = if is_certain { Severity::Error } else { Severity::Warning };
@@ -75,7 +98,7 @@ impl<'a> Checked<'_, 'a> {
                 Verdict::Denied => (true, format!("ServiceAccount \"{}\" is not", account.name)),
             };
             let problem = format!("must be allowed to {request}, but {reason}");
-            self.report(is_certain, self.site(account_site(self.workload)), format!("can {query:?}"), problem);
+            self.report(is_certain, self.site(account_site(self.workload)), query_cause("can", &query), problem);
         }
     }
 
@@ -92,7 +115,7 @@ impl<'a> Checked<'_, 'a> {
             let request = query.request(grant.binding.namespace);
             let problem =
                 format!("must never {request}, but {} allows it through {}", grant.role.id(), grant.binding.id());
-            self.report(true, site, format!("cannot {query:?}"), problem);
+            self.report(true, site, query_cause("cannot", &query), problem);
         }
     }
 
@@ -122,7 +145,7 @@ impl<'a> Checked<'_, 'a> {
                         let file = need.role_file.as_deref().unwrap_or("its role file");
                         let problem = format!("cannot {}, which {file} asks for", permission(&verbs));
                         let is_certain = rbac.unknown_bindings(account).next().is_none();
-                        self.report(is_certain, self.site(account_site(self.workload)), format!("{target:?}"), problem);
+                        self.report(is_certain, self.site(account_site(self.workload)), target_cause(&target), problem);
                     }
                 }
             }

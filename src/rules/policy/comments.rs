@@ -1,8 +1,10 @@
 //! `chartgate-ignore RULE: reason`, in a comment on a finding's line or above it.
 
+use itertools::Itertools;
+
 use super::unused;
 use crate::chart::Chart;
-use crate::rules::Finding;
+use crate::rules::{Finding, Occurrence};
 
 const MARK: &str = "chartgate-ignore ";
 
@@ -43,24 +45,48 @@ pub fn of(root: &Chart) -> Vec<Comment> {
     comments
 }
 
+/// For each occurrence of the finding, the reason of the comment that accepts it.
+pub fn reasons(comments: &mut [Comment], finding: &Finding) -> Vec<Option<String>> {
+    let occurrences = finding.each_occurrence();
+    let mut reasons = vec![None; occurrences.len()];
+    for comment in comments.iter_mut().filter(|comment| comment.rule == finding.rule && !comment.reason.is_empty()) {
+        for position in comment.accepted(finding, &occurrences) {
+            comment.is_used = true;
+            reasons[position] = Some(comment.reason.clone());
+        }
+    }
+    reasons
+}
+
 impl Comment {
-    /// The reason, if it suppresses the finding. Where the finding has no line, it may be anywhere in the file.
-    pub fn claim(&mut self, finding: &Finding) -> Option<String> {
-        let is_near = finding.line.is_none_or(|line| (self.line..=self.next_line).contains(&line));
-        let applies = is_near
-            && finding.rule == self.rule
-            && finding.file.as_ref() == Some(&self.file)
-            && !self.reason.is_empty();
-        self.is_used |= applies;
-        applies.then(|| self.reason.clone())
+    /// The positions of the occurrences at its line. If there is none, the nearest object's that have no line.
+    fn accepted(&self, finding: &Finding, occurrences: &[Occurrence]) -> Vec<usize> {
+        let having = |is_wanted: &dyn Fn(Option<usize>) -> bool| -> Vec<usize> {
+            let is_at = |(file, line): (&String, Option<usize>)| *file == self.file && is_wanted(line);
+            occurrences.iter().positions(|each| each.places(finding).into_iter().any(is_at)).collect()
+        };
+        let at_line = having(&|line| line.is_some_and(|line| (self.line..=self.next_line).contains(&line)));
+        let mut without_line = having(&|line| line.is_none());
+        let nearness = |position: &usize| {
+            let occurrence = &occurrences[*position];
+            match occurrence.kind_line {
+                // `apiVersion` usually stands between a comment and the `kind` below it.
+                Some(line) if line <= self.next_line + 1 => (0, self.next_line + 1 - line),
+                Some(line) => (1, line),
+                None => (2, *position),
+            }
+        };
+        let nearest = without_line.iter().map(nearness).min();
+        without_line.retain(|position| at_line.is_empty() && Some(nearness(position)) == nearest);
+        [at_line, without_line].concat()
     }
 
-    pub fn as_unused(&self, chart: &str, is_whole: bool, command: &str) -> Option<Finding> {
+    pub fn as_unused(&self, chart: &str, is_whole_lint: bool) -> Option<Finding> {
         let message = if self.is_used || self.is_foreign {
             return None;
         } else if self.reason.is_empty() {
             format!("this comment suppresses nothing without a reason: write `{MARK}{}: why`", self.rule)
-        } else if is_whole && unused::is_run_by(&self.rule, command) {
+        } else if is_whole_lint && unused::is_lint_rule(&self.rule) {
             format!("this comment suppresses no finding of {}", self.rule)
         } else {
             return None;

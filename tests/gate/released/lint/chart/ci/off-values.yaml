@@ -1,0 +1,3 @@
+extraArgs:
+  refresh: 0
+automountServiceAccountToken: false

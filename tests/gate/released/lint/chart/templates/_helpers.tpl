@@ -1,0 +1,4 @@
+{{- define "args" -}}
+- --serve
+- --zone=$(ZONE)
+{{- end }}

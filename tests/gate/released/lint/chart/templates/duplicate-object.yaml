@@ -1,0 +1,10 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: queue
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: queue
+  namespace: {{ .Release.Namespace }}

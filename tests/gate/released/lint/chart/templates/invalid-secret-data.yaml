@@ -1,0 +1,6 @@
+apiVersion: v1
+kind: Secret
+metadata:
+  name: ulex
+data:
+  password: {{ "not-encoded!" | quote }}

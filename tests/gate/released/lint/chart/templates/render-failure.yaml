@@ -1,0 +1,3 @@
+{{- if .Values.crash }}
+{{ .Values.absent.key }}
+{{- end }}

@@ -1,0 +1,2 @@
+logLevel: loud
+size: 3
