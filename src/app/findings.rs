@@ -17,7 +17,7 @@ pub fn finding(rendering: &Rendering, rule: &Rule, fault: Fault, renders: &[&Ren
     let since = rule.since.max(fault.since).max(if needs_exploration { explore::EXPLORATION_SINCE } else { 0 });
     let is_newer = rendering.loaded.settings.rule_set.is_some_and(|pinned| pinned < since);
     let case = cases.first().copied();
-    let Located { place, mut related } = locate(rendering, &fault.site, case);
+    let Located { place, mut related, is_from_action } = locate(rendering, &fault.site, case);
     related.extend(fault.related.iter().map(|(label, site)| (label.clone(), locate(rendering, site, case).place)));
     let rendered = case.and_then(|case| explain::around(rendering, &fault.site, case)).unwrap_or_default();
     let redactor = &rendering.secrets.redactor();
@@ -25,12 +25,23 @@ pub fn finding(rendering: &Rendering, rule: &Rule, fault: Fault, renders: &[&Ren
         let excerpt = excerpt.map(|line| redactor.redact(&line));
         Some(Span { label: redactor.redact(&label), file: file?, line, excerpt })
     });
+    let related = related.collect_vec();
     let (template, kind) = fault.site.template_and_kind();
+    let is_pinned_before_origins = rendering.loaded.settings.rule_set == Some(1);
+    // Rule set 1 pointed at the template's line for a value, and at no line for much that an action printed.
+    let former_place = match related.iter().find(|span| span.label == Span::PRINTED) {
+        Some(printed) => Some(printed.clone()),
+        None if is_pinned_before_origins && is_from_action => {
+            let file = rendering.loaded.place(template, None).file;
+            file.map(|file| Span { label: String::new(), file, line: None, excerpt: None })
+        }
+        None => None,
+    };
     Finding {
-        related: related.collect(),
+        related,
         fingerprint: Finding::fingerprint_of(&rendering.loaded.target.key, rule.id, &[template, kind, &fault.cause]),
         occurrences: Vec::new(),
-        former_place: None,
+        former_place,
         rule: rule.id.to_owned(),
         severity: if is_newer { fault.severity.max(Severity::Warning) } else { fault.severity },
         chart: rendering.loaded.chart.name.clone(),

@@ -14,7 +14,7 @@ use crate::app::occurrences::{self, Sighting};
 use crate::base::error::Result;
 use crate::kube::manifest::Manifest;
 use crate::render::{Case, CaseKind, FailureKind, Override, Render};
-use crate::rules::{self, Check, Fault, Finding, Rule, Severity, Site};
+use crate::rules::{self, Check, Fault, Finding, Rule, Severity};
 
 /// A rule's id, the template, the object's kind and the fault's cause.
 type Key = (&'static str, String, String, String);

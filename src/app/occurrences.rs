@@ -10,7 +10,7 @@ use super::Rendering;
 use crate::base::value::{Step, ValueExt};
 use crate::base::yaml;
 use crate::kube::manifest::Manifest;
-use crate::render::{CaseKind, Render};
+use crate::render::{Case, CaseKind, Render};
 use crate::rules::{Fault, Finding, Occurrence, Part, Rule, Site};
 
 /// Finding a line takes a pass over the template, so further objects of one cause are told by their names alone.
@@ -92,9 +92,13 @@ fn groups<'a>(rendering: &Rendering, sightings: &'a [Sighting], renders: &[Rende
         by_part[position].1.push(sighting);
     }
     let is_placed = (2..=2 * MOST_PLACED).contains(&by_part.len());
+    // One helm call traces them all. If it fails, the objects are told apart by their names alone.
+    let firsts = by_part.iter().filter(|_| is_placed).map(|(_, sightings)| &renders[sightings[0].0].case);
+    drop(rendering.origins(&firsts.collect_vec()));
     let mut groups: Vec<Group> = Vec::new();
     for (part, sightings) in by_part {
-        let kind_line = is_placed.then(|| kind_line(rendering, &sightings[0].1.site)).flatten();
+        let (index, fault) = sightings[0];
+        let kind_line = is_placed.then(|| kind_line(rendering, &fault.site, &renders[*index].case)).flatten();
         let shown_by: BTreeSet<usize> = sightings.iter().map(|(index, _)| *index).collect();
         let is_printed_alike = |group: &Group| group.kind_line.zip(kind_line).is_none_or(|(one, other)| one == other);
         let is_invented = |index: &usize| {
@@ -117,11 +121,12 @@ fn groups<'a>(rendering: &Rendering, sightings: &'a [Sighting], renders: &[Rende
     groups
 }
 
-fn kind_line(rendering: &Rendering, site: &Site) -> Option<usize> {
+fn kind_line(rendering: &Rendering, site: &Site, case: &Case) -> Option<usize> {
     let Site::Field { template, document, .. } = site else { return None };
-    let line = yaml::line_of(document, &[Step::Key("kind".to_owned())])?;
-    let library = &rendering.loaded.sources().library;
-    crate::render::locate::source_of(library, template, document, line).map(|(_, line)| line)
+    let origins = rendering.origins_of(case)?;
+    let written = origins.document(template, document)?.field(&[Step::Key("kind".to_owned())])?.written;
+    let (file, offset) = written.includes.first().copied().unwrap_or((written.file, written.span.start));
+    Some(rendering.loaded.sources().library.files[file].line_at(offset))
 }
 
 /// The name of the container that holds the field.

@@ -27,11 +27,13 @@ pub struct Place {
 pub struct Located {
     pub place: Place,
     pub related: Vec<(String, Place)>,
+    /// The template that helm names does not hold the text as it is.
+    pub is_from_action: bool,
 }
 
 impl From<Place> for Located {
     fn from(place: Place) -> Self {
-        Self { place, related: Vec::new() }
+        Self { place, ..Self::default() }
     }
 }
 
@@ -48,7 +50,8 @@ pub fn locate(rendering: &Rendering, site: &Site, case: Option<&Case>) -> Locate
         Site::InvalidYaml { template } => {
             let origin =
                 || Document::first_invalid(origins()?.text(template)?)?.stumbling_block().map(|(origin, _)| origin);
-            origin().map_or_else(|| loaded.place(template, None).into(), |origin| of_origin(loaded, &origin))
+            let located = origin().map(|origin| Located { is_from_action: true, ..of_origin(loaded, &origin) });
+            located.unwrap_or_else(|| loaded.place(template, None).into())
         }
         Site::Source { template, line } => loaded.place(template, *line).into(),
         Site::File { file, line, excerpt } => {
@@ -63,7 +66,8 @@ fn of_origin(loaded: &LoadedChart, origin: &Origin) -> Located {
     let callers = callers.filter(|(depth, _)| depth + 1 < MOST_INCLUDES || depth + 1 == origin.includes.len());
     let caller = |(_, &(file, offset))| (Span::INCLUDED.to_owned(), loaded.template_place(file, offset..usize::MAX));
     let span = if origin.is_literal { origin.span.start..usize::MAX } else { origin.span.clone() };
-    Located { place: loaded.template_place(origin.file, span), related: callers.map(caller).collect() }
+    let is_from_action = !origin.is_literal || !origin.includes.is_empty();
+    Located { place: loaded.template_place(origin.file, span), related: callers.map(caller).collect(), is_from_action }
 }
 
 /// A field that the values spell out, key and all, is theirs. The template only passes it on.
@@ -96,7 +100,7 @@ impl LoadedChart<'_> {
     /// `template` is a file as helm names it.
     pub fn place(&self, template: &str, line: Option<usize>) -> Place {
         let Some((chart, file)) = self.chart.resolve(template) else { return Place::default() };
-        let excerpt = line.and_then(|line| self.lines.excerpt(template, || Some(chart.text(file)?.to_owned()), line));
+        let excerpt = line.and_then(|line| self.lines.excerpt(template, || Some(chart.text(file)?.into_owned()), line));
         Place { file: Some(chart.shown_file(file)), line: line.filter(|_| excerpt.is_some()), columns: None, excerpt }
     }
 

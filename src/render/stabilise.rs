@@ -141,7 +141,7 @@ fn scrambled_actions(library: &Library, file: &SourceFile) -> Vec<Range<usize>> 
 fn for_each_action<'a>(nodes: &'a [Node], visit: &mut impl FnMut(&'a Pipeline)) {
     for node in nodes {
         match node {
-            Node::Text(_) => {}
+            Node::Text(_) | Node::Jump(_) => {}
             Node::Action(pipeline) => visit(pipeline),
             Node::Block(block) => {
                 visit(&block.pipeline);

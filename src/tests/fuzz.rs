@@ -78,7 +78,6 @@ fn templates() {
         let chart = Chart { name: "c".into(), files, defaults, ..Chart::default() };
         let library = Library::of(&chart);
         Analysis::of(&chart, &library);
-        crate::render::locate::source_of(&library, "c/templates/a.yaml", "metadata:\n  name: é\na: 1", 2);
         secrets::shown_lines(text).for_each(drop);
         library.files[0].parses
     });
