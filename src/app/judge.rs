@@ -1,24 +1,21 @@
-//! Runs the rules on every case, then merges, shrinks and confirms what they saw.
+//! Merges what the rules saw in all cases into causes, then has each judged, shrunk and confirmed.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::Rendering;
-use crate::app;
-use crate::app::failures;
-use crate::app::occurrences::{self, Sighting};
+use super::faults::{self, Key, Seen, key};
+use super::occurrences::{self, Sighting};
+use super::{Rendering, trials};
 use crate::base::error::Result;
-use crate::kube::manifest::Manifest;
-use crate::render::{Case, CaseKind, FailureKind, Override, Render};
-use crate::rules::{self, Check, Fault, Finding, Rule, Severity};
+use crate::render::{Case, FailureKind, Render};
+use crate::rules::{Check, Fault, Finding, Rule, Span};
 
-/// A rule's id, the template, the object's kind and the fault's cause.
-type Key = (&'static str, String, String, String);
-type Seen = (&'static Rule, Fault);
+/// Of the cases that show one cause, so many go before the judge.
+const MOST_DECLARED_TRIALS: usize = 40;
+const MOST_DERIVED_TRIALS: usize = 6;
 
 /// One cause, with the simplest case that shows it at its worst.
 struct Cause {
@@ -28,46 +25,15 @@ struct Cause {
     sightings: Vec<Sighting>,
 }
 
-fn key((rule, fault): &Seen) -> Key {
-    let (template, kind) = fault.site.template_and_kind();
-    (rule.id, template.to_owned(), kind.to_owned(), fault.cause.clone())
-}
-
-fn address(object: &Arc<Manifest>) -> usize {
-    Arc::as_ptr(object) as usize
-}
-
-fn object_faults(object: &Manifest) -> Vec<Seen> {
-    let mut seen = Vec::new();
-    for rule in rules::all() {
-        if let Check::Object(check) = rule.check {
-            let mut faults = Vec::new();
-            check(object, &mut faults);
-            seen.extend(faults.into_iter().map(|fault| (rule, fault)));
-        }
-    }
-    seen
-}
-
 /// The findings of all the rules that need no baseline.
 pub fn judge(rendering: &Rendering, renders: &[Render]) -> Result<Vec<Finding>> {
-    let mut causes: BTreeMap<Key, Cause> = BTreeMap::new();
-    for (index, faults) in faults_of(rendering, renders, renders).into_iter().enumerate() {
-        for seen in faults {
-            let (key, (rule, fault), render) = (key(&seen), seen, &renders[index]);
-            let rank = |fault: &Fault, render: &Render| (fault.severity, render.case.overrides.len());
-            let known = causes.entry(key).or_insert_with(|| Cause {
-                rule,
-                fault: fault.clone(),
-                render: render.clone(),
-                sightings: Vec::new(),
-            });
-            if rank(&fault, render) < rank(&known.fault, &known.render) {
-                (known.fault, known.render) = (fault.clone(), render.clone());
-            }
-            known.sightings.push((index, fault));
+    let mut seen: BTreeMap<Key, (&'static Rule, Vec<Sighting>)> = BTreeMap::new();
+    for (index, faults) in faults::of_renders(rendering.loaded, renders, renders).into_iter().enumerate() {
+        for (rule, fault) in faults {
+            seen.entry(key(rule, &fault)).or_insert((rule, Vec::new())).1.push((index, fault));
         }
     }
+    let mut causes = standing(rendering, seen, renders)?;
     shrink(rendering, &mut causes, renders)?;
     let confirmed = confirm(rendering, causes, renders)?;
     let printed = confirmed.iter().filter(|cause| cause.fault.site.is_printed());
@@ -94,74 +60,68 @@ pub fn judge_source(rendering: &Rendering) -> Vec<Finding> {
     if !rendering.loaded.sources().library.parses() {
         return Vec::new();
     }
-    let mut findings = Vec::new();
-    for rule in rules::all() {
-        if let Check::Source(check) = rule.check {
-            let mut faults = Vec::new();
-            check(rendering.loaded.sources(), &mut faults);
-            findings.extend(faults.into_iter().map(|fault| app::finding(rendering, rule, fault, &[])));
+    let seen = faults::of_each_rule(|check, faults| {
+        if let Check::Source(check) = check {
+            check(rendering.loaded.sources(), faults);
         }
-    }
-    findings.into_iter().unique_by(|finding| finding.fingerprint.clone()).collect()
+    });
+    let findings = seen.into_iter().map(|(rule, fault)| super::finding(rendering, rule, fault, &[]));
+    findings.unique_by(|finding| finding.fingerprint.clone()).collect()
 }
 
-/// For each of `renders`. `all` is the whole matrix.
-fn faults_of(rendering: &Rendering, renders: &[Render], all: &[Render]) -> Vec<Vec<Seen>> {
-    // A derived case that changes no object has nothing new to show.
-    let mut distinct = FxHashSet::default();
-    let is_new = |render: &Render| match &render.result {
-        Ok(objects) => {
-            distinct.insert((render.case.placement.clone(), objects.iter().map(address).collect_vec()))
-                || !render.case.is_derived()
-        }
-        Err(_) => true,
+/// The positions of the sightings that stand for all: each set of declared values, and the simplest derived cases.
+fn representatives(sightings: &[Sighting], renders: &[Render]) -> Vec<usize> {
+    let case = |position: &usize| &renders[sightings[*position].0].case;
+    let rank = |position: &usize| (case(position).overrides.len(), sightings[*position].1.severity);
+    let (derived, declared): (Vec<_>, Vec<_>) =
+        (0..sightings.len()).sorted_by_key(rank).partition(|position| case(position).is_derived());
+    // Hundreds of cases may share one object, and with it the verdict.
+    let distinct = |position: &usize| {
+        let fault = &sightings[*position].1;
+        (fault.severity, fault.site.document_address(), fault.message.clone())
     };
-    let is_judged: Vec<bool> =
-        if std::ptr::eq(renders, all) { renders.iter().map(is_new).collect() } else { vec![true; renders.len()] };
-    let objects = renders
-        .iter()
-        .flat_map(|render| render.result.iter().flatten())
-        .unique_by(|object| address(object))
-        .collect_vec();
-    let of_object: FxHashMap<usize, Vec<Seen>> =
-        objects.par_iter().map(|object| (address(object), object_faults(object))).collect();
+    let declared = declared.into_iter().unique_by(|position| (&case(position).name, distinct(position)));
+    let simplest = derived.iter().copied().take(2);
+    let derived = simplest.chain(derived.iter().copied().unique_by(distinct)).unique().take(MOST_DERIVED_TRIALS);
+    declared.take(MOST_DECLARED_TRIALS).chain(derived).collect()
+}
 
-    let of_render = |render: &Render| {
-        let mut seen: Vec<Seen> = failures::failure_fault(rendering.loaded, render, all).into_iter().collect();
-        let Some(release) = rendering.loaded.release(render).filter(|_| render.case.must_fail.is_none()) else {
-            return seen;
+/// The causes that the judge lets stand, without the sightings that it has turned down.
+fn standing(
+    rendering: &Rendering,
+    seen: BTreeMap<Key, (&'static Rule, Vec<Sighting>)>,
+    renders: &[Render],
+) -> Result<BTreeMap<Key, Cause>> {
+    let tried = seen.values().map(|(_, sightings)| representatives(sightings, renders)).collect_vec();
+    let accused = seen.values().zip(&tried).flat_map(|((rule, sightings), tried)| {
+        tried.iter().map(|position| (*rule, &sightings[*position].1, &renders[sightings[*position].0]))
+    });
+    let mut verdicts = trials::verdicts(rendering, &accused.collect_vec(), renders)?.into_iter();
+    let cause = |((key, (rule, sightings)), tried): ((Key, (&'static Rule, Vec<Sighting>)), Vec<usize>)| {
+        let verdicts: BTreeMap<usize, _> = tried.into_iter().zip(verdicts.by_ref()).collect();
+        let case = |position: usize| &renders[sightings[position].0].case;
+        let upheld = verdicts.iter().filter_map(|(position, verdict)| Some(((*verdict)?, *position)));
+        let (severity, best) = upheld.min_by_key(|(severity, position)| (*severity, case(*position).overrides.len()))?;
+        // A sighting that was not tried gets the verdict of the largest tried case that is a part of its own.
+        let verdict_of = |position: usize| {
+            let is_part = |part: &Case, whole: &Case| {
+                part.values == whole.values && part.overrides.iter().all(|own| whole.overrides.contains(own))
+            };
+            let parts = verdicts.iter().filter(|(tried, _)| is_part(case(**tried), case(position)));
+            let nearest = parts.max_by_key(|(tried, verdict)| (**tried == position, case(**tried).overrides.len(), verdict.is_some()));
+            nearest.map_or(Some(severity), |(_, verdict)| *verdict)
         };
-        seen.extend(release.objects.iter().flat_map(|object| &of_object[&address(object)]).cloned());
-        let mut faults = Vec::new();
-        for rule in rules::all() {
-            if let Check::Release(check) = rule.check {
-                check(&release, &mut faults);
-                seen.extend(faults.drain(..).map(|fault| (rule, fault)));
-            }
-        }
-        seen.retain(|(_, fault)| !fault.is_explorations_own(&render.case));
-        seen
+        let kept = sightings.iter().enumerate().filter_map(|(position, (index, fault))| {
+            Some((*index, Fault { severity: fault.severity.max(verdict_of(position)?), ..fault.clone() }))
+        });
+        let (index, fault) = &sightings[best];
+        let (fault, render) = (Fault { severity, ..fault.clone() }, renders[*index].clone());
+        Some((key, Cause { rule, fault, render, sightings: kept.collect() }))
     };
-    let judged = |(render, is_judged): (&Render, bool)| {
-        let mut seen = if is_judged && render.case.kind != CaseKind::Guessed { of_render(render) } else { Vec::new() };
-        if !seen.is_empty() && sets_undocumented_key(rendering, &render.case) {
-            seen.iter_mut().for_each(|(_, fault)| fault.severity = fault.severity.max(Severity::Warning));
-        }
-        seen
-    };
-    renders.par_iter().zip(is_judged).map(judged).collect()
+    Ok(seen.into_iter().zip(tried).filter_map(cause).collect())
 }
 
-/// Nothing tells a user of a key that only the templates mention, so what it breaks is no error.
-fn sets_undocumented_key(rendering: &Rendering, case: &Case) -> bool {
-    let is_usual = |path: &[String]| path.last().is_some_and(|key| key.ends_with("Override"));
-    case.overrides
-        .iter()
-        .filter_map(Override::path)
-        .any(|path| !is_usual(path) && !rendering.loaded.sources().documents(path))
-}
-
-/// Drops one override at a time for as long as the fault stays. All causes take each step together.
+/// Drops one override at a time for as long as the fault stays as bad. All causes take each step together.
 fn shrink(rendering: &Rendering, causes: &mut BTreeMap<Key, Cause>, all: &[Render]) -> Result<()> {
     let mut open: Vec<(&Key, &mut Cause)> = causes.iter_mut().collect();
     loop {
@@ -176,20 +136,29 @@ fn shrink(rendering: &Rendering, causes: &mut BTreeMap<Key, Cause>, all: &[Rende
             return Ok(());
         }
         let renders = rendering.render(&cases)?;
-        let tried: FxHashMap<&str, (&Render, Vec<Seen>)> = renders
-            .iter()
-            .zip(faults_of(rendering, &renders, all))
-            .map(|(render, faults)| (render.case.name.as_str(), (render, faults)))
-            .collect();
-        open.retain_mut(|(wanted, cause)| {
-            let kept = smaller(cause).find_map(|case| {
-                let (render, faults) = tried.get(case.name.as_str())?;
-                let seen =
-                    faults.iter().find(|seen| key(seen) == **wanted && seen.1.severity <= cause.fault.severity)?;
-                Some(((*render).clone(), seen.1.clone()))
+        let tried: FxHashMap<&Case, (&Render, Vec<Seen>)> =
+            cases.iter().zip(renders.iter().zip(faults::of_renders(rendering.loaded, &renders, all))).collect();
+        let still_shown = |(position, (wanted, cause)): (usize, &(&Key, &mut Cause))| {
+            let shown = smaller(cause).filter_map(|case| {
+                let (render, faults) = tried.get(&case)?;
+                let (rule, fault) = faults.iter().find(|(rule, fault)| key(rule, fault) == **wanted)?;
+                Some((position, (*rule, fault, *render)))
             });
-            kept.map(|(render, fault)| (cause.render, cause.fault) = (render, fault)).is_some()
-        });
+            shown.collect_vec()
+        };
+        let (positions, accused): (Vec<_>, Vec<_>) = open.iter().enumerate().flat_map(still_shown).unzip();
+        let mut has_shrunk = vec![false; open.len()];
+        for ((position, (_, fault, render)), verdict) in
+            positions.into_iter().zip(&accused).zip(trials::verdicts(rendering, &accused, all)?)
+        {
+            let cause = &mut open[position].1;
+            if let Some(severity) = verdict.filter(|own| *own <= cause.fault.severity && !has_shrunk[position]) {
+                (cause.fault, cause.render) = (Fault { severity, ..(*fault).clone() }, (*render).clone());
+                has_shrunk[position] = true;
+            }
+        }
+        let mut has_shrunk = has_shrunk.into_iter();
+        open.retain(|_| has_shrunk.next() == Some(true));
     }
 }
 
@@ -199,7 +168,7 @@ fn confirm(rendering: &Rendering, causes: BTreeMap<Key, Cause>, all: &[Render]) 
     let cases = causes.values().map(|cause| &cause.render.case).unique().collect_vec();
     let renders: Vec<Render> = cases.par_iter().with_max_len(1).map(|case| renderer.render_untouched(case)).collect();
     let shown: FxHashMap<_, _> =
-        cases.iter().copied().cloned().zip(renders.iter().zip(faults_of(rendering, &renders, all))).collect();
+        cases.iter().copied().cloned().zip(renders.iter().zip(faults::of_renders(rendering.loaded, &renders, all))).collect();
     let confirmed = causes.into_par_iter().filter_map(|(wanted, mut cause)| {
         let (render, faults) = &shown[&cause.render.case];
         // A random name can be part of a cause.
@@ -207,11 +176,11 @@ fn confirm(rendering: &Rendering, causes: BTreeMap<Key, Cause>, all: &[Render]) 
             found == wanted || (renderer.has_random_output() && (found.0, &found.1) == (wanted.0, &wanted.1))
         };
         let is_unanswered = render.result.as_ref().is_err_and(|failure| failure.kind == FailureKind::Aborted);
-        let Some((_, fault)) = faults.iter().find(|seen| is_same(key(seen))) else {
+        let Some((_, fault)) = faults.iter().find(|(rule, fault)| is_same(key(rule, fault))) else {
             return is_unanswered.then_some(cause);
         };
         if render.result.is_err() {
-            cause.fault = fault.clone();
+            cause.fault = Fault { severity: cause.fault.severity, ..fault.clone() };
         }
         Some(cause)
     });
@@ -221,12 +190,16 @@ fn confirm(rendering: &Rendering, causes: BTreeMap<Key, Cause>, all: &[Render]) 
 /// A helper's fault shows in every template that includes it, and is still one finding.
 fn merge_by_place(mut findings: Vec<(Finding, String)>) -> Vec<Finding> {
     findings.sort_by_key(|(finding, _)| (finding.severity, finding.reproduce.as_ref().map(String::len)));
+    let is_shared =
+        |finding: &Finding| finding.related.iter().any(|span| [Span::INCLUDED, Span::PRINTED].contains(&&*span.label));
     let place = |(finding, cause): &(Finding, String)| {
         (
             finding.rule.clone(),
             finding.file.clone(),
             finding.line.ok_or_else(|| finding.fingerprint.clone()),
-            cause.clone(),
+            finding.columns.clone(),
+            // Each caller has the field at a path of its own.
+            if is_shared(finding) { cause.rsplit('.').next().unwrap_or(cause) } else { cause }.to_owned(),
         )
     };
     let (mut merged, mut positions) = (Vec::<Finding>::new(), FxHashMap::default());

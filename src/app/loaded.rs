@@ -8,8 +8,7 @@ use crate::app::config::{self, Settings};
 use crate::base::error::{Error, InFile, Result};
 use crate::chart::analysis::Sources;
 use crate::chart::{Chart, Loader};
-use crate::kube::release::Release;
-use crate::render::{Case, Render, ValuesSource};
+use crate::render::{Case, Render, RenderedCase, ValuesSource};
 use crate::report::Outcome;
 use crate::rules::policy::Policy;
 use crate::rules::{Declared, Finding};
@@ -73,8 +72,9 @@ impl<'a> LoadedChart<'a> {
     }
 
     /// None if the case did not render.
-    pub fn release<'r>(&'r self, render: &'r Render) -> Option<Release<'r>> {
-        Some(Release::of(render, &self.chart.defaults, &self.declared)?.with_versions(&self.versions))
+    pub fn release<'r>(&'r self, render: &'r Render) -> Option<RenderedCase<'r>> {
+        let rendered = RenderedCase::of(render, &self.chart.defaults, &self.declared.external)?;
+        Some(RenderedCase { versions: &self.versions, ..rendered })
     }
 
     /// Adds the findings to the outcome, with the config's severities, suppressions and baseline.

@@ -11,6 +11,7 @@ mod declared;
 pub mod diff;
 mod explain;
 mod failures;
+mod faults;
 mod findings;
 mod gate;
 mod inputs;
@@ -26,6 +27,7 @@ mod secrets;
 mod selection;
 mod shards;
 mod targets;
+mod trials;
 
 pub use accept::{Accepted, Choice, update};
 pub use adopt::{Adopted, init};

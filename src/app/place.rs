@@ -43,7 +43,7 @@ pub fn locate(rendering: &Rendering, site: &Site, case: Option<&Case>) -> Locate
     let origins = || rendering.origins_of(case.or(loaded.cases.first())?);
     match site {
         Site::Field { template, document, path, .. } => {
-            let field = || origins()?.document(template, document)?.field(path);
+            let field = || origins()?.field_at(site);
             let located = field().map(|field| of_field(loaded, &field, case.unwrap_or(&loaded.cases[0])));
             located.unwrap_or_else(|| loaded.in_plain_file(template, document, path).into())
         }

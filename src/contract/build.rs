@@ -16,7 +16,7 @@ use crate::base::secrets::{Redactor, is_credential_path};
 use crate::base::value::{Value, ValueExt};
 use crate::kube::manifest::Manifest;
 use crate::kube::rbac;
-use crate::kube::release::Release;
+use crate::render::RenderedCase;
 
 /// Stands for a manifest that `Contracts::seen` keeps alive.
 type Address = usize;
@@ -67,7 +67,7 @@ impl Contracts {
         Self { versions: known, redactor, redactors, namespaces: Vec::new(), seen, objects, access }
     }
 
-    pub fn of(&mut self, release: &Release) -> Contract {
+    pub fn of(&mut self, release: &RenderedCase) -> Contract {
         let namespace = self.namespaces.iter().position(|known| known == release.namespace()).unwrap_or_else(|| {
             self.namespaces.push(release.namespace().to_owned());
             self.namespaces.len() - 1
@@ -98,7 +98,7 @@ impl Contracts {
 
     fn object<'a>(
         &mut self,
-        release: &Release<'a>,
+        release: &RenderedCase<'a>,
         object: &'a Arc<Manifest>,
         namespace: usize,
         supplied: &[Value],
@@ -125,7 +125,7 @@ impl Contracts {
         entry
     }
 
-    fn reduce<'a>(&self, release: &Release<'a>, object: &'a Arc<Manifest>, redactor: &Arc<Redactor>) -> Entry {
+    fn reduce<'a>(&self, release: &RenderedCase<'a>, object: &'a Arc<Manifest>, redactor: &Arc<Redactor>) -> Entry {
         let workloads = object.workloads();
         let mut facts: Vec<Fact> = references(object, &self.versions).map(|(f, _)| f).collect();
         facts.extend(object.hook.iter().map(|hook| Fact::of(Topic::Hook, hook.events.iter().sorted().join(","))));
@@ -153,7 +153,7 @@ impl Contracts {
         }
     }
 
-    fn containers<'a>(&self, release: &Release<'a>, object: &'a Manifest, shared: &Arc<Redactor>) -> Vec<Arc<Entry>> {
+    fn containers<'a>(&self, release: &RenderedCase<'a>, object: &'a Manifest, shared: &Arc<Redactor>) -> Vec<Arc<Entry>> {
         let workloads = object.workloads();
         let (mut versions, mut redactor) = (self.versions.clone(), Redactor::after(shared.clone()));
         versions.learn_values(release.supplied);

@@ -1,9 +1,7 @@
 use super::*;
 use crate::base::value::Value;
 use crate::kube::manifest::parse_stream;
-use crate::kube::release::Release;
-use crate::render::{Case, CaseKind, Placement, Render};
-use crate::rules::Declared;
+use crate::render::{Case, CaseKind, Placement, Render, RenderedCase};
 
 pub fn case_in(namespace: &str) -> Case {
     Case {
@@ -23,8 +21,8 @@ pub fn contract_of(documents: &[impl AsRef<str>]) -> Contract {
     let stream: String =
         documents.iter().map(|text| format!("---\n# Source: c/templates/a.yaml\n{}\n", text.as_ref())).collect();
     let render = Render { case: case_in("apps"), supplied: Value::Null, result: Ok(parse_stream(&stream).unwrap()) };
-    let declared = Declared::default();
-    Contracts::new(["1.2.3"], &Value::Null).of(&Release::of(&render, &Value::Null, &declared).unwrap())
+    let external = globset::GlobSet::empty();
+    Contracts::new(["1.2.3"], &Value::Null).of(&RenderedCase::of(&render, &Value::Null, &external).unwrap())
 }
 
 pub fn pod(account: &str, container: &str) -> String {

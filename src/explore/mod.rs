@@ -1,5 +1,6 @@
 //! Derives cases from a chart: which values to try.
 
+mod alternatives;
 mod blame;
 mod candidates;
 mod draft;
@@ -10,6 +11,7 @@ mod rounds;
 mod samples;
 mod solver;
 
+pub use alternatives::Alternatives;
 pub use rounds::explore;
 
 /// The rule set whose exploration this is. Raise it in a release that derives new kinds of cases.

@@ -157,7 +157,7 @@ impl Explorer<'_> {
                 }
                 Err(failure) if failure.kind != FailureKind::Schema => {
                     self.broken.push(attempt.draft.clone());
-                    if blame::is_ours(failure, attempt.draft.trust) {
+                    if blame::is_ours(failure, &render.case, attempt.draft.trust) {
                         render.case.kind = CaseKind::Guessed;
                         // If it also fails without what we filled in, it is the chart's fault after all.
                         self.retries

@@ -64,6 +64,11 @@ impl<'a> Solver<'a> {
         }
     }
 
+    /// It may also change what the user has set.
+    pub fn free_of_the_users_values(self) -> Self {
+        Self { supplied: &Value::Null, ..self }
+    }
+
     /// A subchart's globals are set at the root.
     fn shared<'p>(&self, path: &'p [String]) -> &'p [String] {
         let subchart = self

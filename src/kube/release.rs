@@ -1,26 +1,24 @@
-//! One rendered case, with the look-ups that rules and contracts share.
+//! The objects that are installed together, with the look-ups that rules and contracts share.
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::base::value::{Value, ValueExt};
+use globset::GlobSet;
+
 use crate::kube::manifest::{Manifest, Workload};
 use crate::kube::rbac::{self, Account, Rbac};
 use crate::kube::references::Reference;
-use crate::render::{Case, MADE_UP, Render};
-use crate::rules::Declared;
 
 pub struct Release<'a> {
-    pub case: &'a Case,
     pub objects: &'a [Arc<Manifest>],
     pub workloads: Vec<Workload<'a>>,
-    /// The chart's values.yaml, with those of its subcharts under their names.
-    pub defaults: &'a Value,
-    pub supplied: &'a Value,
-    pub declared: &'a Declared,
-    /// Every chart and app version of the chart and its subcharts.
-    pub versions: &'a [String],
+    /// Empty if it is not known.
+    pub name: &'a str,
+    pub is_upgrade: bool,
+    namespace: &'a str,
+    /// `Kind/name` patterns of objects that the cluster has anyway.
+    external: Option<&'a GlobSet>,
     by_kind: HashMap<&'a str, Vec<&'a Manifest>>,
     by_name: OnceCell<HashMap<(&'a str, &'a str), Vec<&'a Manifest>>>,
     rbac: OnceCell<Rbac<'a>>,
@@ -28,34 +26,32 @@ pub struct Release<'a> {
 }
 
 impl<'a> Release<'a> {
-    /// None if the case did not render.
-    pub fn of(render: &'a Render, defaults: &'a Value, declared: &'a Declared) -> Option<Self> {
-        let objects = render.result.as_ref().ok()?;
+    /// `namespace` is where objects land that name none.
+    pub fn of(objects: &'a [Arc<Manifest>], namespace: &'a str) -> Self {
         let mut by_kind: HashMap<&str, Vec<&Manifest>> = HashMap::new();
         for object in objects {
             by_kind.entry(&object.kind).or_default().push(object);
         }
-        Some(Self {
-            case: &render.case,
+        Self {
             objects,
             workloads: objects.iter().flat_map(|object| object.workloads()).collect(),
-            defaults,
-            supplied: &render.supplied,
-            declared,
-            versions: &[],
+            name: "",
+            is_upgrade: false,
+            namespace,
+            external: None,
             by_kind,
             by_name: OnceCell::new(),
             rbac: OnceCell::new(),
             references: OnceCell::new(),
-        })
+        }
     }
 
-    pub fn with_versions(self, versions: &'a [String]) -> Self {
-        Self { versions, ..self }
+    pub fn beside(self, external: &'a GlobSet) -> Self {
+        Self { external: Some(external).filter(|patterns| !patterns.is_empty()), ..self }
     }
 
     pub fn namespace(&self) -> &'a str {
-        &self.case.placement.namespace
+        self.namespace
     }
 
     /// Where the object lands; empty if its kind has no namespace.
@@ -107,20 +103,8 @@ impl<'a> Release<'a> {
         self.rbac.get_or_init(|| Rbac::new(self.objects, self.namespace()))
     }
 
-    /// The user, or exploration in the user's place, gave exactly this text as a value.
-    pub fn is_supplied(&self, text: &str) -> bool {
-        let mut found = false;
-        self.supplied.for_each_scalar(&mut |_, value| found |= value.as_str() == Some(text));
-        found
-    }
-
-    /// The text holds something that exploration made up, so its form says nothing about the chart.
-    pub fn is_made_up(&self, text: &str) -> bool {
-        self.case.is_derived() && text.to_lowercase().contains(MADE_UP)
-    }
-
     /// The config says that this object exists outside the chart.
     pub fn is_external(&self, kind: &str, name: &str) -> bool {
-        !self.declared.external.is_empty() && self.declared.external.is_match(format!("{kind}/{name}"))
+        self.external.is_some_and(|patterns| patterns.is_match(format!("{kind}/{name}")))
     }
 }

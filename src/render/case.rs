@@ -11,8 +11,6 @@ use crate::kube::manifest::Objects;
 pub const DEFAULT_CASE: &str = "default";
 /// No chart hard-codes this namespace, so whatever does not move to it is fixed.
 pub const OTHER_NAMESPACE: &str = "chartgate-ns";
-/// Every name that exploration makes up contains this.
-pub const MADE_UP: &str = "sample";
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Placement {

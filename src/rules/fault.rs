@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::base::value::{FieldPath, Value, ValueExt};
+use crate::base::value::{FieldPath, Value};
 use crate::kube::manifest::Manifest;
-use crate::render::{Case, MADE_UP, Override};
-use crate::rules::Severity;
+use crate::rules::{Claim, Lack, Severity};
 
 #[derive(Debug, Clone)]
 pub enum Site {
@@ -16,6 +15,8 @@ pub enum Site {
         template: String,
         document: Arc<str>,
         path: FieldPath,
+        /// The text that is at fault, if that is less than the whole field.
+        part: Option<String>,
     },
     /// A place in the chart, named as helm names templates: `chart/templates/x.yaml`, `chart/values.yaml`.
     Source {
@@ -50,18 +51,10 @@ pub struct Fault {
     pub since: u32,
     /// Further places to show, each with its label.
     pub related: Vec<(String, Site)>,
-    /// The keys and scalars that are wrong, if they may have come from the values.
-    pub made_of: Vec<Value>,
-    /// Scalars that are right only together with some other value, so that whoever sets one has to set both.
-    pub chosen: Vec<Value>,
-}
-
-/// `part` is `value`, or a key or value somewhere inside it.
-pub fn holds(value: &Value, part: &Value) -> bool {
-    value == part
-        || part.is_number() && value.as_f64().or_else(|| value.text().parse().ok()) == part.as_f64()
-        || value.items().iter().any(|item| holds(item, part))
-        || value.entries().any(|(key, child)| part == key || holds(child, part))
+    pub claim: Claim,
+    /// The other fields that make the fault, such as the name that a reference should have had.
+    pub counterparts: Vec<Site>,
+    pub lack: Option<Lack>,
 }
 
 impl Site {
@@ -79,6 +72,11 @@ impl Site {
         matches!(self, Self::Field { .. } | Self::InvalidYaml { .. })
     }
 
+    /// Equal documents share one allocation, so this tells them apart cheaply.
+    pub fn document_address(&self) -> Option<usize> {
+        if let Self::Field { document, .. } = self { Some(document.as_ptr() as usize) } else { None }
+    }
+
     /// `Kind/name`.
     pub fn object(&self) -> Option<&str> {
         if let Self::Field { object, .. } = self { Some(object) } else { None }
@@ -92,7 +90,7 @@ impl Site {
     /// `path` starts at the document, as `Manifest::path_of` gives it.
     pub fn path(object: &Manifest, path: FieldPath) -> Self {
         let (kind, template) = (object.kind.clone(), object.template.clone());
-        Self::Field { object: object.id(), kind, template, document: object.document.clone(), path }
+        Self::Field { object: object.id(), kind, template, document: object.document.clone(), path, part: None }
     }
 }
 
@@ -107,8 +105,9 @@ impl Fault {
             fix: String::new(),
             since: 0,
             related: Vec::new(),
-            made_of: Vec::new(),
-            chosen: Vec::new(),
+            claim: Claim::default(),
+            counterparts: Vec::new(),
+            lack: None,
         }
     }
 
@@ -125,38 +124,29 @@ impl Fault {
         self
     }
 
-    pub fn made_of(mut self, part: impl Into<Value>) -> Self {
-        self.made_of.push(part.into());
+    pub fn claim(self, claim: Claim) -> Self {
+        Self { claim, ..self }
+    }
+
+    /// `field` is a reference into `object.body`. One that is absent counts for nothing.
+    pub fn against(mut self, object: &Manifest, field: &Value) -> Self {
+        self.counterparts.extend(object.path_of(field).map(|path| Site::path(object, path)));
         self
     }
 
-    pub fn chosen(mut self, part: &Value) -> Self {
-        self.chosen.push(part.clone());
-        self
+    pub fn against_name_of(self, object: &Manifest) -> Self {
+        self.against(object, &object.body["metadata"]["name"]).against(object, &object.body["metadata"]["namespace"])
     }
 
-    /// What is wrong is a value that exploration chose, not what the chart did with it.
-    pub fn is_explorations_own(&self, case: &Case) -> bool {
-        let is_set = |part: &Value| {
-            case.overrides.iter().any(|setting| match setting {
-                Override::Value(_, value) => holds(value, part),
-                Override::Integer(_, number) => part == number,
-                _ => false,
-            })
-        };
-        // Flipping a switch or raising a number is fair, whatever comes of it.
-        let is_made_up = |part: &Value| {
-            part.text().to_lowercase().contains(MADE_UP) || !(part.is_boolean() || part.is_number()) && is_set(part)
-        };
-        let (_, kind) = self.site.template_and_kind();
-        let is_whole_object = |setting: &Override| {
-            let Override::Value(_, value) = setting else { return false };
-            let text = value.to_string();
-            !kind.is_empty() && text.contains("apiVersion") && text.contains("metadata") && text.contains(kind)
-        };
-        case.is_derived()
-            && (self.made_of.iter().any(is_made_up)
-                || self.chosen.iter().any(is_set)
-                || case.overrides.iter().any(is_whole_object))
+    pub fn lacks(self, lack: Lack) -> Self {
+        Self { lack: Some(lack), ..self }
+    }
+
+    /// Narrows the site to this text in its field.
+    pub fn at_text(mut self, text: impl Into<String>) -> Self {
+        if let Site::Field { part, .. } = &mut self.site {
+            *part = Some(text.into());
+        }
+        self
     }
 }

@@ -3,11 +3,10 @@
 mod declared;
 mod fault;
 mod finding;
+mod judge;
 mod occurrence;
 mod outside;
-
 mod rule;
-mod switches;
 
 pub mod access;
 pub mod changes;
@@ -19,6 +18,7 @@ pub mod upgrade;
 pub use declared::{Declared, Need};
 pub use fault::{Fault, Site};
 pub use finding::{ExplainedLine, Finding, Severity, Span, Suppressed, ValueSource};
+pub use judge::{Alternative, Claim, Lack, Trial, Weight};
 pub use occurrence::{Occurrence, Part};
 pub use rule::{Check, Rule};
 

@@ -1,41 +1,9 @@
-//! Tells what is missing from what is only not in the render: the user's own objects, and those made in the cluster.
+//! What may come into being in the cluster although the render does not have it.
 
 use crate::base::value::{Value, ValueExt};
 use crate::kube::manifest::Manifest;
 use crate::kube::rbac::{Account, Request};
 use crate::kube::release::Release;
-
-/// The values hold this name, so the object is the user's to bring.
-pub fn is_named_by_user(release: &Release, kind: &str, name: &str) -> bool {
-    release.is_external(kind, name)
-        || is_in_values(release.supplied, name, true)
-        || is_in_values(release.defaults, name, false)
-}
-
-fn is_in_values(values: &Value, name: &str, is_supplied: bool) -> bool {
-    let mut found = false;
-    values.for_each_scalar(&mut |keys, value| {
-        let text = value.text();
-        if found || text.is_empty() {
-            return;
-        }
-        let is_match = match text.rsplit_once("}}") {
-            // The chart passes it through `tpl`.
-            Some((_, tail)) if !text.contains('\n') => tail.len() > 1 && name.ends_with(tail),
-            // A block of YAML that the chart pastes in.
-            _ if text.contains('\n') => text.split_whitespace().any(|word| word.trim_matches(['"', '\'']) == name),
-            _ => text == name || is_supplied && text.len() > 3 && name.contains(text) && is_for_a_name(keys),
-        };
-        // These rename the chart's own objects.
-        found = is_match && !keys.last().is_some_and(|key| key.ends_with("Override"));
-    });
-    found
-}
-
-fn is_for_a_name(keys: &[&str]) -> bool {
-    let key = keys.last().map_or(String::new(), |key| key.to_lowercase());
-    ["name", "secret", "configmap", "claim", "existing", "prefix", "service"].iter().any(|word| key.contains(word))
-}
 
 fn is_custom_resource(object: &Manifest) -> bool {
     object.group().contains('.') && !object.group().ends_with(".k8s.io") || object.group().ends_with(".x-k8s.io")
@@ -51,25 +19,15 @@ pub fn may_be_an_operators(release: &Release, name: &str) -> bool {
     release.objects.iter().any(|object| is_named_after(object) && may_start_pods(object))
 }
 
-/// The operator of a custom resource may, unless the kind only configures or watches what is there.
+/// The operator of a custom resource may, unless the resource only points at what is there, or has no spec.
 fn may_start_pods(object: &Manifest) -> bool {
-    const PASSIVE_KINDS: [&str; 14] = [
-        "BackendConfig",
-        "Certificate",
-        "ClusterIssuer",
-        "ExternalSecret",
-        "FrontendConfig",
-        "IngressRoute",
-        "Issuer",
-        "ManagedCertificate",
-        "PodMonitor",
-        "PrometheusRule",
-        "Route",
-        "ScaledObject",
-        "SecurityContextConstraints",
-        "ServiceMonitor",
-    ];
-    is_custom_resource(object) && !PASSIVE_KINDS.contains(&object.kind.as_str())
+    let spec = &object.body["spec"];
+    let points_at_others = || {
+        object.references().next().is_some()
+            || ["selector", "to", "routes", "target", "groups"].iter().any(|key| spec.get(key).is_some())
+    };
+    let has_pod_settings = || ["replicas", "image", "resources", "version"].iter().any(|key| spec.get(key).is_some());
+    is_custom_resource(object) && spec.is_object() && (has_pod_settings() || !points_at_others())
 }
 
 /// A custom resource, an annotation or a program's settings name it, so something may create it.

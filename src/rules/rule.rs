@@ -4,7 +4,8 @@ use super::Fault;
 use crate::chart::analysis::Sources;
 use crate::kube::manifest::Manifest;
 use crate::kube::release::Release;
-use crate::rules::Severity;
+use crate::render::RenderedCase;
+use crate::rules::{Declared, Severity};
 
 #[derive(Debug)]
 pub struct Rule {
@@ -30,6 +31,8 @@ pub enum Check {
     Object(fn(&Manifest, &mut Vec<Fault>)),
     /// Runs on every case that renders.
     Release(fn(&Release, &mut Vec<Fault>)),
+    /// As `Release`, for a rule that also reads the case's values or the config.
+    Case(fn(&RenderedCase, &Declared, &mut Vec<Fault>)),
     /// Reads the templates and values, and no render.
     Source(fn(&Sources, &mut Vec<Fault>)),
     /// A later stage raises it, from a failed render, a comparison or the config.

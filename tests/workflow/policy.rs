@@ -61,7 +61,7 @@ fn a_rule_newer_than_the_pinned_set_only_warns() {
     configure(&project, "ruleSet: 2");
     project.run("lint").exits(1);
     configure(&project, "ruleSet: 99");
-    project.run("lint").exits(1).says("knows rule sets only up to 1");
+    project.run("lint").exits(1).says("knows rule sets only up to 2");
 }
 
 #[test]

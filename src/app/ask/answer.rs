@@ -8,7 +8,7 @@ use crate::app::{Rendering, config};
 use crate::base::error::{Error, Result};
 use crate::kube::rbac::{Account, Place, Query};
 use crate::kube::release::Release;
-use crate::render::{self, Case, Placement, Render};
+use crate::render::{self, Case, Placement, Render, RenderedCase};
 use crate::report::REPORT_VERSION;
 
 /// A log of a whole cluster has many accounts, and each guess at a release costs a render.
@@ -139,7 +139,7 @@ fn cases_of_accounts(rendering: &Rendering, case: &Case, denials: &[Denial]) -> 
 
 fn answer_of(
     rendering: &Rendering,
-    release: &Release,
+    release: &RenderedCase,
     account: Option<Account>,
     request: String,
     reason: Reason,

@@ -17,7 +17,7 @@ use crate::chart::source::Source;
 use crate::contract::snapshot::{self, Snapshot};
 use crate::contract::{Contract, Contracts};
 use crate::kube::manifest::{self, Manifest, Objects};
-use crate::kube::release::Release;
+use crate::render::RenderedCase;
 use crate::render::{Case, CaseKind, Placement, Render};
 use crate::report::Outcome;
 use crate::rules::upgrade::{Impact, Installed, values};
@@ -84,7 +84,7 @@ fn from_manifest(mut objects: Objects, new: &Rendering, outcome: &mut Outcome) -
     let old = Render { result: Ok(objects), ..render.clone() };
     let versions =
         installed.version.iter().chain(&installed.app_version).chain(&new.loaded.versions).map(String::as_str);
-    let contract = Release::of(&old, &new.loaded.chart.defaults, &new.loaded.declared)
+    let contract = RenderedCase::of(&old, &new.loaded.chart.defaults, &new.loaded.declared.external)
         .map(|release| Contracts::new(versions, &new.loaded.chart.defaults).of(&release));
     let step = step(new, contract, render);
     let is_judged = step.failure.is_none();

@@ -1,6 +1,6 @@
-//! What a chart tells its users about its values: in values.yaml, its comments and the schema.
+//! What a chart tells its users about its values: in values.yaml, its comments, the schema and the README.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Analysis, ITEM, comments};
 use crate::base::value::{Value, ValueExt};
@@ -13,6 +13,8 @@ const MAX_REFERENCES: usize = 20;
 pub struct Documented {
     /// From comments, each with its line in its chart's values.yaml.
     pub examples: BTreeMap<Vec<String>, (Value, usize)>,
+    /// The keys that the first column of a README's tables has.
+    pub in_readme: BTreeSet<Vec<String>>,
     /// With the values path of their charts, innermost first.
     schemas: Vec<(Vec<String>, Value)>,
 }
@@ -41,6 +43,8 @@ impl Documented {
                     known.0 = example.value;
                 }
             }
+            let readme = scope.chart.text("README.md").unwrap_or_default();
+            documented.in_readme.extend(readme.lines().filter_map(key_in_row).map(|path| full(&path)));
             documented.schemas.extend(scope.chart.schema.clone().map(|schema| (scope.values_path.clone(), schema)));
         }
         documented
@@ -63,6 +67,13 @@ impl Documented {
             })
         })
     }
+}
+
+fn key_in_row(line: &str) -> Option<Vec<String>> {
+    let (cell, _) = line.trim_start_matches(['|', ' ']).split_once('|')?;
+    let key = cell.trim().trim_matches('`');
+    let is_key = key.starts_with(char::is_lowercase) && key.chars().all(|c| c.is_alphanumeric() || "._-".contains(c));
+    is_key.then(|| key.split('.').map(str::to_owned).collect())
 }
 
 fn resolve<'a>(root: &'a Value, mut schema: &'a Value) -> &'a Value {

@@ -3,6 +3,8 @@
 use std::sync::{Arc, OnceLock};
 
 use super::{Analysis, Documented, descend};
+use crate::base::value::{Step, ValueExt};
+use crate::base::yaml;
 use crate::chart::template::Library;
 use crate::chart::{Chart, Scope};
 
@@ -34,11 +36,25 @@ impl Sources {
         self.analysis.get_or_init(|| Analysis::of(&self.chart, &self.library))
     }
 
-    /// values.yaml, its comments or the schema have this key.
+    /// values.yaml, its comments, the schema or the README have this key.
     pub fn documents(&self, path: &[String]) -> bool {
         descend(&self.chart.defaults, path).is_some()
             || self.documented().example(path).is_some()
             || self.documented().schema(path).is_some()
+            || self.documented().in_readme.contains(path)
+    }
+
+    /// The comments above a key of the chart's own values.yaml, and the one after it.
+    pub fn comment_at(&self, path: &[String]) -> String {
+        let text = self.chart.text("values.yaml").unwrap_or_default();
+        let steps: Vec<Step> = path.iter().cloned().map(Step::Key).collect();
+        let Some(line) = self.chart.values.at(path).and_then(|_| yaml::line_of(&text, &steps)) else {
+            return String::new();
+        };
+        let lines: Vec<&str> = text.lines().take(line).map(str::trim).collect();
+        let Some((own, above)) = lines.split_last() else { return String::new() };
+        let above = above.iter().rev().take_while(|line| line.starts_with('#')).copied();
+        own.split_once(" #").map(|(_, comment)| comment).into_iter().chain(above).collect::<Vec<_>>().join("\n")
     }
 
     pub fn documented(&self) -> &Documented {

@@ -2,10 +2,9 @@
 
 use std::sync::LazyLock;
 
-use super::words;
+use super::words::{self, STEM};
 use crate::base::value::{Value, ValueExt};
 use crate::chart::analysis::Use;
-use crate::render::MADE_UP;
 
 static SHAPES: LazyLock<Value> = LazyLock::new(|| {
     crate::base::yaml::read_values(include_bytes!("shapes.yaml"), true).expect("shapes.yaml is valid")
@@ -15,7 +14,7 @@ fn shape(field: &str, path: &[String]) -> Option<Value> {
     let name = words::name(path);
     let text = SHAPES.get(field)?.to_string().replace("20000", &words::port(path).to_string());
     let text =
-        text.replace(&format!("{MADE_UP}s\""), "SAMPLES\"").replace(MADE_UP, &name).replace("SAMPLES", "samples");
+        text.replace(&format!("{STEM}s\""), "SAMPLES\"").replace(STEM, &name).replace("SAMPLES", "samples");
     serde_json::from_str(&text.replace("SAMPLE", &name.to_uppercase().replace('-', "_"))).ok()
 }
 

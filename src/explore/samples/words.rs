@@ -2,7 +2,9 @@
 
 use crate::base::value::{Value, digest};
 use crate::chart::analysis::ITEM;
-use crate::render::MADE_UP;
+
+/// How the names start that exploration makes up. No verdict depends on it.
+pub const STEM: &str = "sample";
 
 /// By the end of the key, in lower case. The first that fits counts.
 const TEXTS: [(&[&str], &str); 31] = [
@@ -68,7 +70,7 @@ pub fn last_key(path: &[String]) -> &str {
 
 /// Short enough for the name of a port, and different for each path.
 pub fn name(path: &[String]) -> String {
-    format!("{MADE_UP}-{}", &digest(path)[..4])
+    format!("{STEM}-{}", &digest(path)[..4])
 }
 
 pub fn port(path: &[String]) -> u64 {
@@ -82,7 +84,7 @@ pub fn formatted_text(path: &[String]) -> Option<String> {
         return Some(port(path).to_string());
     }
     if key == "apiversion" {
-        return Some(format!("{MADE_UP}.example/v1"));
+        return Some(format!("{STEM}.example/v1"));
     }
     let (_, text) = TEXTS.iter().find(|(ends, _)| ends.iter().any(|end| key.ends_with(end)))?;
     Some(text.replace("NAME", &name(path)))

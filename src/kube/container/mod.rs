@@ -14,11 +14,8 @@ pub use shell::script_position;
 
 #[cfg(test)]
 mod tests {
-    use crate::base::value::Value;
     use crate::kube::manifest::{Container, Workload, parse_stream};
     use crate::kube::release::Release;
-    use crate::render::{Case, CaseKind, Placement, Render};
-    use crate::rules::Declared;
 
     /// Puts the container's fields, indented by 12 spaces, in a pod beside a ConfigMap and a Secret.
     pub fn with_container(fields: &str, test: impl for<'a> FnOnce(&Release<'a>, &Workload<'a>, &Container<'a>)) {
@@ -28,19 +25,8 @@ mod tests {
              kind: Pod\nspec:\n  containers:\n  -\n            {}",
             fields.trim_start()
         );
-        let case = Case {
-            name: "default".into(),
-            kind: CaseKind::Defaults,
-            placement: Placement { namespace: "team".into(), release: "rel".into() },
-            values: [].into(),
-            overrides: Vec::new(),
-            kube_version: String::new(),
-            api_versions: Vec::new(),
-            must_fail: None,
-        };
-        let render = Render { case, supplied: Value::Null, result: Ok(parse_stream(&stream).unwrap()) };
-        let declared = Declared::default();
-        let release = Release::of(&render, &Value::Null, &declared).unwrap();
+        let objects = parse_stream(&stream).unwrap();
+        let release = Release::of(&objects, "team");
         let workload = release.workloads[0];
         test(&release, &workload, &workload.containers().next().unwrap());
     }

@@ -73,6 +73,11 @@ impl<'a> Document<'a> {
         Some((if origin.is_literal && is_below_action { above } else { origin }, flow))
     }
 
+    /// `is_wanted` gets each line without its indent.
+    pub fn has_line(&self, is_wanted: impl Fn(&str) -> bool) -> bool {
+        self.text().lines().any(|line| is_wanted(line.trim()))
+    }
+
     /// The lines of a field, from 0. None if it is not there.
     pub fn lines_of(&self, path: &[Step]) -> Option<Range<usize>> {
         let spans = path.iter().try_fold(self.spans.as_ref()?, |spans, step| spans.child(step))?;
@@ -122,10 +127,30 @@ impl<'a> Document<'a> {
         })
     }
 
+    /// The first place in the field that has this text. None if quoting or folding has changed it.
+    pub fn part_of_field(&self, path: &[Step], part: &str) -> Option<Field> {
+        let range = self.shifted(&self.spans.as_ref()?.nearest(path).value);
+        let start = range.start + self.all.text[range].find(part)?;
+        let (written, value) = (self.all.origin_at(start)?, self.all.flow(start..start + part.len()));
+        let is_only_values = self.all.pieces(start..start + part.len()).all(|(_, own)| !own.flow.values.is_empty());
+        Some(Field { written, key: self.field(path)?.key, value, is_only_values })
+    }
+
+    /// What flowed into the field's key and all that is below it. Of a key that is there twice, the first counts.
+    pub fn flow_below(&self, path: &[Step]) -> Flow {
+        let first = |spans: &'_ Spans| {
+            let (last, parent) = path.split_last()?;
+            let found = spans.nearest(parent).children.iter().find(|(step, _)| step == last);
+            found.map(|(_, child)| self.all.flow(self.shifted(&(child.start()..child.value.end))))
+        };
+        self.spans.as_ref().and_then(first).unwrap_or_default()
+    }
+
     fn shape(&self, spans: &Spans, tokens: &mut Vec<Range<usize>>) {
         if spans.children.is_empty() {
-            // What printed nothing after a key stands between the key and the end of its line.
-            let rest = self.text()[spans.value.end..].find('\n').unwrap_or(self.range.len() - spans.value.end);
+            // What printed nothing after a key stands between the key and the next word.
+            let rest = self.all.text[self.range.start + spans.value.end..].find(|c: char| !c.is_whitespace());
+            let rest = rest.unwrap_or(self.all.text.len() - self.range.start - spans.value.end);
             let end = spans.value.end + if spans.value.is_empty() { rest } else { 0 };
             tokens.push(self.shifted(&(spans.value.start..end)));
         }

@@ -32,6 +32,8 @@ pub struct Flow {
     pub values: BTreeSet<ValuePath>,
     /// The values that only decided what is printed, such as the empty one that `default` passes over.
     pub consulted: BTreeSet<ValuePath>,
+    /// The values that a block tested which would have printed here, and did not run.
+    pub skipped: BTreeSet<ValuePath>,
     /// Such as `Release.Namespace` and `Chart.Version`.
     pub built_ins: BTreeSet<Arc<str>>,
     /// `toYaml` or `toJson` wrote it, so its type and quoting are those of the value.
@@ -42,6 +44,7 @@ impl Flow {
     pub fn absorb(&mut self, other: &Self) {
         self.values.extend(other.values.iter().cloned());
         self.consulted.extend(other.consulted.iter().cloned());
+        self.skipped.extend(other.skipped.iter().cloned());
         self.built_ins.extend(other.built_ins.iter().cloned());
         self.is_serialised |= other.is_serialised;
     }
@@ -86,11 +89,12 @@ pub struct Origins {
     /// As helm merged them.
     pub values: Value,
     traces: Vec<Arc<Trace>>,
+    naming: OnceLock<Flow>,
 }
 
 impl Origins {
     pub(super) fn new(sources: &Sources, values: Value, traces: Vec<Arc<Trace>>) -> Self {
-        Self { sources: sources.clone(), values, traces }
+        Self { sources: sources.clone(), values, traces, naming: OnceLock::new() }
     }
 
     /// All that a template printed. `template` is its name in helm's output.
@@ -104,6 +108,21 @@ impl Origins {
         self.document(&object.template, &object.document)
     }
 
+    /// What flows into the names and namespaces of `objects`, which are those of the case.
+    pub fn naming(&self, objects: &[Arc<Manifest>]) -> &Flow {
+        self.naming.get_or_init(|| {
+            let mut flow = Flow::default();
+            for object in objects.iter().filter(|object| object.kind != "CustomResourceDefinition") {
+                let Some(document) = self.of(object) else { continue };
+                for key in ["name", "namespace"] {
+                    let field = ["metadata", key].map(|key| Step::Key(key.to_owned()));
+                    flow.absorb(&document.flow_below(&[&object.root[..], &field].concat()));
+                }
+            }
+            flow
+        })
+    }
+
     pub fn document(&self, template: &str, text: &str) -> Option<Document<'_>> {
         Document::find(self.text(template)?, text)
     }
@@ -115,4 +134,9 @@ pub fn value_at<'v>(values: &'v Value, path: &[Step]) -> &'v Value {
         Step::Key(key) => &value[key],
         Step::Index(index) => &value[index],
     })
+}
+
+/// One is the other, or a part of it.
+pub fn overlap(one: &[Step], other: &[Step]) -> bool {
+    one.iter().zip(other).all(|(one, other)| one == other)
 }

@@ -221,6 +221,11 @@ impl Replay<'_> {
             }
         }
         self.frame.dot = dot;
+        if rounds == 0 && block.otherwise.nodes.is_empty() && tested.inputs().next().is_some() {
+            let flow = Flow { skipped: tested.inputs().cloned().collect(), ..Flow::default() };
+            let origin = Origin { flow, ..self.origin(block.pipeline.start..block.pipeline.end(), false) };
+            self.frame.output.push("", origin);
+        }
         if !is_logged || rounds == 0 && (block.otherwise.branch.is_none() || self.takes(&block.otherwise)) {
             self.bind(&block.pipeline, [subject]);
             jump = self.nodes(&block.otherwise.nodes);

@@ -1,11 +1,11 @@
-use super::support::accounts::{account_site, has_outside_permissions};
+use super::support::accounts::{account_site, has_outside_permissions, lack_of_permissions};
 use crate::base::value::ValueExt;
 use crate::kube::container::CommandLine;
 use crate::kube::manifest::Workload;
 use crate::kube::rbac::Request;
 use crate::kube::references::{Purpose, Reference};
 use crate::kube::release::Release;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Fault, Lack, Rule, Severity, Site, Weight};
 
 pub const RULE: Rule = Rule {
     id: "aggregated-api-access",
@@ -98,7 +98,9 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
                 account.name
             );
             let fault = Fault::new(*severity, Site::field(workload.object, account_site(workload)), *role, message);
-            faults.push(fault.consequence(*consequence).fix(*fix));
+            // Installers that may not write to kube-system are given these bindings by an administrator.
+            let lack = Lack { weight: Weight::Needed, ..lack_of_permissions(release, account, role) };
+            faults.push(fault.consequence(*consequence).fix(*fix).lacks(lack));
         }
     }
 }

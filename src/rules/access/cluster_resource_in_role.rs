@@ -1,10 +1,9 @@
 use itertools::Itertools;
 
-use super::support::values::brings_own;
 use crate::base::value::{Value, ValueExt};
 use crate::kube::rbac::{Account, PolicyRule, Request, Resource};
 use crate::kube::release::Release;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Fault, Lack, Rule, Severity, Site, Weight};
 
 pub const RULE: Rule = Rule {
     id: "cluster-resource-in-role",
@@ -41,12 +40,11 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
             }
         }
         let (Some(object), Some(first)) = (role.object, lost.first()) else { continue };
-        if brings_own(release) {
-            continue;
-        }
         let resources = lost.iter().map(|field| field.text()).unique().join(", ");
         let message = format!("{} cannot grant what is cluster-scoped: {resources}", role.id());
         let fault = Fault::new(RULE.severity, Site::field(object, first), "", message);
-        faults.push(fault.consequence("requests for these resources are forbidden").fix(FIX));
+        // A chart that has a switch for a ClusterRole leaves it to the user to do without.
+        let lack = Lack::of_kinds(&["ClusterRoleBinding"], Weight::Leftover);
+        faults.push(fault.consequence("requests for these resources are forbidden").fix(FIX).lacks(lack));
     }
 }

@@ -40,7 +40,8 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
             let binds_system = release.rbac().subjects().iter().any(|(subject, _)| {
                 subject.is(Account { namespace: SYSTEM, name: subject.account().map_or("", |named| named.name) })
             });
-            if account.namespace == SYSTEM || binds_system || has_outside_permissions(release, account) {
+            let is_bound = release.rbac().is_bound(account);
+            if account.namespace == SYSTEM || binds_system || !is_bound || has_outside_permissions(release, account) {
                 continue;
             }
             let message = format!(

@@ -1,4 +1,3 @@
-use super::support::values::brings_own;
 use crate::base::value::ValueExt;
 use crate::kube::rbac::Request;
 use crate::kube::release::Release;
@@ -43,7 +42,7 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
                     && !is_creatable(resource)
                     && !rule.names().iter().all(|name| exists(resource, name.text()))
             });
-            let Some(resource) = lost.filter(|_| !brings_own(release)) else { continue };
+            let Some(resource) = lost else { continue };
             let message = format!("{} allows create on {resource} only under `resourceNames`", role.id());
             let fault = Fault::new(RULE.severity, Site::field(object, create), resource, message);
             faults.push(fault.consequence(format!("creating {resource} is forbidden, whatever the name")).fix(FIX));

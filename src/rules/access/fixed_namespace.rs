@@ -1,10 +1,10 @@
-use super::support::values::{has_word, is_fixed_namespace, source_of};
+use super::support::has_word;
 use crate::base::value::{Value, ValueExt};
 use crate::kube::container::CommandLine;
 use crate::kube::manifest::{Manifest, Workload};
 use crate::kube::references::Purpose;
 use crate::kube::release::Release;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Claim, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "fixed-namespace",
@@ -40,14 +40,10 @@ fn check_objects(release: &Release, faults: &mut Vec<Fault>) {
         if settled.contains(&namespace) || release.namespace_of(object).is_empty() || reaches_out(release, object) {
             continue;
         }
-        let is_fixed = is_fixed_namespace(release, namespace);
         let has_pods = release.workloads.iter().any(|workload| std::ptr::eq(workload.object, object));
         // What lies beside the pods is where it has to be, so the pods alone get the finding.
-        if !is_fixed || has_pods {
+        if has_pods {
             settled.push(namespace);
-        }
-        if !is_fixed {
-            continue;
         }
         let user = release.references(Purpose::Config).find(|needed| {
             needed.is_required()
@@ -66,7 +62,9 @@ fn check_objects(release: &Release, faults: &mut Vec<Fault>) {
             format!("{} stays in namespace {namespace} when the release is in {}", object.id(), release.namespace());
         let fault =
             Fault::new(severity, Site::field(object, &object.body["metadata"]["namespace"]), namespace, message);
-        faults.push(fault.consequence(consequence).fix(FIX));
+        let is_created = release.of_kind("Namespace").iter().any(|own| own.name == namespace);
+        let since = if is_created { 2 } else { 1 };
+        faults.push(Fault { since, ..fault.consequence(consequence).fix(FIX).claim(Claim::Literal) });
     }
 }
 
@@ -75,12 +73,13 @@ fn check_bindings(release: &Release, faults: &mut Vec<Fault>) {
     let rbac = release.rbac();
     for (subject, binding) in rbac.subjects().iter().filter(|(_, binding)| binding.namespace == release.namespace()) {
         let (Some(account), Some(object)) = (subject.account(), binding.object) else { continue };
-        let has_moved = account.namespace != binding.namespace && release.is_supplied(account.namespace);
+        let has_moved = account.namespace != binding.namespace;
         let is_granted_there = || {
             rbac.bindings_of(account)
                 .any(|other| other.namespace == account.namespace && other.role_name == binding.role_name)
         };
-        if has_moved && release.runs_as(account) && !is_granted_there() && !release.is_supplied(binding.namespace) {
+        let pods = release.workloads.iter().find(|workload| release.account_of(workload) == account);
+        if let Some(pods) = pods.filter(|_| has_moved && !is_granted_there()) {
             let message = format!(
                 "{} stays in namespace {} when the values move its pods to {}",
                 binding.id(),
@@ -91,6 +90,7 @@ fn check_bindings(release: &Release, faults: &mut Vec<Fault>) {
             let site = Site::field(object, metadata.get("namespace").unwrap_or(metadata));
             let consequence = format!("the pods lack the permissions of {} in their own namespace", binding.role_id());
             let fault = Fault::new(Severity::Warning, site, "left behind", message).consequence(consequence);
+            let fault = fault.against(pods.object, &pods.object.body["metadata"]["namespace"]).claim(Claim::LeftBehind);
             faults.push(fault.fix("take the namespace from the same helper as the pods do"));
         }
     }
@@ -117,12 +117,7 @@ fn check_settings<'a>(release: &Release<'a>, workload: &Workload<'a>, faults: &m
     let mut judge = |name: &str, namespace: &str, field: &Value| {
         let is_granted = || release.rbac().bindings_of(account).any(|binding| binding.namespace == namespace);
         // The election has a rule that knows which permissions it needs.
-        if namespace == account.namespace
-            || has_word(name, "elect")
-            || is_granted()
-            || !is_fixed_namespace(release, namespace)
-            || source_of(release, name).is_some()
-        {
+        if namespace == account.namespace || has_word(name, "elect") || is_granted() {
             return;
         }
         let id = workload.object.id();
@@ -131,7 +126,7 @@ fn check_settings<'a>(release: &Release<'a>, workload: &Workload<'a>, faults: &m
         let consequence =
             format!("the program looks in {namespace}, and not where the chart put its objects and permissions");
         let fault = Fault::new(severity, Site::field(workload.object, field), name, message);
-        faults.push(fault.consequence(consequence).fix(FIX));
+        faults.push(fault.consequence(consequence).fix(FIX).claim(Claim::Literal));
     };
     let is_about_namespace = |name: &str| {
         has_word(name, "namespace")

@@ -1,9 +1,8 @@
-use super::support::values::{Source, source_of};
 use crate::base::value::{Value, ValueExt};
 use crate::kube::manifest::Manifest;
 use crate::kube::references::Target;
 use crate::kube::release::Release;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Claim, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "fixed-service-address",
@@ -48,16 +47,14 @@ fn check_field<'a>(release: &Release<'a>, object: &'a Manifest, field: &'a Value
         let Target::Elsewhere(service) = release.resolve("Service", namespace, name) else { continue };
         let address = format!("{name}.{namespace}");
         let is_comment = |line: &str| line.trim_start().starts_with('#');
-        let severity = match source_of(release, &address) {
-            _ if field.text().lines().filter(|line| line.contains(&address)).all(is_comment) => continue,
-            Some(Source::Supplied) => continue,
-            Some(Source::Default) => Severity::Warning,
-            None => Severity::Error,
-        };
+        if field.text().lines().filter(|line| line.contains(&address)).all(is_comment) {
+            continue;
+        }
         let actual = release.namespace_of(service);
         let message =
             format!("{} uses the address {address}, but {} is in namespace {actual}", object.id(), service.id());
-        let fault = Fault::new(severity, Site::field(object, field), &service.template, message);
+        let fault = Fault::new(RULE.severity, Site::field(object, field), &service.template, message);
+        let fault = fault.at_text(address).against_name_of(service).claim(Claim::Address);
         faults.push(fault.consequence("connections to that name fail").fix(FIX));
     }
 }

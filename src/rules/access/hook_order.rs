@@ -4,7 +4,6 @@ use crate::kube::manifest::{Manifest, Workload};
 use crate::kube::rbac::Binding;
 use crate::kube::references::Reference;
 use crate::kube::release::Release;
-use crate::render::Override;
 use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
@@ -24,13 +23,12 @@ pub const RULE: Rule = Rule {
 const FIX: &str = "make it a hook of the same events with a lower `helm.sh/hook-weight`, or run the hook later";
 
 fn check(release: &Release, faults: &mut Vec<Fault>) {
-    let is_upgrade = release.case.overrides.contains(&Override::Upgrade);
     for workload in &release.workloads {
         match &workload.object.hook {
             None => check_lasting(release, workload, faults),
             // Helm waits for these kinds alone; the pods of others try again until their needs are met.
             Some(hook) if matches!(workload.object.kind.as_str(), "Job" | "Pod") => {
-                let mut events = hook.events.iter().filter(|event| !(is_upgrade && event.ends_with("-install")));
+                let mut events = hook.events.iter().filter(|event| !(release.is_upgrade && event.ends_with("-install")));
                 faults.extend(events.find_map(|event| check_hook(release, workload, event)));
             }
             Some(_) => {}
@@ -59,6 +57,7 @@ fn check_lasting<'a>(release: &Release<'a>, workload: &Workload<'a>, faults: &mu
             let message =
                 format!("{} needs {}, {}", workload.object.id(), objects[0].id(), Absence::DeletedHook.text());
             let fault = Fault::new(RULE.severity, Site::field(workload.object, needed.field), needed.kind, message);
+            let fault = fault.against_name_of(objects[0]);
             let fix = "make it an ordinary object, or drop `hook-succeeded` from its delete policy";
             faults.push(fault.consequence("the pods cannot start").fix(fix));
         }
@@ -70,7 +69,8 @@ fn check_hook<'a>(release: &Release<'a>, workload: &Workload<'a>, event: &str) -
     let fault = |severity, field, needed: &Manifest, why: Absence| {
         let message = format!("the {event} hook {} needs {}, {}", hook.id(), needed.id(), why.text());
         let consequence = format!("the hook does not succeed, so helm fails or times out at {event}");
-        Fault::new(severity, Site::field(hook, field), &needed.kind, message).consequence(consequence).fix(FIX)
+        let fault = Fault::new(severity, Site::field(hook, field), &needed.kind, message);
+        fault.against_name_of(needed).consequence(consequence).fix(FIX)
     };
     for (needed, objects) in providers(release, workload) {
         let absences: Option<Vec<_>> = objects.iter().map(|object| absence(object, hook, event)).collect();

@@ -3,7 +3,6 @@ use itertools::Itertools;
 use crate::base::value::{Value, ValueExt};
 use crate::kube::manifest::Manifest;
 use crate::kube::rbac::{GROUP, PolicyRule, Resource, intended_group, intended_verb, is_slip};
-use crate::render::MADE_UP;
 use crate::rules::{Check, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
@@ -59,9 +58,7 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
             report(field, &format!("names of {resources}"), format!("limits {resources} to {problem}"));
         }
         for field in rule.urls().iter().filter(|url| !url.text().starts_with(['/', '*'])) {
-            if !field.text().contains(MADE_UP) {
-                report(field, field.text(), format!("has the URL {field}, but every request's path starts with `/`"));
-            }
+            report(field, field.text(), format!("has the URL {field}, but every request's path starts with `/`"));
         }
     }
 }

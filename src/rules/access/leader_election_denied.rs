@@ -1,14 +1,13 @@
 use itertools::Itertools;
 
-use super::support::accounts::has_outside_permissions;
+use super::support::accounts::{has_outside_permissions, lack_of_permissions};
 use super::support::election::{Choice, Election};
 use crate::base::value::ValueExt;
 use crate::kube::container::{CommandLine, Environment, Lookup};
 use crate::kube::manifest::{Container, Workload};
 use crate::kube::rbac::{Account, Rbac, Request};
 use crate::kube::release::Release;
-use crate::render::Override;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Fault, Lack, Rule, Severity, Site, Weight};
 
 pub const RULE: Rule = Rule {
     id: "leader-election-denied",
@@ -52,6 +51,7 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
             );
             let severity = if is_certain { Severity::Error } else { Severity::Warning };
             let fault = Fault::new(severity, Site::field(workload.object, election.field), "", message);
+            let fault = fault.lacks(lack_of_permissions(release, account, LEASES.1));
             faults.push(fault.consequence("the pod keeps running, but never becomes the leader").fix(FIX));
         }
     }
@@ -76,9 +76,6 @@ fn without_token<'a>(
             (object.body[FIELD].as_bool()?, object)
         }
     };
-    // Whoever turns the mount off brings a token of their own, which exploration does not.
-    let is_explored =
-        release.case.overrides.iter().any(|setting| matches!(setting, Override::Value(_, value) if *value == false));
     let line = CommandLine::of(release, workload, container);
     let has_own_access =
         line.flags.iter().any(|flag| {
@@ -91,7 +88,7 @@ fn without_token<'a>(
                 path.contains("/.kube")
                     || path.starts_with("/run/secrets") && std::path::Path::new(TOKEN_FILE).starts_with(path)
             });
-    if mounts || is_explored || has_own_access {
+    if mounts || has_own_access {
         return None;
     }
     // A config file may name a kubeconfig.
@@ -100,6 +97,8 @@ fn without_token<'a>(
     let message = format!("{} turns leader election on, but {} has {FIELD}: false", election.switch, holder.id());
     let fault = Fault::new(severity, Site::field(workload.object, election.field), "token", message)
         .consequence("the program has no token to reach its lock with, so it exits or never becomes the leader");
+    // Whoever turns the mount off brings a token of their own.
+    let fault = fault.lacks(Lack::of_name(&format!("{FIELD}: true"), Weight::Leftover));
     Some(fault.fix(format!("set {FIELD}: true in the pod whenever the election is on")))
 }
 
@@ -114,7 +113,7 @@ impl Candidate<'_, '_> {
     fn problem(&self) -> Option<(bool, String)> {
         let election = self.election;
         let locks: &[Lock] = match &election.lock_kind {
-            Choice::Is(kind) if kind == "configmaps" => &[CONFIG_MAPS],
+            Choice::Is(kind) if kind == "configmaps" || kind == "configmap" => &[CONFIG_MAPS],
             Choice::Is(kind) if kind == "endpoints" => &[ENDPOINTS],
             Choice::Is(kind) if kind == "configmapsleases" => &[CONFIG_MAPS, LEASES],
             Choice::Is(kind) if kind == "endpointsleases" => &[ENDPOINTS, LEASES],

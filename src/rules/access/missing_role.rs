@@ -1,7 +1,6 @@
-use super::support::values::{Naming, Topic, brings_own, naming};
 use crate::kube::rbac::{Binding, Role};
 use crate::kube::release::Release;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Claim, Fault, Lack, Rule, Severity, Site, Weight};
 
 pub const RULE: Rule = Rule {
     id: "missing-role",
@@ -35,7 +34,10 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
             "namespace" => object.body["metadata"].get(key).unwrap_or(&object.body["roleRef"]["name"]),
             _ => &object.body["roleRef"][key],
         };
-        let fault = Fault::new(severity, Site::field(object, field), key, message);
+        let fault = Fault::new(severity, Site::field(object, field), key, message).claim(Claim::Name);
+        let twins = rbac.roles_named(binding.role_name).filter_map(|twin| twin.object);
+        let fault = twins.fold(fault, Fault::against_name_of);
+        let fault = fault.lacks(Lack::of_kinds(&[binding.role_kind], Weight::Essential));
         faults.push(fault.consequence("the binding grants nothing, so its subjects lack those permissions").fix(FIX));
     }
 }
@@ -43,25 +45,15 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
 /// The severity, the field that is wrong, and what there is instead.
 fn judge<'a>(release: &Release<'a>, binding: &Binding<'a>) -> Option<(Severity, &'static str, String)> {
     let rbac = release.rbac();
-    let naming = naming(release, Topic::Role, binding.role_name);
-    let is_users = brings_own(release);
     let is_wanted_kind = |role: &Role| role.is_cluster_role() == (binding.role_kind == "ClusterRole");
     if let Some(twin) = rbac.roles_named(binding.role_name).max_by_key(is_wanted_kind) {
         let (key, detail) = match is_wanted_kind(&twin) {
             true => ("namespace", format!("but that Role exists only in namespace {}", twin.namespace)),
             false => ("kind", format!("but there is only {}", twin.id())),
         };
-        if is_users && twin.object.is_none() {
-            return None;
-        }
         // Some clusters add a ClusterRole under the name of a built-in Role.
-        let is_doubtful = is_users
-            || naming == Naming::Outside
-            || (twin.object.is_none() && !twin.is_cluster_role() && key == "kind");
+        let is_doubtful = twin.object.is_none() && !twin.is_cluster_role() && key == "kind";
         return Some((if is_doubtful { Severity::Warning } else { Severity::Error }, key, detail));
-    }
-    if is_users || naming >= Naming::Plain {
-        return None;
     }
     let likeness = |role: &&Role| strsim::sorensen_dice(role.name, binding.role_name);
     let is_beside = |role: &Role| role.object.map(|own| &own.template) == binding.object.map(|own| &own.template);

@@ -1,7 +1,7 @@
 use crate::base::value::{Value, ValueExt};
 use crate::kube::manifest::Manifest;
 use crate::kube::rbac::{GROUP, PolicyRule};
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Claim, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "refused-rbac",
@@ -27,12 +27,7 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
     let mut refuse = |field: &Value, problem: &str| {
         let message = format!("{} {problem}", object.id());
         let fault = Fault::new(RULE.severity, Site::field(object, field), problem, message);
-        faults.push(
-            fault
-                .consequence("the API server refuses the object, so the install fails")
-                .fix(FIX)
-                .made_of(field.clone()),
-        );
+        faults.push(fault.consequence("the API server refuses the object, so the install fails").fix(FIX).claim(Claim::Form));
     };
     let is_cluster_wide = object.kind.starts_with("Cluster");
     let metadata = field_or_parent(&object.body, "metadata");

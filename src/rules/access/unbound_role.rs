@@ -1,9 +1,7 @@
-use super::support::values::brings_own;
 use crate::kube::manifest::Workload;
 use crate::kube::rbac::Role;
 use crate::kube::release::Release;
-use crate::rules::switches::switches_off;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Fault, Lack, Rule, Severity, Site, Weight};
 
 pub const RULE: Rule = Rule {
     id: "unbound-role",
@@ -32,13 +30,11 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
         let Some(workload) = release.workloads.iter().find(|workload| is_made_for(role, workload)) else { continue };
         let account = release.account_of(workload);
         // A binding to a role that is not there was meant for this one, and has its own finding.
-        let is_excused = rbac.bindings_to(*role).next().is_some()
-            || rbac.unknown_bindings(account).next().is_some()
-            || brings_own(release)
-            || switches_off(release, &[role.name]);
+        let is_excused = rbac.bindings_to(*role).next().is_some() || rbac.unknown_bindings(account).next().is_some();
         let (Some(object), false) = (role.object, is_excused) else { continue };
         let message = format!("nothing binds {}, so {} does not have its permissions", role.id(), workload.object.id());
         let fault = Fault::new(RULE.severity, Site::field(object, &object.body["metadata"]["name"]), "", message);
+        let fault = fault.lacks(Lack::of_kinds(&["RoleBinding", "ClusterRoleBinding"], Weight::Needed));
         faults.push(fault.consequence("requests that need the role's rules are forbidden").fix(FIX));
     }
 }

@@ -1,14 +1,13 @@
 use itertools::Itertools;
 
-use super::support::accounts::account_site;
-use super::support::values::brings_own;
+use super::support::accounts::{account_site, lack_of_permissions};
 use crate::base::secrets::shown_value;
 use crate::base::value::{Value, ValueExt};
 use crate::kube::container::{CommandLine, Environment, Lookup};
 use crate::kube::manifest::Workload;
 use crate::kube::rbac::{Grant, Permission, Place, PolicyRule, Query, Request, Scope, Target, Verdict};
-use crate::kube::release::Release;
-use crate::rules::{Check, Fault, Need, Rule, Severity, Site};
+use crate::render::RenderedCase;
+use crate::rules::{Check, Claim, Declared, Fault, Need, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "unmet-need",
@@ -19,29 +18,26 @@ pub const RULE: Rule = Rule {
              checked in every case. With `roleFile` the chart cannot drift from a controller's generated role.",
     example: "# chartgate.yaml\nneeds:\n- workload: Deployment/*\n  can: [list secrets cluster-wide]",
     fix: "Fix the chart, or the entry under `needs` if the program has changed.",
-    check: Check::Release(check),
+    check: Check::Case(check),
 };
 
 const FIX: &str = "fix the chart, or the entry under `needs` if the program has changed";
 
-fn check(release: &Release, faults: &mut Vec<Fault>) {
-    for need in &release.declared.needs {
+fn check(release: &RenderedCase, declared: &Declared, faults: &mut Vec<Fault>) {
+    for need in &declared.needs {
         for workload in release.workloads.iter().filter(|workload| is_match(&need.workload, &workload.object.id())) {
             let mut subject = Checked { release, workload, faults };
             subject.check_forbidden(need);
             subject.check_env(need);
             subject.check_flags(need);
-            // Without the chart's own roles, the permissions are the user's to give.
-            if !brings_own(release) {
-                subject.check_allowed(need);
-                subject.check_role_file(need);
-            }
+            subject.check_allowed(need);
+            subject.check_role_file(need);
         }
     }
 }
 
 struct Checked<'c, 'a> {
-    release: &'c Release<'a>,
+    release: &'c RenderedCase<'a>,
     workload: &'c Workload<'a>,
     faults: &'c mut Vec<Fault>,
 }
@@ -78,7 +74,13 @@ impl<'a> Checked<'_, 'a> {
     fn report(&mut self, is_certain: bool, site: Site, cause: String, problem: String) {
         let severity = if is_certain { Severity::Error } else { Severity::Warning };
         let fault = Fault::new(severity, site, cause, format!("{} {problem}", self.workload.object.id()));
-        self.faults.push(fault.consequence("the chart breaks a need that the config declares").fix(FIX));
+        self.faults.push(fault.consequence("the chart breaks a need that the config declares").fix(FIX).claim(Claim::Layout));
+    }
+
+    fn report_denied(&mut self, is_certain: bool, resource: &str, cause: String, problem: String) {
+        self.report(is_certain, self.site(account_site(self.workload)), cause, problem);
+        let lack = lack_of_permissions(self.release, self.release.account_of(self.workload), resource);
+        self.faults.last_mut().into_iter().for_each(|fault| (fault.claim, fault.lack) = (Claim::Content, Some(lack.clone())));
     }
 
     fn site(&self, field: &Value) -> Site {
@@ -98,7 +100,7 @@ impl<'a> Checked<'_, 'a> {
                 Verdict::Denied => (true, format!("ServiceAccount \"{}\" is not", account.name)),
             };
             let problem = format!("must be allowed to {request}, but {reason}");
-            self.report(is_certain, self.site(account_site(self.workload)), query_cause("can", &query), problem);
+            self.report_denied(is_certain, request.resource, query_cause("can", &query), problem);
         }
     }
 
@@ -145,7 +147,7 @@ impl<'a> Checked<'_, 'a> {
                         let file = need.role_file.as_deref().unwrap_or("its role file");
                         let problem = format!("cannot {}, which {file} asks for", permission(&verbs));
                         let is_certain = rbac.unknown_bindings(account).next().is_none();
-                        self.report(is_certain, self.site(account_site(self.workload)), target_cause(&target), problem);
+                        self.report_denied(is_certain, permission("").request().resource, target_cause(&target), problem);
                     }
                 }
             }

@@ -1,9 +1,7 @@
 use super::support::accounts::{account_site, spare_accounts};
-use super::support::values::{Naming, Topic, brings_own, naming};
 use crate::kube::manifest::Workload;
 use crate::kube::release::Release;
-use crate::rules::switches::switches_off;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Claim, Fault, Lack, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "unused-bound-account",
@@ -36,23 +34,22 @@ fn check<'a>(release: &Release<'a>, faults: &mut Vec<Fault>) {
     for workload in lasting().filter(lacks_permissions) {
         let own = release.account_of(workload);
         let is_missing = own.name != "default" && release.account_object(own).is_none();
-        if is_missing || brings_own(release) || release.is_supplied(own.name) {
+        if is_missing {
             continue;
         }
         let spares = spare_accounts(release, own.namespace);
-        let is_meant = |name: &str| {
-            (is_alone || all_run_as_default || name == workload.object.name) && !switches_off(release, &[name])
-        };
+        let is_meant = |name: &str| is_alone || all_run_as_default || name == workload.object.name;
         let Some(spare) = spares.iter().find(|spare| rbac.is_bound(**spare) && is_meant(spare.name)) else { continue };
-        let is_certain = is_alone && naming(release, Topic::Account, spare.name) <= Naming::Promised;
         let message = format!(
             "{} runs as ServiceAccount \"{}\", which has no permissions, while nothing runs as the bound account \"{}\"",
             workload.object.id(),
             own.name,
             spare.name
         );
-        let severity = if is_certain { Severity::Error } else { Severity::Warning };
+        let severity = if is_alone { Severity::Error } else { Severity::Warning };
         let fault = Fault::new(severity, Site::field(workload.object, account_site(workload)), "", message);
+        let fault = release.account_object(*spare).into_iter().fold(fault, Fault::against_name_of);
+        let fault = fault.claim(Claim::Account).lacks(Lack::of_pods());
         faults.push(fault.consequence("the API server forbids the pod's requests").fix(FIX));
     }
 }

@@ -1,11 +1,9 @@
-use super::support::accounts::is_mentioned;
-use super::support::values::{Naming, Topic, brings_own, may_bring_own, naming};
+use super::support::accounts::{against_account, is_mentioned};
 use crate::kube::manifest::Workload;
 use crate::kube::rbac::{self, Account, Binding};
 use crate::kube::release::Release;
 use crate::rules::outside::may_be_an_operators;
-use crate::rules::switches::switches_off;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Claim, Fault, Lack, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "wrong-binding-subject",
@@ -37,7 +35,7 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
             Some(found) => Some(("namespace", found)),
             None => wrong_name(release, binding, account).map(|found| ("name", found)),
         };
-        let Some((key, (severity, detail))) = found else { continue };
+        let Some((key, (workload, severity, detail))) = found else { continue };
         let message = format!(
             "{} binds ServiceAccount \"{}\" in namespace {}, {detail}",
             binding.id(),
@@ -47,9 +45,16 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
         let site = Site::field(object, subject.field.get(key).unwrap_or(subject.field));
         let consequence =
             format!("no pod gets the permissions of {}, so requests that need them fail", binding.role_id());
-        faults.push(Fault::new(severity, site, key, message).consequence(consequence).fix(FIX));
+        let mut lack = Lack::of_pods();
+        // Whoever brings their own account without naming it also sees to its permissions.
+        lack.marks.extend((workload.account() == "default").then(|| "kind: ServiceAccount".to_owned()));
+        let fault = against_account(Fault::new(severity, site, key, message), &workload).claim(Claim::Name);
+        faults.push(fault.lacks(lack).consequence(consequence).fix(FIX));
     }
 }
+
+/// The pod that the binding seems to be for, how sure that is, and how to say so.
+type Meant<'a> = (Workload<'a>, Severity, String);
 
 /// Some binding gives the account this binding's role, in this binding's scope.
 fn has_same_role(release: &Release, binding: &Binding, account: Account) -> bool {
@@ -59,7 +64,7 @@ fn has_same_role(release: &Release, binding: &Binding, account: Account) -> bool
     })
 }
 
-fn wrong_namespace<'a>(release: &Release<'a>, binding: &Binding, named: Account<'a>) -> Option<(Severity, String)> {
+fn wrong_namespace<'a>(release: &Release<'a>, binding: &Binding, named: Account<'a>) -> Option<Meant<'a>> {
     let is_twin = |workload: &&Workload<'a>| workload.account() == named.name && named.name != "default";
     let workload = release.workloads.iter().find(is_twin)?;
     let actual = release.account_of(workload);
@@ -67,20 +72,12 @@ fn wrong_namespace<'a>(release: &Release<'a>, binding: &Binding, named: Account<
     if release.account_object(named).is_some() || has_same_role(release, binding, actual) {
         return None;
     }
-    let is_chosen = |topic, name| naming(release, topic, name) >= Naming::Plain;
-    let is_users = is_chosen(Topic::Account, named.name) && is_chosen(Topic::Namespace, named.namespace);
-    let severity = if is_users { Severity::Warning } else { Severity::Error };
-    Some((severity, format!("but {} runs as that account in namespace {}", workload.object.id(), actual.namespace)))
+    let detail = format!("but {} runs as that account in namespace {}", workload.object.id(), actual.namespace);
+    Some((*workload, Severity::Error, detail))
 }
 
-/// `serviceAccount.create: false` beside a name of the user's removes no pod.
-fn switches_off_a_pod(release: &Release, named: Account) -> bool {
-    let runs_as_users = |workload: &Workload| release.is_supplied(workload.account());
-    switches_off(release, &[named.name]) && !(brings_own(release) && release.workloads.iter().any(runs_as_users))
-}
-
-fn wrong_name<'a>(release: &Release<'a>, binding: &Binding, named: Account<'a>) -> Option<(Severity, String)> {
-    if release.account_object(named).is_some() || switches_off_a_pod(release, named) {
+fn wrong_name<'a>(release: &Release<'a>, binding: &Binding, named: Account<'a>) -> Option<Meant<'a>> {
+    if release.account_object(named).is_some() {
         return None;
     }
     let rbac = release.rbac();
@@ -89,28 +86,19 @@ fn wrong_name<'a>(release: &Release<'a>, binding: &Binding, named: Account<'a>) 
         .filter(|(workload, actual)| actual.namespace == named.namespace && !workload.object.is_test())
         .filter(|(_, actual)| !has_same_role(release, binding, *actual))
         .min_by_key(|(_, actual)| {
-            (actual.name == "default", !release.is_supplied(actual.name), strsim::levenshtein(actual.name, named.name))
+            (actual.name == "default", rbac.is_bound(*actual), strsim::levenshtein(actual.name, named.name))
         })?;
-    // Whoever brings their own account without naming it also sees to its permissions.
-    if brings_own(release) && !release.is_supplied(actual.name) {
-        return None;
-    }
     let is_starved = actual.name != "default" && !rbac.is_bound(actual);
     let is_someone_elses = if named.name == "default" {
         !is_starved
     } else {
-        naming(release, Topic::Account, named.name) >= Naming::Plain
-            || is_mentioned(release, named.name)
-            || may_be_an_operators(release, named.name)
+        is_mentioned(release, named.name) || may_be_an_operators(release, named.name)
     };
     if is_someone_elses || binding.subjects().any(|other| other.account().is_some_and(|other| release.runs_as(other))) {
         return None;
     }
-    let was_renamed = release.is_supplied(actual.name) || actual.name.ends_with(named.name);
-    let severity = match is_starved || was_renamed {
-        true => Severity::Error,
-        false if may_bring_own(release) => return None,
-        false => Severity::Warning,
-    };
-    Some((severity, format!("which nothing creates or runs as; {} runs as \"{}\"", workload.object.id(), actual.name)))
+    let is_only_account = release.workloads.iter().all(|other| other.object.hook.is_some() || other.account() == actual.name);
+    let is_certain = is_starved || actual.name.ends_with(named.name) || is_only_account && actual.name != "default";
+    let detail = format!("which nothing creates or runs as; {} runs as \"{}\"", workload.object.id(), actual.name);
+    Some((*workload, if is_certain { Severity::Error } else { Severity::Warning }, detail))
 }

@@ -1,9 +1,8 @@
-use super::support::values::{Source, source_of};
 use crate::base::value::{Value, ValueExt};
 use crate::kube::manifest::Manifest;
 use crate::kube::rbac::{PolicyRule, Role};
 use crate::kube::release::Release;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Claim, Fault, Lack, Rule, Severity, Site, Weight};
 
 pub const RULE: Rule = Rule {
     id: "wrong-resource-name",
@@ -36,9 +35,11 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
     for role in release.rbac().roles() {
         let Some(object) = role.object else { continue };
         for rule in role.rules().filter(|rule| !rule.names().is_empty()) {
-            if let Some((field, resource, problem)) = judge(release, role, &rule) {
+            if let Some((field, resource, meant, problem)) = judge(release, role, &rule) {
                 let message = format!("{} limits {resource} to the name {field}, {problem}", role.id());
                 let fault = Fault::new(RULE.severity, Site::field(object, field), resource, message);
+                let fault = fault.against_name_of(meant).claim(Claim::Address);
+                let fault = fault.lacks(Lack::of_kinds(&[&meant.kind], Weight::Leftover));
                 faults.push(fault.consequence("requests for the chart's object are forbidden").fix(FIX));
             }
         }
@@ -50,7 +51,7 @@ fn judge<'a>(
     release: &Release<'a>,
     role: &Role<'a>,
     rule: &PolicyRule<'a>,
-) -> Option<(&'a Value, &'static str, String)> {
+) -> Option<(&'a Value, &'static str, &'a Manifest, String)> {
     let kinds = || KINDS.iter().filter(|(resource, ..)| rule.resources().iter().any(|own| own == resource));
     let is_in_reach = |object: &'a Manifest| role.is_cluster_role() || release.namespace_of(object) == role.namespace;
     let hits = |name: &'a Value| {
@@ -63,24 +64,20 @@ fn judge<'a>(
     let is_single = release.named("Role", role.name).len() == 1;
     itertools::iproduct!(rule.names(), kinds()).find_map(|(field, (resource, kind, is_open))| {
         let name = field.as_str().filter(|name| name.len() > 3 && !release.is_external(kind, name))?;
-        let problem = match release.named(kind, name).first() {
+        let (meant, problem) = match release.named(kind, name).first() {
             Some(twin) if is_single && !release.namespace_of(twin).is_empty() => {
-                format!(
-                    "but it is in namespace {}, and {} in {}",
-                    role.namespace,
-                    twin.id(),
-                    release.namespace_of(twin)
-                )
+                let (id, namespace) = (twin.id(), release.namespace_of(twin));
+                (*twin, format!("but it is in namespace {}, and {id} in {namespace}", role.namespace))
             }
             Some(_) => return None,
             None => {
                 let mut rendered = release.of_kind(kind).iter().filter(|own| is_in_reach(own));
                 let is_meant =
                     |own: &&&Manifest| own.name.ends_with(name) || !is_open && release.of_kind(kind).len() == 1;
-                let meant = rendered.find(is_meant).filter(|_| source_of(release, name) != Some(Source::Supplied))?;
-                format!("but the chart renders {}", meant.id())
+                let meant = rendered.find(is_meant)?;
+                (*meant, format!("but the chart renders {}", meant.id()))
             }
         };
-        Some((field, *resource, problem))
+        Some((field, *resource, meant, problem))
     })
 }

@@ -2,8 +2,7 @@ use super::support::words::listed;
 use crate::base::value::ValueExt;
 use crate::kube::references::{Purpose, Reference, Target};
 use crate::kube::release::Release;
-use crate::rules::outside::is_named_by_user;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Claim, Fault, Lack, Rule, Severity, Site, Weight};
 
 pub const RULE: Rule = Rule {
     id: "annotation-reference",
@@ -25,19 +24,20 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
         let Some(problem) = problem(release, reference) else { continue };
         let Reference { key, kind, field, object, .. } = *reference;
         let message = format!("{key} names the {kind} {}, {problem}", field.text());
-        let fault = Fault::new(RULE.severity, Site::field(object, field), kind, message);
+        let fault = Fault::new(RULE.severity, Site::field(object, field), kind, message).claim(Claim::Name);
+        let fault = release.named(kind, reference.name).iter().fold(fault, |fault, twin| fault.against_name_of(twin));
+        let fault = fault.lacks(Lack::of_kinds(&[kind], Weight::Needed));
         faults.push(fault.consequence(reference.consequence()).fix(FIX));
     }
 }
 
 fn problem<'a>(release: &Release<'a>, reference: &Reference<'a>) -> Option<String> {
     let (kind, rendered) = (reference.kind, release.of_kind(reference.kind));
-    let is_users = || [reference.field.text(), reference.name].iter().any(|name| is_named_by_user(release, kind, name));
     match release.target(reference) {
         Target::Elsewhere(object) => {
             Some(format!("but that {kind} is in the namespace {}", release.namespace_of(object)))
         }
-        Target::Absent if kind == "Certificate" && !rendered.is_empty() && !is_users() => {
+        Target::Absent if kind == "Certificate" && !rendered.is_empty() => {
             Some(format!("but the chart renders only {}", listed(rendered.iter().map(|object| &object.name))))
         }
         _ => None,

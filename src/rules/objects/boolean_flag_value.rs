@@ -101,7 +101,7 @@ fn separate_value(
             "{condition} flag is always on, and the program exits at the stray word or ignores the flags after it"
         ))
         .fix(advice(spelling, written, parser));
-    Some(fault.made_of(spelling))
+    Some(fault)
 }
 
 fn joined_value(object: &Manifest, flag: &Flag, parser: Option<Parser>) -> Option<Fault> {
@@ -116,7 +116,7 @@ fn joined_value(object: &Manifest, flag: &Flag, parser: Option<Parser>) -> Optio
     let fault = Fault::new(severity, Site::field(object, flag.field), spelling, message)
         .consequence("Prometheus takes the value for a stray argument, and exits at start")
         .fix(advice(spelling, &value.text, parser));
-    Some(fault.made_of(spelling))
+    Some(fault)
 }
 
 fn invalid_value(object: &Manifest, flag: &Flag, parser: Option<Parser>) -> Option<Fault> {
@@ -132,5 +132,5 @@ fn invalid_value(object: &Manifest, flag: &Flag, parser: Option<Parser>) -> Opti
             Some(Parser::GoFlag) => "pass true or false, or leave the flag out".to_owned(),
             _ => advice(&flag.spelling, value, parser),
         });
-    Some(fault.made_of(value))
+    Some(fault)
 }

@@ -50,16 +50,13 @@ fn report_repeats(object: &Manifest, list: &Node, keys: &[&str], faults: &mut Ve
         };
         let message = format!("{} has {} {identity} twice", list.shown(), keys[0]);
         let fault =
-            Fault::new(Severity::Error, Site::field(object, item), format!("{} {identity}", list.keys()), message)
+            Fault::new(Severity::Error, Site::field(object, &item[keys[0]]), format!("{} {identity}", list.keys()), message)
                 .consequence(consequence)
                 .fix(if earlier == item {
                     "remove one of the two"
                 } else {
                     "keep the entry that is meant, or give them different keys"
                 });
-        let fault = item.get("protocol").into_iter().fold(fault, Fault::chosen);
-        faults.push(
-            fault.made_of(identity).made_of(item[keys[0]].clone()).made_of(item.clone()).made_of(earlier.clone()),
-        );
+        faults.push(fault.against(object, earlier).related("the first is here", Site::field(object, earlier)));
     }
 }

@@ -34,7 +34,7 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
                 let fault = Fault::new(RULE.severity, Site::field(object, field), flag, message)
                     .consequence("the program uses only the last, or exits with \"flag cannot be repeated\"")
                     .fix("render the flag once");
-                faults.push(fault.made_of(field.clone()).made_of(earlier.clone()).made_of(&flag[2..]));
+                faults.push(fault.against(object, earlier).related("the first is here", Site::field(object, earlier)));
             }
         }
     }

@@ -43,7 +43,7 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
         };
         let keys = inner.iter().filter(|step| matches!(step, Step::Key(_))).cloned().collect::<Vec<_>>();
         let fault = Fault::new(severity, Site::path(object, path.clone()), field_path_text(&keys), message);
-        faults.push(fault.consequence(consequence).fix(FIX).made_of(key.as_str()));
+        faults.push(Fault { counterparts: vec![fault.site.clone()], ..fault.consequence(consequence).fix(FIX) });
     }
 }
 

@@ -33,6 +33,6 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
             .consequence("Helm 3 stops with \"already exists\"; under Helm 4 one replaces the other")
             .related("also rendered here", Site::field(first, &first.body["metadata"]["name"]))
             .fix(FIX);
-        faults.push(fault.made_of(object.name.as_str()));
+        faults.push(fault.against_name_of(first));
     }
 }

@@ -2,8 +2,8 @@ use super::support::words::program_words;
 use crate::base::value::{Value, ValueExt, values_path_text};
 use crate::kube::container::is_flag;
 use crate::kube::manifest::Workload;
-use crate::kube::release::Release;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::render::RenderedCase;
+use crate::rules::{Check, Claim, Declared, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "falsy-value-lost",
@@ -15,12 +15,12 @@ pub const RULE: Rule = Rule {
              of Kubernetes.",
     example: "{{- range $key, $value := .Values.extraArgs }}\n- --{{ $key }}{{ if $value }}={{ $value }}{{ end }}\n{{- end }}",
     fix: "Test for a missing value with `kindIs \"invalid\"` or `hasKey`, not for a false one.",
-    check: Check::Release(check),
+    check: Check::Case(check),
 };
 
 const FIX: &str = "test for a missing value with `kindIs \"invalid\"` or `hasKey`, not for a false one";
 
-fn check(release: &Release, faults: &mut Vec<Fault>) {
+fn check(release: &RenderedCase, _: &Declared, faults: &mut Vec<Fault>) {
     release.supplied.for_each_scalar(&mut |keys, value| {
         let Some(&key) = keys.last().filter(|_| *value == false || value.as_f64() == Some(0.0)) else { return };
         if key == "enabled" || key == "create" {
@@ -33,6 +33,7 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
                 Fault::new(Severity::Warning, Site::field(workload.object, field), path, message)
                     .consequence(consequence)
                     .fix(FIX)
+                    .claim(Claim::Layout)
             };
             if let Some(field) = bare_flag(workload, key).filter(|_| is_in_map_of_flags(release, keys)) {
                 let consequence = "a boolean flag is then on, and any other takes the next argument for its value";
@@ -46,7 +47,7 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
 }
 
 /// The chart does not declare the key, so the key itself becomes the flag.
-fn is_in_map_of_flags(release: &Release, keys: &[&str]) -> bool {
+fn is_in_map_of_flags(release: &RenderedCase, keys: &[&str]) -> bool {
     let parent = keys.iter().rev().nth(1).map_or(String::new(), |parent| parent.to_lowercase());
     release.defaults.at(keys).is_none() || ["args", "arguments", "flags"].iter().any(|word| parent.ends_with(word))
 }

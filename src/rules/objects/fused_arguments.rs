@@ -34,15 +34,13 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
             let fault = Fault::new(Severity::Error, Site::field(object, program), name, message)
                 .consequence("the container does not start, as no program has all of that for its name")
                 .fix("make each word an item of its own");
-            faults.push(fault.made_of(program.clone()));
+            faults.push(fault);
         }
         let words = program_words(&container);
         let joins_with_equals = words.iter().any(|word| split_flag(word.text()).is_some_and(|(_, by, _)| by == "="));
         for field in words {
             let Some((flag, separator, value)) = split_flag(field.text()) else { continue };
-            let fault = |severity, message| {
-                Fault::new(severity, Site::field(object, field), flag, message).made_of(field.clone())
-            };
+            let fault = |severity, message| Fault::new(severity, Site::field(object, field), flag, message);
             let passes_flags_on = separator == "=" && value.trim_start_matches(['"', '\'']).starts_with('-');
             let second =
                 field.text()[flag.len()..].contains("--").then(|| SECOND_FLAG.captures(field.text())).flatten();
@@ -51,6 +49,7 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
                 let severity = if second.get(1).is_some() { Severity::Error } else { Severity::Warning };
                 faults.push(
                     fault(severity, format!("{flag} and {name} are fused into one argument"))
+                        .at_text(name)
                         .consequence(format!(
                             "the program takes {name} for a part of {flag}: one is wrong and the other is lost"
                         ))

@@ -1,7 +1,7 @@
 use crate::base::value::{ValueExt, field_path_text};
 use crate::base::yaml;
 use crate::kube::manifest::Manifest;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Claim, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "invalid-embedded-config",
@@ -39,31 +39,31 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
         if let Some(problem) = problem {
             let fault = Fault::new(RULE.severity, Site::field(object, field), name, format!("{name} {problem}"));
             let fault = fault.consequence("the program refuses the file, or reads only a part of it").fix(FIX);
-            faults.push(fault.made_of(field.clone()).made_of(culprit));
+            faults.push(culprit.into_iter().flatten().fold(fault, Fault::at_text).claim(Claim::Form));
         }
     }
 }
 
 /// What is wrong, and the key that it is about.
-fn yaml_problem(text: &str) -> Option<(String, String)> {
+fn yaml_problem(text: &str) -> Option<(String, Option<String>)> {
     match yaml::parse_all(text) {
         Err(error) => {
             let place = error.line.map(|line| format!(" at its line {line}")).unwrap_or_default();
             let cause = error.message.trim_start_matches("invalid YAML: ");
-            Some((format!("is not valid YAML{place}: {cause}"), String::new()))
+            Some((format!("is not valid YAML{place}: {cause}"), None))
         }
         Ok(documents) => {
             let (path, _) = documents.iter().flat_map(|document| &document.duplicate_keys).next()?;
             let key = field_path_text(&path[path.len().saturating_sub(1)..]);
-            Some((format!("has the key {} twice", field_path_text(path)), key))
+            Some((format!("has the key {} twice", field_path_text(path)), Some(format!("{key}:"))))
         }
     }
 }
 
-fn json_problem(text: &str) -> Option<(String, String)> {
+fn json_problem(text: &str) -> Option<(String, Option<String>)> {
     // Many programs allow comments, and some a series of values.
     let has_comments = text.lines().any(|line| line.trim_start().starts_with(['/', '#']));
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<serde::de::IgnoredAny>();
     let error = values.find_map(Result::err).filter(|_| !has_comments)?;
-    Some((format!("is not valid JSON: {error}"), String::new()))
+    Some((format!("is not valid JSON: {error}"), None))
 }

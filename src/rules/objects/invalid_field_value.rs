@@ -7,7 +7,7 @@ use super::support::words::{REFUSED, listed};
 use crate::base::value::{Value, ValueExt};
 use crate::kube::manifest::Manifest;
 use crate::kube::schema::{Node, Shape};
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Claim, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "invalid-field-value",
@@ -30,22 +30,14 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
             let message = format!("{} {problem}", node.shown());
             let fault = Fault::new(Severity::Error, site, format!("{}.{key}", node.keys()), message);
             let fault = fault.consequence(REFUSED).fix(format!("render {key} only where it agrees with {other}"));
-            // A user who sets it has to set the other too, while one who changes the type may expect the chart to follow.
-            let fault = fault.chosen(&node.value[key]).made_of(node.value[key].clone());
-            let fault = node.value[key].items().iter().fold(fault, Fault::chosen);
-            faults.push(if other == "type" { fault } else { fault.chosen(&node.value[other]) });
+            faults.push(fault.against(object, &node.value[other]));
         }
         if let Some((problem, fix)) = bad_word(node).or_else(|| bad_combination(object, node)) {
             let fault = node.fault(object, Severity::Error, format!("{} {problem}", node.shown()));
-            let fault = fault.consequence(REFUSED).fix(fix).made_of(node.value.clone());
-            let fault =
-                ["nodePort", "hostPort"].iter().filter_map(|key| node.value.get(key)).fold(fault, Fault::chosen);
-            let parts = node.value.entries().flat_map(|(key, value)| [key.as_str().into(), value.clone()]);
-            // In a pod spec it is the restart policy that is wrong, whatever else was made up.
-            faults.push(if node.type_name() == "PodSpec" {
-                fault.chosen(&node.value["restartPolicy"])
-            } else {
-                parts.fold(fault, Fault::made_of)
+            let fault = fault.consequence(REFUSED).fix(fix).claim(Claim::Form);
+            faults.push(match ["nodePort", "hostPort", "restartPolicy"].iter().find_map(|key| node.value.get(key)) {
+                Some(field) => Fault { site: Site::field(object, field), ..fault },
+                None => fault,
             });
         }
     });

@@ -3,7 +3,7 @@ use super::support::words::REFUSED;
 use crate::base::value::ValueExt;
 use crate::kube::manifest::Manifest;
 use crate::kube::schema::Node;
-use crate::rules::{Check, Fault, Rule, Severity};
+use crate::rules::{Check, Claim, Fault, Rule, Severity};
 
 pub const RULE: Rule = Rule {
     id: "invalid-name",
@@ -56,7 +56,7 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
             let fault = node.fault(object, Severity::Error, format!("{what} is \"{text}\", which {problem}"));
             let is_set_name = object.kind == "StatefulSet" && object.name == text;
             let consequence = if is_set_name { "the API server refuses the StatefulSet or its pods" } else { REFUSED };
-            faults.push(fault.consequence(consequence).fix(FIX).made_of(text));
+            faults.push(fault.consequence(consequence).fix(FIX).claim(Claim::Form));
         };
         let text = node.value.text();
         if let Some(problem) = value_problem(object, node).filter(|_| !text.is_empty()) {

@@ -34,7 +34,7 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
         if DECODER.decode(value.text().replace(['\r', '\n'], "")).is_err() {
             let fault =
                 Fault::new(Severity::Error, Site::field(object, value), key, format!("{field}.{key} is not base64"));
-            faults.push(fault.consequence(REFUSED).fix(FIX).made_of(value.clone()));
+            faults.push(fault.consequence(REFUSED).fix(FIX));
         }
     }
 }

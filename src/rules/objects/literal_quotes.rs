@@ -23,7 +23,8 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
         let fault = Fault::new(Severity::Warning, Site::field(object, field), name, message)
             .consequence("no shell removes them, so the program gets the quotes as part of the value")
             .fix("remove the inner quotes or the `quote` call; if YAML needs quotes, put them round the whole item");
-        faults.push(fault.made_of(field.clone()));
+        // It is the quote that is at fault, whatever stands between the two.
+        faults.push(fault.at_text(if field.text().ends_with('"') { "\"" } else { "'" }));
     };
     for container in object.workloads().iter().flat_map(|workload| workload.containers()) {
         for field in program_words(&container) {

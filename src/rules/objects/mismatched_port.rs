@@ -59,16 +59,8 @@ fn judge_target<'a>(release: &Release<'a>, service: &'a Manifest, port: &'a Valu
     let fault = Fault::new(RULE.severity, Site::field(service, field), port["name"].text(), message)
         .consequence(CONSEQUENCE)
         .fix("name the container's port in targetPort, or take both numbers from one value");
-    // A user who sets targetPort itself knows where the program listens.
-    let fault = if port["port"] == number { fault } else { fault.chosen(field) };
-    Some(unless_both_are_values(release, fault, number, &meant["containerPort"]))
-}
-
-/// Where each end has a value of its own, the user has to set both.
-fn unless_both_are_values(release: &Release, fault: Fault, number: i64, declared: &Value) -> Fault {
-    let mut is_value = false;
-    release.defaults.for_each_scalar(&mut |_, scalar| is_value |= holds_number(scalar, number));
-    if is_value { fault.chosen(declared) } else { fault }
+    let holder = pods.iter().find(|pod| pod.object.path_of(meant).is_some())?;
+    Some(fault.against(holder.object, &meant["containerPort"]))
 }
 
 fn judge_flag<'a>(release: &Release<'a>, workload: &Workload<'a>, container: &Container<'a>) -> Option<Fault> {
@@ -96,9 +88,9 @@ fn judge_flag<'a>(release: &Release<'a>, workload: &Workload<'a>, container: &Co
         flag.spelling,
         container.name()
     );
-    let fault = Fault::new(RULE.severity, Site::field(workload.object, flag.field), flag.name(), message);
+    let fault = Fault::new(RULE.severity, Site::field(workload.object, flag.value.as_ref()?.field), flag.name(), message);
     let fault = fault.consequence(CONSEQUENCE).fix("take both numbers from one value");
-    Some(unless_both_are_values(release, fault.chosen(&number.into()).made_of(address), number, &port["containerPort"]))
+    Some(fault.against(workload.object, &port["containerPort"]))
 }
 
 fn mentions<'a>(release: &Release<'a>, workload: &Workload<'a>, number: i64) -> bool {

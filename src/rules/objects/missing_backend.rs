@@ -4,9 +4,8 @@ use crate::kube::container::scalar_text;
 use crate::kube::manifest::Manifest;
 use crate::kube::references::{Purpose, Reference, Target};
 use crate::kube::release::Release;
-use crate::rules::outside::{is_named_by_user, may_have_unseen_pods};
-use crate::rules::switches::switches_off;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::outside::may_have_unseen_pods;
+use crate::rules::{Check, Claim, Fault, Lack, Rule, Severity, Site, Weight};
 
 pub const RULE: Rule = Rule {
     id: "missing-backend",
@@ -50,15 +49,14 @@ fn judge<'a>(release: &Release<'a>, backend: &Reference<'a>) -> Option<Fault> {
             let (searched, actual) = (release.namespace_searched(backend), release.namespace_of(service));
             let message = format!("the backend is Service/{name} in {searched}, but that Service is in {actual}");
             let field = if backend.namespace.is_some() { &backend.parent["namespace"] } else { backend.field };
-            return Some(Fault::new(Severity::Error, Site::field(object, field), "namespace", message).fix(FIX));
+            let fault = Fault::new(Severity::Error, Site::field(object, field), "namespace", message);
+            return Some(fault.fix(FIX).against_name_of(service).claim(Claim::Name));
         }
         Target::Absent => {}
     }
     let names = || release.of_kind("Service").iter().map(|service| service.name.as_str());
     let has_namesake = names().any(|other| other == object.name);
-    if is_named_by_user(release, "Service", name)
-        || !has_namesake && (may_have_unseen_pods(release) || switches_off(release, &[name]))
-    {
+    if !has_namesake && may_have_unseen_pods(release) {
         return None;
     }
     let near = near_name(name, names());
@@ -67,7 +65,8 @@ fn judge<'a>(release: &Release<'a>, backend: &Reference<'a>) -> Option<Fault> {
         "the backend is Service/{name}, but of Services the chart renders {}",
         only(near.into_iter().chain(names()))
     );
-    Some(Fault::new(severity, Site::field(object, backend.field), "name", message).fix(FIX))
+    let fault = Fault::new(severity, Site::field(object, backend.field), "name", message);
+    Some(fault.fix(FIX).claim(Claim::Name).lacks(Lack::of_kinds(&["Service"], Weight::Leftover)))
 }
 
 fn judge_port(backend: &Reference, service: &Manifest) -> Option<Fault> {
@@ -87,5 +86,7 @@ fn judge_port(backend: &Reference, service: &Manifest) -> Option<Fault> {
     let is_tolerated = object.kind == "Ingress" && ports.iter().any(|port| port["targetPort"] == wanted);
     let severity = if is_tolerated { Severity::Warning } else { Severity::Error };
     let field = if port.is_null() { backend.field } else { port };
-    Some(Fault::new(severity, Site::field(object, field), "port", message).fix(FIX).chosen(&wanted).made_of(wanted))
+    let fault = Fault::new(severity, Site::field(object, field), "port", message).fix(FIX);
+    let fault = ports.iter().fold(fault, |fault, port| fault.against(service, &port[key]));
+    Some(fault.lacks(Lack::of_name(&scalar_text(&wanted), Weight::Leftover)))
 }

@@ -6,7 +6,7 @@ use crate::kube::manifest::Manifest;
 use crate::kube::references::{Purpose, Reference};
 use crate::kube::release::Release;
 use crate::rules::outside::some_pod_may;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Fault, Lack, Rule, Severity, Site, Weight};
 
 pub const RULE: Rule = Rule {
     id: "missing-config-key",
@@ -49,7 +49,6 @@ fn variable_from_binary_data(object: &Manifest, reference: &Reference, source: &
             let severity = if reference.is_optional() { Severity::Warning } else { Severity::Error };
             Fault::new(severity, Site::field(object, field), user, message)
                 .consequence(reference.consequence())
-                .made_of(field.text())
         }
         None if binary.is_truthy() && !data.is_truthy() => {
             let message = format!("{user} reads {}, which has only binaryData", source.id());
@@ -100,5 +99,6 @@ fn judge<'a>(
         Some(near) => fault(Severity::Error, problem, format!("write {near}, or rename that key")),
         None => fault(Severity::Warning, problem, FIX.to_owned()),
     };
-    Some(fault.made_of(key))
+    let fault = DATA_FIELDS.iter().fold(fault, |fault, field| fault.against(source, &source.body[field][near.unwrap_or("")]));
+    Some(fault.lacks(Lack::of_name(key, Weight::Essential)))
 }

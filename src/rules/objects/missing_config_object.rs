@@ -3,9 +3,8 @@ use crate::base::value::ValueExt;
 use crate::kube::manifest::Manifest;
 use crate::kube::references::{Purpose, Reference, Target};
 use crate::kube::release::Release;
-use crate::rules::outside::{is_announced, is_named_by_user, some_pod_may};
-use crate::rules::switches::leaves_to_user;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::outside::{is_announced, some_pod_may};
+use crate::rules::{Check, Claim, Fault, Lack, Rule, Severity, Site, Weight};
 
 pub const RULE: Rule = Rule {
     id: "missing-config-object",
@@ -48,7 +47,7 @@ fn judge<'a>(release: &Release<'a>, reference: &Reference<'a>) -> Option<Fault> 
         (Severity::Error, problem, "take the namespace from the same value in both templates".to_owned())
     } else if let Some(meant) = rendered.clone().find(is_typo) {
         (Severity::Error, format!("but the chart renders {}", meant.name), format!("write {}", meant.name))
-    } else if reference.is_optional() || leaves_to_user(release, kind) {
+    } else if reference.is_optional() {
         return None;
     } else if let Some(meant) = rendered.find(|object| is_stand_in(release, object, reference)) {
         (
@@ -59,7 +58,7 @@ fn judge<'a>(release: &Release<'a>, reference: &Reference<'a>) -> Option<Fault> 
     } else {
         // Controllers create what they need under any name, but a name that starts like the pod's comes from the chart.
         let is_charts_name = name.split('-').next() == reference.object.name.split('-').next()
-            || name.starts_with(&format!("{}-", release.case.placement.release));
+            || name.starts_with(&format!("{}-", release.name));
         let resource = format!("{}s", kind.to_lowercase());
         if !is_charts_name || some_pod_may(release, "create", &resource, namespace) {
             return None;
@@ -69,13 +68,16 @@ fn judge<'a>(release: &Release<'a>, reference: &Reference<'a>) -> Option<Fault> 
         (Severity::Warning, "which the chart does not render".to_owned(), fix)
     };
     let is_misplaced = !release.named(kind, name).is_empty();
-    if !is_misplaced && (is_named_by_user(release, kind, name) || is_announced(release, name)) {
+    if !is_misplaced && is_announced(release, name) {
         return None;
     }
     let severity = if reference.is_optional() { Severity::Warning } else { severity };
     let message = format!("{} refers to {kind}/{name}, {problem}", reference.user());
     let fault = Fault::new(severity, Site::field(reference.object, reference.field), reference.user(), message);
-    Some(fault.consequence(reference.consequence()).fix(fix))
+    let fault = release.named(kind, name).iter().fold(fault, |fault, twin| fault.against_name_of(twin));
+    // A Certificate makes a Secret.
+    let lack = Lack::of_kinds(if kind == "Secret" { &["Secret", "Certificate"] } else { std::slice::from_ref(&kind) }, Weight::Needed);
+    Some(fault.consequence(reference.consequence()).fix(fix).claim(Claim::Name).lacks(lack))
 }
 
 fn differs_in_number(name: &str, other: &str) -> bool {

@@ -1,9 +1,9 @@
 use super::support::schema::inspect;
 use super::support::words::REFUSED;
-use crate::base::value::{Value, ValueExt};
+use crate::base::value::ValueExt;
 use crate::kube::manifest::Manifest;
 use crate::kube::schema::{Node, Shape};
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Claim, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "missing-field",
@@ -40,9 +40,7 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
                 None => Fault::new(Severity::Error, site, cause, format!("{} has no {key}", node.shown()))
                     .fix(format!("add {key}, or check the indent of the lines round it")),
             };
-            // A made-up value of the wrong shape lacks what the right shape has.
-            let parts = node.value.entries().filter(|_| field.is_none()).map(|(key, _)| Value::from(key.as_str()));
-            faults.push(parts.fold(fault.consequence(REFUSED).made_of(node.value.clone()), Fault::made_of));
+            faults.push(fault.consequence(REFUSED).claim(Claim::Form));
         }
     });
 }

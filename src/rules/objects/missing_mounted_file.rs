@@ -4,7 +4,7 @@ use crate::kube::manifest::{Container, Manifest, Workload};
 use crate::kube::references::Holder;
 use crate::kube::release::Release;
 use crate::rules::outside::some_pod_may;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Fault, Lack, Rule, Severity, Site, Weight};
 
 pub const RULE: Rule = Rule {
     id: "missing-mounted-file",
@@ -52,7 +52,10 @@ fn check_container<'a>(
             only(&folder.files)
         );
         let fault = Fault::new(RULE.severity, Site::field(workload.object, field), user, message);
-        faults.push(fault.consequence(consequence).fix(FIX).made_of(file).made_of(field.clone()));
+        let fault = fault.at_text(file).lacks(Lack::of_name(file, Weight::Essential));
+        let keys = ["data", "stringData"].iter().flat_map(|field| folder.source.body[field].entries());
+        let fault = keys.take(1).fold(fault, |fault, (_, content)| fault.against(folder.source, content));
+        faults.push(fault.consequence(consequence).fix(FIX));
     };
     for mount in mounts.iter().filter(|mount| mount["subPath"].is_truthy()) {
         let consequence = "the kubelet mounts an empty directory where the file should be";

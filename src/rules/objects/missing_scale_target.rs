@@ -2,9 +2,8 @@ use super::support::words::listed;
 use crate::kube::manifest::Manifest;
 use crate::kube::references::{Purpose, Reference, Target};
 use crate::kube::release::Release;
-use crate::rules::outside::{is_named_by_user, may_have_unseen_pods};
-use crate::rules::switches::switches_off;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::outside::may_have_unseen_pods;
+use crate::rules::{Check, Claim, Fault, Lack, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "missing-scale-target",
@@ -38,19 +37,15 @@ fn judge<'a>(release: &Release<'a>, reference: &Reference<'a>) -> Option<Fault> 
         // The user chose a kind of workload that this autoscaler is not written for.
         Some(meant) => (Severity::Warning, format!("but the chart renders {}", meant.id())),
         None => match scalable().find(|object| object.name == autoscaler.name) {
-            Some(meant) if !release.is_supplied(name) => {
-                (Severity::Error, format!("but the chart renders {}", meant.id()))
-            }
-            _ if is_named_by_user(release, kind, name)
-                || may_have_unseen_pods(release)
-                || switches_off(release, &[name]) =>
-            {
-                return None;
-            }
+            Some(meant) => (Severity::Error, format!("but the chart renders {}", meant.id())),
+            _ if may_have_unseen_pods(release) => return None,
             _ => (Severity::Warning, format!("but the chart renders {}", listed(scalable().map(Manifest::id)))),
         },
     };
     let message = format!("{key} names {kind}/{name}, {problem}");
     let fault = Fault::new(severity, Site::field(autoscaler, &target["name"]), key, message);
-    Some(fault.consequence(reference.consequence()).fix(FIX).made_of(kind).made_of(target.clone()))
+    let fault = scalable().filter(|object| object.name == name).fold(fault, Fault::against_name_of);
+    // With the workload in another kind, the switch that chose it should have reached the autoscaler.
+    let fault = if scalable().any(|object| object.name == name) { fault } else { fault.lacks(Lack::of_pods()) };
+    Some(fault.consequence(reference.consequence()).fix(FIX).claim(Claim::Name))
 }

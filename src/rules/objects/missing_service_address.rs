@@ -7,9 +7,8 @@ use crate::base::value::{Value, ValueExt};
 use crate::kube::manifest::Manifest;
 use crate::kube::references::Target;
 use crate::kube::release::Release;
-use crate::rules::outside::{is_named_by_user, may_have_unseen_pods};
-use crate::rules::switches::switches_off;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::outside::may_have_unseen_pods;
+use crate::rules::{Check, Claim, Fault, Lack, Rule, Severity, Site, Weight};
 
 pub const RULE: Rule = Rule {
     id: "missing-service-address",
@@ -79,26 +78,20 @@ fn judge<'a>(release: &Release<'a>, object: &Manifest, field: &Value, address: &
                 });
             let names: Vec<&str> = serving.map(|service| service.name.as_str()).collect();
             let last_word = |name: &'a str| name.rsplit('-').next();
-            let is_charts_name = name.starts_with(&format!("{}-", release.case.placement.release));
+            let is_charts_name = name.starts_with(&format!("{}-", release.name));
             let twin = names.iter().copied().find(|other| is_charts_name && last_word(other) == last_word(name));
             let meant = twin.or_else(|| near_name(name, names.iter().copied()))?;
-            if is_named_by_user(release, "Service", name)
-                || may_have_unseen_pods(release)
-                || switches_off(release, &[name])
-            {
+            if may_have_unseen_pods(release) {
                 return None;
             }
             format!("but the chart renders Service/{meant}")
         }
     };
     let shown = format!("{name}:{port}");
-    let mut is_given = false;
-    for values in [release.supplied, release.defaults] {
-        values.for_each_scalar(&mut |_, value| is_given |= value.text().contains(name) && value.text().contains(port));
-    }
     let fault =
         Fault::new(RULE.severity, Site::field(object, field), port, format!("the address is {shown}, {problem}"));
-    (!is_given).then(|| {
-        fault.consequence("connections to that address fail").fix(FIX).chosen(&port.parse().unwrap_or(0).into())
-    })
+    let lack = Lack { marks: vec!["kind: Service".to_owned(), port.to_owned()], weight: Weight::Leftover };
+    let services = release.named("Service", name).iter();
+    let fault = services.fold(fault, |fault, service| fault.against(service, &service.body["spec"]["ports"]));
+    Some(fault.consequence("connections to that address fail").fix(FIX).claim(Claim::Name).lacks(lack))
 }

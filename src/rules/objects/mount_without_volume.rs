@@ -1,7 +1,7 @@
 use super::support::words::{REFUSED, near_name, only};
 use crate::base::value::{Value, ValueExt};
 use crate::kube::manifest::Manifest;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Fault, Lack, Rule, Severity, Site, Weight};
 
 pub const RULE: Rule = Rule {
     id: "mount-without-volume",
@@ -47,9 +47,8 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
                     message,
                 );
                 // A made-up volume may have taken the place of the default one.
-                faults.push(
-                    names.iter().copied().chain([name]).fold(fault.consequence(consequence).fix(fix), Fault::made_of),
-                );
+                let fault = volumes.iter().fold(fault, |fault, volume| fault.against(object, &volume["name"]));
+                faults.push(fault.consequence(consequence).fix(fix).lacks(Lack::of_name(name, Weight::Essential)));
             }
         }
     }

@@ -2,7 +2,7 @@ use super::support::schema::{NodeExt, inspect};
 use super::support::words::REFUSED;
 use crate::kube::manifest::Manifest;
 use crate::kube::schema::Shape;
-use crate::rules::{Check, Fault, Rule, Severity};
+use crate::rules::{Check, Claim, Fault, Rule, Severity};
 
 pub const RULE: Rule = Rule {
     id: "non-string-value",
@@ -24,15 +24,9 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
                 node.fault(object, Severity::Error, format!("{} is a {found}, but has to be a string", node.shown()));
             if let Some(variable) = node.parent.filter(|_| node.owner() == "EnvVar") {
                 fault.cause = format!("{} {}", fault.cause, variable.value["name"]);
-                // A list that was made up in place of a map has numbers for its keys.
-                fault = if node.key == "name" { fault.made_of(variable.value["value"].clone()) } else { fault };
             }
-            faults.push(
-                fault
-                    .consequence(REFUSED)
-                    .fix("put it in quotes, or pass it through `quote`")
-                    .made_of(node.value.clone()),
-            );
+            let claim = if node.key == "name" { Claim::Content } else { Claim::Type };
+            faults.push(fault.consequence(REFUSED).fix("put it in quotes, or pass it through `quote`").claim(claim));
         }
     });
 }

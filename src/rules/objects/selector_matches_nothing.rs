@@ -4,10 +4,8 @@ use crate::base::value::{Value, ValueExt};
 use crate::kube::container::scalar_text;
 use crate::kube::manifest::Manifest;
 use crate::kube::release::Release;
-use crate::rules::fault::holds;
 use crate::rules::outside::{may_have_unseen_pods, some_pod_may};
-use crate::rules::switches::{leaves_to_user, switches_off};
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Claim, Fault, Lack, Rule, Severity, Site, Weight};
 
 pub const RULE: Rule = Rule {
     id: "selector-matches-nothing",
@@ -81,7 +79,7 @@ fn judge<'a>(
     let (key, field) = *unmet.first()?;
     let is_namesake = nearest.object.name == object.name;
     let is_unrelated = unmet.len() == wanted && !is_namesake;
-    if is_unrelated || unmet.iter().any(|(key, value)| is_users_label(release, key, value)) {
+    if is_unrelated {
         return None;
     }
     let selects_pods = object.kind != "ServiceMonitor";
@@ -89,10 +87,9 @@ fn judge<'a>(
     let is_labelled_later = || {
         lacks_keys
             && !key.contains("kubernetes.io/")
-            && (some_pod_may(release, "patch", "pods", release.namespace_of(object)) || leaves_to_user(release, "Role"))
+            && some_pod_may(release, "patch", "pods", release.namespace_of(object))
     };
-    if !is_namesake && (may_have_unseen_pods(release) || switches_off(release, &[&object.name, field.text()]))
-        || selects_pods && is_labelled_later()
+    if !is_namesake && may_have_unseen_pods(release) || selects_pods && is_labelled_later()
     {
         return None;
     }
@@ -105,20 +102,11 @@ fn judge<'a>(
     };
     let message = format!("the selector wants {selected} and matches nothing: {holder} {instead}");
     let severity = if is_namesake { Severity::Error } else { Severity::Warning };
-    Some(Fault::new(severity, Site::field(object, field), key, message).fix(FIX).made_of(key.as_str()))
-}
-
-/// The values have this very label, as an entry of a map.
-fn is_users_label(release: &Release, key: &str, value: &Value) -> bool {
-    let mut found = false;
-    for values in [release.supplied, release.defaults] {
-        values.for_each_scalar(&mut |keys, other| {
-            found |= other == value
-                && keys.last() == Some(&key)
-                && keys.iter().any(|key| key.to_lowercase().contains("selector") || *key == "matchLabels");
-        });
-    }
-    found
+    let mut lack = if selects_pods { Lack::of_pods() } else { Lack::of_kinds(&["Service"], Weight::Leftover) };
+    // The role that lets a pod label itself may be left to the user.
+    lack.marks.extend((selects_pods && lacks_keys).then(|| "kind: Role".to_owned()));
+    let fault = Fault::new(severity, Site::field(object, field), key, message).against(nearest.object, &nearest.labels[key]);
+    Some(fault.fix(FIX).claim(Claim::Name).lacks(lack))
 }
 
 fn in_other_namespace<'a>(
@@ -129,11 +117,8 @@ fn in_other_namespace<'a>(
 ) -> Option<Fault> {
     let names = &object.body["spec"]["namespaceSelector"]["matchNames"];
     let searched = names.items().first().map_or(release.namespace_of(object), Value::text);
-    let is_users_to_aim = names.is_array() || holds(release.defaults, &"namespaceSelector".into());
     // A pod of the cluster's own may have the same labels.
-    if searched == "kube-system" && release.namespace() != searched
-        || is_users_to_aim && release.is_supplied(searched) && release.namespace_of(target) == release.namespace()
-    {
+    if searched == "kube-system" && release.namespace() != searched {
         return None;
     }
     let message = format!(
@@ -143,5 +128,9 @@ fn in_other_namespace<'a>(
     );
     let field = if names.is_array() { names } else { selector.field };
     let fix = "take the namespace from the same value in both templates, or name it in a monitor's namespaceSelector";
-    Some(Fault::new(Severity::Error, Site::field(object, field), "namespace", message).fix(fix))
+    let fault = Fault::new(Severity::Error, Site::field(object, field), "namespace", message);
+    let fault = fault.against(target, &target.body["metadata"]["namespace"]).fix(fix);
+    // A monitor that the user moves and can aim is theirs to aim.
+    let lack = Lack::of_name("namespaceSelector", Weight::Leftover);
+    Some(if names.is_array() { fault.claim(Claim::Name) } else { fault.claim(Claim::Layout).lacks(lack) })
 }

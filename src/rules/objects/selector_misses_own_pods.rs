@@ -30,13 +30,13 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
                     scalar_text(value),
                     pod.instead_of(key)
                 );
-                // A made-up key may be one that the user has to put in both places; a made-up name has to reach both.
-                Fault::new(Severity::Error, Site::field(object, value), key, message).made_of(key.as_str())
+                let fault = Fault::new(Severity::Error, Site::field(object, value), key, message);
+                let name = &object.body["metadata"]["name"];
+                fault.against(object, &pod.labels[key]).against(object, name)
             }
             None => {
                 let message = "the expressions of spec.selector do not hold for the pod template's labels";
                 Fault::new(Severity::Error, Site::field(object, selector.field), "", message)
-                    .made_of(selector.field["matchExpressions"].clone())
             }
         };
         faults.push(fault.consequence(REFUSED).fix(FIX));

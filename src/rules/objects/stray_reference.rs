@@ -3,8 +3,7 @@ use crate::base::value::ValueExt;
 use crate::kube::manifest::Manifest;
 use crate::kube::references::{Purpose, Reference, Target};
 use crate::kube::release::Release;
-use crate::rules::outside::is_named_by_user;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Claim, Fault, Lack, Rule, Severity, Site, Weight};
 
 pub const RULE: Rule = Rule {
     id: "stray-reference",
@@ -52,7 +51,7 @@ fn judge<'a>(release: &Release<'a>, reference: &Reference<'a>) -> Option<Fault> 
             release.namespace_searched(reference),
             release.namespace_of(twin)
         ),
-        Target::Absent if !is_named_by_user(release, kind, name) => {
+        Target::Absent => {
             let meant = release.of_kind(kind).iter().copied().filter(suits).filter(is_spare);
             format!(
                 ", but the chart renders {}",
@@ -63,5 +62,7 @@ fn judge<'a>(release: &Release<'a>, reference: &Reference<'a>) -> Option<Fault> 
     };
     let message = format!("{} names {kind}/{name}{problem}", reference.user());
     let fault = Fault::new(RULE.severity, Site::field(object, reference.field), reference.user(), message);
-    Some(fault.consequence(reference.consequence()).fix(FIX))
+    let fault = release.named(kind, name).iter().fold(fault, |fault, twin| fault.against_name_of(twin));
+    let lack = Lack::of_kinds(&[kind], Weight::Leftover);
+    Some(fault.consequence(reference.consequence()).fix(FIX).claim(Claim::Name).lacks(lack))
 }

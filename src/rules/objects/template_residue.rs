@@ -6,7 +6,7 @@ use super::support::words::program_words;
 use crate::base::value::{Value, ValueExt};
 use crate::kube::container::is_flag;
 use crate::kube::manifest::Manifest;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Claim, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "template-residue",
@@ -85,7 +85,7 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
         let fault = Fault::new(residue.severity, Site::field(object, field), format!("{role} {name}"), message)
             .consequence(CONSEQUENCE)
             .fix(residue.fix);
-        faults.push(blame_printed_value(fault, text));
+        faults.push(fault.at_text(found).claim(claim_of(text)));
     };
     for container in object.workloads().iter().flat_map(|workload| workload.containers()) {
         inspect(&container.body["image"], "the image of container", container.name());
@@ -136,17 +136,14 @@ fn check_elsewhere(object: &Manifest, faults: &mut Vec<Fault>) {
         let message = format!("{key} holds `{}`, {}", part.as_str(), residue.meaning);
         let fault = Fault::new(Severity::Warning, Site::field(object, field), key, message);
         let printed = field.text()[part.start()..].lines().next().unwrap_or("");
-        faults.push(blame_printed_value(fault.consequence(CONSEQUENCE).fix(residue.fix), printed));
+        faults.push(fault.consequence(CONSEQUENCE).fix(residue.fix).at_text(part.as_str()).claim(claim_of(printed)));
     });
 }
 
-/// `%!s(bool=true)` and `map[a:b]` show what was printed, and that may be exploration's choice.
-fn blame_printed_value(fault: Fault, text: &str) -> Fault {
-    static PRINTED: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"%![a-z]\(\w+=([^)]*)\)|map\[([^:\]]*)").expect("a valid pattern"));
-    match PRINTED.captures(text).and_then(|found| found.get(1).or(found.get(2))) {
-        Some(printed) => fault.made_of(serde_json::from_str(printed.as_str()).unwrap_or(Value::from(printed.as_str()))),
-        None if text.contains("{{") => fault.made_of(text),
-        None => fault,
+fn claim_of(printed: &str) -> Claim {
+    match printed {
+        _ if printed.contains("<nil>") || printed.contains("<no value>") => Claim::Form,
+        _ if printed.contains("{{") => Claim::Content,
+        _ => Claim::Type,
     }
 }

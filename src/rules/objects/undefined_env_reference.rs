@@ -3,7 +3,7 @@ use crate::base::value::{Value, ValueExt};
 use crate::kube::container::{Environment, Lookup, is_flag, references, script_position};
 use crate::kube::manifest::{Container, Workload};
 use crate::kube::release::Release;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Fault, Lack, Rule, Severity, Site, Weight};
 
 pub const RULE: Rule = Rule {
     id: "undefined-env-reference",
@@ -88,7 +88,9 @@ impl Scope<'_, '_> {
         for (key, user) in [("command", "command uses"), ("args", "args use")] {
             for field in self.container.body[key].items() {
                 let in_script = || !plain.iter().any(|word| std::ptr::eq(*word, field));
-                for name in references(field.text()) {
+                // A script that escapes the dollar sign wants the text as it is.
+                let is_escaped = |name: &str| in_script() && !field.text().replace(&format!("\\$({name})"), "").contains(&format!("$({name})"));
+                for name in references(field.text()).filter(|name| !is_escaped(name)) {
                     let consequence = if in_script() {
                         "the kubelet leaves the text alone, so the shell tries to run it as a command"
                     } else {
@@ -168,7 +170,7 @@ impl Scope<'_, '_> {
         for (user, field) in unexpanded_fields(&self.container) {
             for name in references(field.text()).filter(is_set) {
                 let message = format!("{user} uses $({name}), but the kubelet expands no variable there");
-                let fault = self.fault(Severity::Warning, field, name, message).made_of(field.clone());
+                let fault = self.fault(Severity::Warning, field, name, message);
                 let fix = format!("run it with `sh -c` and write \"${name}\", or write the value out");
                 self.faults.push(fault.consequence("the text is used in place of the value").fix(fix));
             }
@@ -181,7 +183,7 @@ impl Scope<'_, '_> {
         for field in words.into_iter().filter(|word| is_flag(word.text())) {
             for name in shell_references(field.text()).filter(is_set) {
                 let message = format!("a flag uses ${name} as a shell would, but no shell runs it");
-                let fault = self.fault(Severity::Warning, field, name, message).made_of(field.clone());
+                let fault = self.fault(Severity::Warning, field, name, message);
                 let consequence = "the program gets the text in place of a value, unless it expands variables itself";
                 self.faults.push(fault.consequence(consequence).fix(format!("write $({name})")));
             }
@@ -214,7 +216,8 @@ impl Scope<'_, '_> {
 
     fn fault(&self, severity: Severity, field: &Value, name: &str, message: String) -> Fault {
         let fault = Fault::new(severity, Site::field(self.workload.object, field), name, message);
-        // An example from values.yaml may count on another value that exploration did not set with it.
-        if matches!(self.environment.get(name), Lookup::Absent) { fault.made_of(field.clone()) } else { fault }
+        let fault = fault.at_text(name);
+        let is_absent = matches!(self.environment.get(name), Lookup::Absent);
+        if is_absent { fault.lacks(Lack::of_name(&format!("name: {name}"), Weight::Essential)) } else { fault }
     }
 }

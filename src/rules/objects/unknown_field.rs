@@ -5,7 +5,7 @@ use super::support::words::typo_distance;
 use crate::base::value::ValueExt;
 use crate::kube::manifest::Manifest;
 use crate::kube::schema::{KubeMinor, Node, Shape, is_field_of_some_type};
-use crate::rules::{Check, Fault, Rule, Severity};
+use crate::rules::{Check, Claim, Fault, Rule, Severity};
 
 pub const RULE: Rule = Rule {
     id: "unknown-field",
@@ -38,8 +38,9 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
             .fix(advice.unwrap_or_else(|| format!("remove {key}, or move it to where it belongs")));
         // Whatever the value was, it is the template that failed to indent it.
         faults.push(match slip {
-            Some(sibling) => Fault { cause: format!("{}.{sibling}", parent.keys()), ..fault },
-            None => fault.made_of(key),
+            Some(sibling) => Fault { cause: format!("{}.{sibling}", parent.keys()), claim: Claim::Layout, ..fault },
+            None if is_stray_label(node, parent) => fault.claim(Claim::Layout).fix(format!("indent {key} under labels or annotations")),
+            None => fault,
         });
     });
 }
@@ -56,6 +57,12 @@ fn indent_slip<'a>(node: &Node, parent: &'a Node) -> Option<&'a str> {
         .entries()
         .find(|(key, value)| value.is_null() && fields.get(key.as_str()).is_some_and(|field| takes_it(&field.shape)))?;
     Some(sibling)
+}
+
+/// Text beside `labels` or `annotations` is an entry of one of them that stands too far left.
+fn is_stray_label(node: &Node, parent: &Node) -> bool {
+    let has_map = ["labels", "annotations"].iter().any(|key| parent.value.get(key).is_some());
+    node.owner() == "ObjectMeta" && node.value.is_string() && has_map && misspelling(node, parent).is_none()
 }
 
 fn misspelling(node: &Node, parent: &Node) -> Option<String> {

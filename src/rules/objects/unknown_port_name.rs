@@ -3,9 +3,7 @@ use super::support::words::{near_name, only};
 use crate::base::value::{Value, ValueExt};
 use crate::kube::manifest::{Manifest, Workload};
 use crate::kube::release::Release;
-use crate::render::Override;
-use crate::rules::fault::holds;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Fault, Lack, Rule, Severity, Site, Weight};
 
 pub const RULE: Rule = Rule {
     id: "unknown-port-name",
@@ -13,8 +11,8 @@ pub const RULE: Rule = Rule {
     since: 1,
     summary: "A probe, Service, monitor or network policy names a port that its target does not have",
     breaks: "The probe never gets an answer, the Service port has no endpoints, the monitor scrapes nothing, or the \
-             policy blocks the traffic. It is a warning when the object's other ports work, since the port may be switched off on purpose, \
-             and in a derived case that turns something on, since the port may have a switch of its own. \
+             policy blocks the traffic. It is a warning when the object's other ports work. A port that has a \
+             switch of its own is left alone. \
              The port of an init container counts only if that is a sidecar, with `restartPolicy: Always`.",
     example: "kind: Service\nspec:\n  ports:\n    - port: 80\n      targetPort: web  # the container calls it http",
     fix: "Use the name that the container or Service gives the port.",
@@ -23,13 +21,13 @@ pub const RULE: Rule = Rule {
 
 fn check<'a>(release: &Release<'a>, faults: &mut Vec<Fault>) {
     for workload in release.workloads.iter().filter(|workload| workload.is_built_in()) {
-        check_probes(release, workload, faults);
+        check_probes(workload, faults);
     }
     for service in release.of_kind("Service") {
         let fields = service.body["spec"]["ports"].items().iter().map(|port| &port["targetPort"]);
         if fields.clone().any(Value::is_string) {
             let targets = Targets::of_pods(pods_of(release, service));
-            targets.check(release, service, fields, "targetPort", "that port of the Service has no endpoints", faults);
+            targets.check(service, fields, "targetPort", "that port of the Service has no endpoints", faults);
         }
     }
     for policy in release.of_kind("NetworkPolicy") {
@@ -40,7 +38,7 @@ fn check<'a>(release: &Release<'a>, faults: &mut Vec<Fault>) {
         let ports = policy.body["spec"]["ingress"].items().iter().flat_map(|rule| rule["ports"].items());
         let (targets, fields) =
             (Targets::of_pods(release.workloads.iter().filter(is_selected)), ports.map(|port| &port["port"]));
-        targets.check(release, policy, fields, "port", "the rule lets no traffic in", faults);
+        targets.check(policy, fields, "port", "the rule lets no traffic in", faults);
     }
     for (kind, list) in [("PodMonitor", "podMetricsEndpoints"), ("ServiceMonitor", "endpoints")] {
         for monitor in monitors(release, kind) {
@@ -58,7 +56,6 @@ fn check<'a>(release: &Release<'a>, faults: &mut Vec<Fault>) {
             };
             let fields = monitor.body["spec"][list].items().iter().map(|endpoint| &endpoint["port"]);
             targets.check(
-                release,
                 monitor,
                 fields,
                 "port",
@@ -83,7 +80,7 @@ fn fix<'n>(name: &str, names: impl Iterator<Item = &'n str>) -> String {
         .map_or_else(|| format!("use a port that exists, or declare {name}"), |near| format!("write {near}"))
 }
 
-fn check_probes(release: &Release, workload: &Workload, faults: &mut Vec<Fault>) {
+fn check_probes(workload: &Workload, faults: &mut Vec<Fault>) {
     for container in workload.containers() {
         for probe in ["livenessProbe", "readinessProbe", "startupProbe"] {
             let body = &container.body[probe];
@@ -101,9 +98,10 @@ fn check_probes(release: &Release, workload: &Workload, faults: &mut Vec<Fault>)
                 _ => (Severity::Error, "the probe never succeeds, so the pod never becomes ready"),
             };
             let fault = Fault::new(severity, Site::field(workload.object, field), probe, message);
-            let fault = fault.consequence(consequence).fix(fix(name, names.clone())).made_of(body.clone());
-            // Whoever renames a port has to follow up in a probe that the values spell out.
-            faults.push(if holds(release.defaults, action) { names.fold(fault, Fault::made_of) } else { fault });
+            let fault = fault.consequence(consequence).fix(fix(name, names.clone()));
+            let ports = container.body["ports"].items().iter();
+            let fault = ports.fold(fault, |fault, port| fault.against(workload.object, &port["name"]));
+            faults.push(fault.lacks(Lack::of_name(&format!("name: {name}"), Weight::Essential)));
         }
     }
 }
@@ -114,6 +112,8 @@ struct Targets<'a> {
     /// None if there are none, or an operator may add ports.
     first: Option<&'a Manifest>,
     names: Vec<&'a str>,
+    /// The fields that hold the names, each with its object.
+    fields: Vec<(&'a Manifest, &'a Value)>,
 }
 
 impl<'a> Targets<'a> {
@@ -127,22 +127,27 @@ impl<'a> Targets<'a> {
                 return Self::default();
             }
             targets.first.get_or_insert(pod.object);
-            targets.names.extend(pod.running_containers().flat_map(|container| port_names(container.body)));
+            pod.running_containers().for_each(|container| targets.add(pod.object, container.body));
         }
         targets
     }
 
     fn of_services(services: impl Iterator<Item = &'a Manifest>) -> Self {
-        let services: Vec<_> = services.collect();
-        Self {
-            first: services.first().copied(),
-            names: services.iter().flat_map(|service| port_names(&service.body["spec"])).collect(),
+        let mut targets = Self::default();
+        for service in services {
+            targets.first.get_or_insert(service);
+            targets.add(service, &service.body["spec"]);
         }
+        targets
+    }
+
+    fn add(&mut self, object: &'a Manifest, holder: &'a Value) {
+        self.names.extend(port_names(holder));
+        self.fields.extend(holder["ports"].items().iter().map(|port| (object, &port["name"])));
     }
 
     fn check<'f>(
         &self,
-        release: &Release,
         object: &Manifest,
         fields: impl Iterator<Item = &'f Value> + Clone,
         key: &str,
@@ -150,16 +155,15 @@ impl<'a> Targets<'a> {
         faults: &mut Vec<Fault>,
     ) {
         let Some(target) = self.first else { return };
-        let may_lack_second_switch =
-            release.case.overrides.iter().any(|setting| matches!(setting, Override::Value(_, Value::Bool(true))));
         let unknown = |field: &'f Value| name_in(field).filter(|name| !self.names.contains(name));
         for (field, name) in fields.clone().filter_map(|field| Some((field, unknown(field)?))) {
-            let is_certain = fields.clone().all(|field| unknown(field).is_some()) && !may_lack_second_switch;
+            let is_certain = fields.clone().all(|field| unknown(field).is_some());
             let severity = if is_certain { Severity::Error } else { Severity::Warning };
             let message = format!("{key} names the port {name}, but {} has {}", target.id(), only(&self.names));
             let fault = Fault::new(severity, Site::field(object, field), name, message);
-            let fault = fault.consequence(consequence).fix(fix(name, self.names.iter().copied())).made_of(name);
-            faults.push(fault);
+            let fault = fault.consequence(consequence).fix(fix(name, self.names.iter().copied()));
+            let fault = self.fields.iter().fold(fault, |fault, (holder, field)| fault.against(holder, field));
+            faults.push(fault.lacks(Lack::of_name(&format!("name: {name}"), Weight::Leftover)));
         }
     }
 }

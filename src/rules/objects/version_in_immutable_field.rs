@@ -3,8 +3,8 @@ use super::support::words::listed;
 use crate::base::value::{Value, ValueExt};
 use crate::kube::container::scalar_text;
 use crate::kube::manifest::Manifest;
-use crate::kube::release::Release;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::render::RenderedCase;
+use crate::rules::{Check, Declared, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "version-in-immutable-field",
@@ -16,12 +16,12 @@ pub const RULE: Rule = Rule {
              immutable\". Hooks, objects with the version in their name and Jobs that delete themselves are left alone.",
     example: "selector:\n  matchLabels:\n    app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}",
     fix: "Use labels there that never change. Existing releases have to recreate the object once.",
-    check: Check::Release(check),
+    check: Check::Case(check),
 };
 
 const FIX: &str = "use labels there that never change; existing releases have to recreate the object once";
 
-fn check(release: &Release, faults: &mut Vec<Fault>) {
+fn check(release: &RenderedCase, _: &Declared, faults: &mut Vec<Fault>) {
     for workload in release.workloads.iter().filter(|workload| workload.is_built_in() && workload.object.hook.is_none())
     {
         let (object, spec) = (workload.object, &workload.object.body["spec"]);
@@ -48,7 +48,7 @@ fn is_replaced_each_time(job: &Manifest) -> bool {
         || job.name.is_empty()
 }
 
-fn versioned(release: &Release, object: &Manifest, labels: &Value, place: &str, severity: Severity) -> Option<Fault> {
+fn versioned(release: &RenderedCase, object: &Manifest, labels: &Value, place: &str, severity: Severity) -> Option<Fault> {
     let has_version =
         |text: &str| text.contains('.') && release.versions.iter().any(|version| ends_with_version(text, version));
     // This label often follows the image's tag, which is none of the chart's versions.

@@ -3,7 +3,7 @@ use super::support::words::REFUSED;
 use crate::base::value::Value;
 use crate::kube::manifest::Manifest;
 use crate::kube::schema::{Shape, is_whole};
-use crate::rules::{Check, Fault, Rule, Severity};
+use crate::rules::{Check, Claim, Fault, Rule, Severity};
 
 pub const RULE: Rule = Rule {
     id: "wrong-field-type",
@@ -52,11 +52,6 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
             _ => ("a number", FIX),
         };
         let fault = node.fault(object, Severity::Error, format!("{} is {found}, but has to be {wanted}", node.shown()));
-        let fault = fault.consequence(REFUSED).fix(fix).made_of(value.clone());
-        faults.push(match value {
-            Value::Array(items) => items.iter().cloned().fold(fault, Fault::made_of),
-            Value::Object(map) => map.keys().map(String::as_str).fold(fault, Fault::made_of),
-            _ => fault,
-        });
+        faults.push(fault.consequence(REFUSED).fix(fix).claim(Claim::Type));
     });
 }

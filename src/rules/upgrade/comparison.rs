@@ -10,7 +10,7 @@ use super::pairing::{self, Pair, template_in_chart};
 use super::{Impact, Observation, crds, grid, images, immutable, lifecycle, secret_keys};
 use crate::contract::Contract;
 use crate::contract::change::{self, Change, Kind, latest};
-use crate::kube::release::Release;
+use crate::render::RenderedCase;
 use crate::render::Case;
 use crate::rules::Site;
 use crate::rules::changes::{causes, fault_of, rule_of};
@@ -34,7 +34,7 @@ pub struct Round<'a> {
     pub number: usize,
     pub old: &'a Contract,
     pub new: &'a Contract,
-    pub release: &'a Release<'a>,
+    pub release: &'a RenderedCase<'a>,
     /// Nothing that this case alone shows is worse than this.
     pub worst: Impact,
 }

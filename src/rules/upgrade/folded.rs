@@ -8,7 +8,7 @@ use super::pairing::{Pair, template_in_chart};
 use crate::base::value::{Value, digest};
 use crate::base::yaml;
 use crate::kube::manifest::Manifest;
-use crate::render::{Case, MADE_UP};
+use crate::render::Case;
 use crate::rules::upgrade::ObjectDiff;
 
 /// Per object; only a large CRD has more.
@@ -85,7 +85,7 @@ fn changes<'a>(pair: &Pair<'a>) -> (&'a Manifest, Vec<FieldChange<'a>>) {
 
 /// The same for a field in every case: item names that follow the release's or an override are left out.
 fn field_key(case: &Case, object: &Manifest, change: &FieldChange) -> String {
-    let varies = |name: &str| name.contains(&case.placement.release) || name.to_lowercase().contains(MADE_UP);
+    let varies = |name: &str| name.contains(&case.placement.release) || case.has_invented_part(name);
     let part = |part: &Part<'_>| match *part {
         Part::Item(name) if varies(name) => String::new(),
         Part::Key(name) | Part::Item(name) => name.to_owned(),

@@ -1,10 +1,11 @@
 //! The accounts that a chart renders, and those that its pods run as.
 
-use super::values::{brings_own, has_word, may_bring_own};
+use super::has_word;
 use crate::base::value::{Value, ValueExt};
 use crate::kube::manifest::{Manifest, Workload};
 use crate::kube::rbac::Account;
 use crate::kube::release::Release;
+use crate::rules::{Fault, Lack, Weight};
 
 pub fn rendered_account<'a>(release: &Release<'a>, object: &'a Manifest) -> Account<'a> {
     Account { namespace: release.namespace_of(object), name: &object.name }
@@ -46,9 +47,22 @@ pub fn is_mentioned(release: &Release, name: &str) -> bool {
 /// The chart's bindings need not be all that the account has.
 pub fn has_outside_permissions<'a>(release: &Release<'a>, account: Account<'a>) -> bool {
     let is_foreign = account.name != "default" && release.account_object(account).is_none();
-    brings_own(release)
-        || release.is_external("ServiceAccount", account.name)
-        || (!release.rbac().is_bound(account) && (is_foreign || may_bring_own(release)))
+    release.is_external("ServiceAccount", account.name) || (is_foreign && !release.rbac().is_bound(account))
+}
+
+/// The roles and bindings that would give the account more. A chart that binds it to nothing leaves all to the user.
+pub fn lack_of_permissions(release: &Release, account: Account, resource: &str) -> Lack {
+    let weight = if release.rbac().is_bound(account) { Weight::Essential } else { Weight::Leftover };
+    let mut lack = Lack::of_kinds(&["RoleBinding", "ClusterRoleBinding"], weight);
+    lack.marks.extend((!resource.is_empty()).then(|| resource.to_owned()));
+    lack
+}
+
+/// The fields that give the account its name and namespace.
+pub fn against_account(fault: Fault, workload: &Workload) -> Fault {
+    let object = workload.object;
+    let fault = fault.against(object, &object.body["metadata"]["namespace"]);
+    workload.account_field().into_iter().fold(fault, |fault, field| fault.against(object, field))
 }
 
 /// The field to blame for the account that a pod has.

@@ -1,11 +1,10 @@
 //! Whether a container takes part in a leader election, and on which lock.
 
-use super::values::has_word;
+use super::has_word;
 use crate::base::value::{Value, ValueExt};
 use crate::kube::container::{CommandLine, Environment, parse_boolean};
 use crate::kube::manifest::{Container, Workload};
 use crate::kube::release::Release;
-use crate::rules::switches::without_separators;
 
 /// The switches of client-go's and controller-runtime's scaffolds, as `without_separators` gives them.
 const STANDARD_SWITCHES: [&str; 4] = ["leaderelect", "leaderelection", "enableleaderelect", "enableleaderelection"];
@@ -41,6 +40,11 @@ struct Setting<'a> {
     value: Choice,
     is_on: Option<bool>,
     field: &'a Value,
+}
+
+/// In lower case and without separators, so that flags and variables read alike.
+fn without_separators(name: &str) -> String {
+    name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
 }
 
 fn is_about_election(name: &str) -> bool {
@@ -110,10 +114,11 @@ impl<'a> Election<'a> {
         }
         let ending = |ends: &[&str]| settings.iter().find(|own| ends.iter().any(|end| own.key.ends_with(end)));
         let choice = |ends: &[&str]| ending(ends).map(|setting| setting.value.clone()).unwrap_or_default();
+        let config_map = ending(&["configmap", "configmapname"]).filter(|own| matches!(own.value, Choice::Is(_)));
         let switch = match settings.iter().find_map(|setting| Some((setting, setting.turns_on()?))) {
             Some((setting, is_on)) => is_on?.then_some(setting)?,
-            // A program with this flag has no switch: it always elects.
-            None => settings.iter().find(|setting| setting.spelling == "--election-id")?,
+            // A program that is told its lock and has no switch always elects.
+            None => settings.iter().find(|setting| setting.spelling == "--election-id").or(config_map)?,
         };
         let program = line.positional.first().map_or("", |word| &word.text);
         let components = ["kube-scheduler", "descheduler", "kube-controller-manager", "cloud-controller-manager"];
@@ -121,8 +126,15 @@ impl<'a> Election<'a> {
             switch: switch.spelling.clone(),
             field: switch.field,
             is_standard: switch.spelling.starts_with('-') && STANDARD_SWITCHES.contains(&switch.key.as_str()),
-            lock_kind: choice(&["resourcelock", "locktype", "electiontype"]),
-            name: choice(&["resourcename", "electionid", "electionname", "leasename", "lockname"]),
+            lock_kind: match choice(&["resourcelock", "locktype", "electiontype", "lockkind", "lock"]) {
+                Choice::Is(kind) => Choice::Is(kind.to_lowercase()),
+                Choice::Unstated if config_map.is_some() => Choice::Is("configmaps".to_owned()),
+                other => other,
+            },
+            name: config_map.map_or_else(
+                || choice(&["resourcename", "electionid", "electionname", "leasename", "lockname"]),
+                |setting| setting.value.clone(),
+            ),
             namespace: choice(&["namespace"]),
             is_component: components.iter().any(|name| program.contains(name) || body["image"].text().contains(name)),
         })

@@ -1,0 +1,91 @@
+//! The smallest changes to a case that would make the templates print something that they now leave out.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::draft::Draft;
+use super::samples::Trust;
+use super::solver::Solver;
+use crate::base::value::{Value, ValueExt};
+use crate::chart::analysis::Sources;
+use crate::render::{Case, CaseKind, Override, Render};
+
+const MOST_ALTERNATIVES: usize = 8;
+const MOST_CHANGES: usize = 3;
+
+pub struct Alternatives<'a> {
+    sources: &'a Sources,
+    /// For a text, the innermost branch round each place where a template has it.
+    branches: FxHashMap<String, Vec<usize>>,
+}
+
+impl<'a> Alternatives<'a> {
+    pub fn new(sources: &'a Sources) -> Self {
+        Self { sources, branches: FxHashMap::default() }
+    }
+
+    /// Each as the changes and the case with them. `template` is the one near which they are likeliest to be.
+    pub fn printing(&mut self, marks: &[String], render: &Render, template: &str) -> Vec<(Vec<Override>, Case)> {
+        let sources = self.sources;
+        let solver = Solver::new(sources, &render.case, &render.supplied).free_of_the_users_values();
+        let others = render.case.overrides.iter().filter(|setting| setting.path().is_none()).cloned().collect();
+        let start = Draft { others, ..Draft::default() };
+        let of_mark = |mark: &String| self.branches.entry(mark.clone()).or_insert_with(|| branches_with(sources, mark)).clone();
+        let nearness = |branch: &usize| {
+            let holds = |file: &&_| branch_range(file).contains(branch);
+            let name = sources.library.files.iter().find(holds).map_or("", |file| &file.name);
+            Reverse(name.bytes().zip(template.bytes()).take_while(|(one, other)| one == other).count())
+        };
+        let branches = marks.iter().flat_map(of_mark).unique().sorted_by_cached_key(nearness);
+        let conditions = branches.flat_map(|branch| &sources.analysis().branches[branch]);
+        let unmet = conditions.filter(|condition| solver.holds(condition, &start) != Some(true));
+        let drafts = unmet.flat_map(|condition| solver.solve(condition, &start).into_iter().take(2));
+        let changes = drafts.filter(|draft| draft.trust > Trust::Guess).map(|draft| {
+            draft.overrides().into_iter().filter(|setting| !start.others.contains(setting)).collect_vec()
+        });
+        let solved = changes.filter(|changes| (1..=MOST_CHANGES).contains(&changes.len())).unique();
+        let solved = solved.take(4 * MOST_ALTERNATIVES).sorted_by_key(Vec::len).take(MOST_ALTERNATIVES);
+        let all = self.restoring(render).into_iter().take(MOST_ALTERNATIVES).chain(solved).unique();
+        all.map(|changes| (changes.clone(), changed(&render.case, changes))).collect()
+    }
+
+    /// The analysis cannot read every condition, so each switch that the case has moved is also put back.
+    fn restoring(&self, render: &Render) -> Vec<Vec<Override>> {
+        let mut found = Vec::new();
+        render.supplied.for_each_scalar(&mut |keys, value| {
+            let default = self.sources.chart.defaults.at(keys).filter(|default| *default != value);
+            if let (Some(default @ Value::Bool(_)), true) = (default, value.is_boolean()) {
+                found.push(vec![Override::Value(keys.iter().map(|key| (*key).to_owned()).collect(), default.clone())]);
+            }
+        });
+        found
+    }
+}
+
+fn branch_range(file: &crate::chart::template::SourceFile) -> std::ops::Range<usize> {
+    file.first_branch..file.first_branch + file.template.branches.len()
+}
+
+fn branches_with(sources: &Sources, mark: &str) -> Vec<usize> {
+    let mut found = Vec::new();
+    for file in sources.library.files.iter().filter(|file| !mark.is_empty() && !file.is_notes()) {
+        for (offset, _) in file.text.match_indices(mark) {
+            let round = branch_range(file).zip(&file.template.branches).filter(|(_, own)| own.span.contains(&offset));
+            found.extend(round.min_by_key(|(_, own)| own.span.len()).map(|(number, _)| number));
+        }
+    }
+    found
+}
+
+fn changed(case: &Case, changes: Vec<Override>) -> Case {
+    let is_replaced = |old: &Override| {
+        changes.iter().any(|new| match (old.path(), new.path()) {
+            (Some(old), Some(new)) => old.starts_with(new),
+            _ => matches!((old, new), (Override::KubeVersion(_), Override::KubeVersion(_))),
+        })
+    };
+    let kept = case.overrides.iter().filter(|old| !is_replaced(old)).cloned().collect_vec();
+    case.derive([kept, changes].concat(), CaseKind::Derived)
+}

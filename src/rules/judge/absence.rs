@@ -1,0 +1,73 @@
+//! Weighs a fault by the conditions that kept out what it lacks.
+
+use std::sync::Arc;
+
+use super::{Trial, Weight};
+use crate::base::value::{Value, ValueExt};
+use crate::kube::manifest::Manifest;
+use crate::render::{Override, Render};
+use crate::rules::{Severity, Site};
+
+/// The case with a few values changed, in which the fault is gone.
+pub struct Alternative<'a> {
+    pub changes: &'a [Override],
+    pub render: &'a Render,
+}
+
+fn objects(render: &Render) -> &[Arc<Manifest>] {
+    render.result.as_deref().unwrap_or(&[])
+}
+
+impl Trial<'_> {
+    /// `severity` is what `Trial::severity` gave. None if the fault is not to be shown.
+    pub fn weigh_absence(&self, severity: Severity, alternatives: &[Alternative]) -> Option<Severity> {
+        let Some(lack) = &self.fault.lack else { return Some(severity) };
+        let count = |render: &Render| -> usize {
+            let texts = itertools::iproduct!(objects(render), &lack.marks);
+            texts.map(|(object, mark)| object.document.matches(mark).count()).sum()
+        };
+        let supplies_it = |other: &&Alternative| count(other.render) > count(self.render) && self.keeps_site(other);
+        let mut supplying = alternatives.iter().filter(supplies_it);
+        supplying.try_fold(severity, |severity, other| Some(severity.max(self.weigh(lack.weight, other)?)))
+    }
+
+    fn keeps_site(&self, other: &Alternative) -> bool {
+        let Site::Field { template, kind, .. } = &self.fault.site else { return true };
+        let count = |render: &Render| {
+            objects(render).iter().filter(|object| (&object.template, &object.kind) == (template, kind)).count()
+        };
+        count(other.render) >= count(self.render)
+    }
+
+    fn weigh(&self, weight: Weight, other: &Alternative) -> Option<Severity> {
+        let changes = || other.changes.iter().filter_map(|own| if let Override::Value(path, value) = own { Some((path, value)) } else { None });
+        let is_default = |(path, value): (&Vec<String>, &Value)| {
+            let default = self.sources.chart.defaults.at(path).unwrap_or(&Value::Null);
+            default == value || !default.is_truthy() && !value.is_truthy()
+        };
+        let was_switched_off = changes().count() == other.changes.len() && changes().all(is_default);
+        let is_by_switches = changes().all(|(_, value)| value.is_boolean());
+        // The user did not ask for this, so they may like to know.
+        let unless_chosen = (!was_switched_off && !self.render.case.is_derived()).then_some(Severity::Info);
+        let is_left_to_user = || is_by_switches && self.only_adds_objects(other);
+        match weight {
+            Weight::Leftover => unless_chosen,
+            // The chart waits for a value that belongs with the others.
+            _ if !was_switched_off && !is_by_switches => unless_chosen,
+            _ if self.is_name_open() => unless_chosen,
+            Weight::Needed if is_left_to_user() => unless_chosen,
+            Weight::Essential if is_left_to_user() => Some(Severity::Warning),
+            _ => Some(Severity::Error),
+        }
+    }
+
+    /// The switch does nothing but create objects, as `secret.create` does: no pod comes or goes, or runs differently.
+    fn only_adds_objects(&self, other: &Alternative) -> bool {
+        let pods = |render: &Render| -> Vec<(Value, Value)> {
+            let lasting = objects(render).iter().filter(|object| object.hook.is_none());
+            let workloads = lasting.flat_map(|object| object.workloads()).filter(|own| own.object.kind != "Job");
+            workloads.map(|own| (own.spec()["containers"].clone(), own.spec()["volumes"].clone())).collect()
+        };
+        pods(other.render) == pods(self.render)
+    }
+}

@@ -1,0 +1,59 @@
+//! What a rule tells the judge about a fault, so that it can be weighed by its origins.
+
+/// What is wrong at the site.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Claim {
+    /// The text or key that stands there.
+    #[default]
+    Content,
+    /// It is empty or malformed, as it would be if a value that the user has to set were still blank.
+    Form,
+    /// Its type, whatever its text.
+    Type,
+    /// Where the template has put it, whatever it is.
+    Layout,
+    /// It names something that is not there. A name that only the user gives is of an object that they bring.
+    Name,
+    /// As `Name`, unless the switch beside that value makes the chart create the counterpart.
+    Account,
+    /// As `Name`, but an address in the chart's own values is suspect too.
+    Address,
+    /// It is written out, where it should follow the release or a value.
+    Literal,
+    /// The counterpart follows a value, and the site follows none.
+    LeftBehind,
+}
+
+/// What is missing from the render. The judge looks for the conditions that kept it out.
+#[derive(Debug, Clone)]
+pub struct Lack {
+    /// Texts of which a template prints one when it supplies the missing thing.
+    pub marks: Vec<String>,
+    pub weight: Weight,
+}
+
+/// How much an absence matters when a switch of the chart explains it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Weight {
+    /// The site is only left over from a part that is off.
+    Leftover,
+    /// The site needs it, and a user can bring their own.
+    Needed,
+    /// The site needs it, and a user is unlikely to bring their own.
+    Essential,
+}
+
+impl Lack {
+    pub fn of_kinds(kinds: &[&str], weight: Weight) -> Self {
+        Self { marks: kinds.iter().map(|kind| format!("kind: {kind}")).collect(), weight }
+    }
+
+    pub fn of_pods() -> Self {
+        Self::of_kinds(&["Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob"], Weight::Leftover)
+    }
+
+    /// A key, port, volume or variable of this name.
+    pub fn of_name(name: &str, weight: Weight) -> Self {
+        Self { marks: vec![name.to_owned()], weight }
+    }
+}

@@ -1,0 +1,177 @@
+//! The one place that decides how sure a fault is, from where its fields came from.
+//!
+//! A rule reports a fact about objects. Here it is dropped if it hangs on a value that exploration made up or on an
+//! object that the user brings, and lowered if it hangs on something else outside the render.
+
+mod absence;
+mod claim;
+mod values;
+
+use std::collections::BTreeSet;
+
+use crate::base::value::{Step, Value, ValueExt};
+use crate::chart::analysis::Sources;
+use crate::render::origin::{Document, Field, Flow, Origins, ValuePath, overlap};
+use crate::render::{Override, Render};
+use crate::rules::{Fault, Severity, Site};
+pub use absence::Alternative;
+pub use claim::{Claim, Lack, Weight};
+use values::Values;
+
+/// One fault in one case.
+pub struct Trial<'a> {
+    pub fault: &'a Fault,
+    pub render: &'a Render,
+    /// None if helm gave no trace.
+    pub origins: Option<&'a Origins>,
+    pub sources: &'a Sources,
+}
+
+impl Origins {
+    /// None for a site that no template printed.
+    pub fn field_at(&self, site: &Site) -> Option<Field> {
+        let Site::Field { template, document, path, part, .. } = site else { return None };
+        let document = self.document(template, document)?;
+        part.as_ref().and_then(|part| document.part_of_field(path, part)).or_else(|| document.field(path))
+    }
+}
+
+impl Trial<'_> {
+    /// None if the fault is not to be shown. What it lacks is weighed afterwards, by `weigh_absence`.
+    pub fn severity(&self) -> Option<Severity> {
+        let case = &self.render.case;
+        let best = match (self.origins, &self.fault.site) {
+            (Some(origins), Site::InvalidYaml { template }) => self.of_invalid_yaml(origins, template)?,
+            (Some(origins), Site::Field { .. }) => match origins.field_at(&self.fault.site) {
+                Some(field) => self.of_field(origins, &field)?,
+                None => Severity::Error,
+            },
+            (None, Site::Field { .. }) => self.without_origins()?,
+            _ => Severity::Error,
+        };
+        // Nothing tells a user of a key that only the templates mention, so what it breaks is no error.
+        let is_offered = case.overrides.iter().filter_map(Override::path).all(|path| self.sources.documents(path));
+        Some(self.fault.severity.max(best).max(if is_offered { Severity::Error } else { Severity::Warning }))
+    }
+
+    fn values<'v>(&'v self, origins: &'v Origins) -> Values<'v> {
+        Values { merged: &origins.values, case: &self.render.case, sources: self.sources }
+    }
+
+    fn without_origins(&self) -> Option<Severity> {
+        let is_about_content = matches!(self.fault.claim, Claim::Content | Claim::Form | Claim::Type | Claim::Layout);
+        let is_sure = is_about_content && self.fault.lack.is_none();
+        (!self.render.case.is_derived()).then_some(if is_sure { Severity::Error } else { Severity::Warning })
+    }
+
+    fn of_invalid_yaml(&self, origins: &Origins, template: &str) -> Option<Severity> {
+        let (values, case) = (self.values(origins), &self.render.case);
+        let document = origins.text(template).and_then(Document::first_invalid).filter(|_| case.is_derived());
+        let Some((document, (_, flow))) = document.as_ref().and_then(|own| Some((own, own.stumbling_block()?))) else {
+            return Some(Severity::Error);
+        };
+        // The template takes such a value for YAML, and a made-up word is none.
+        let is_bare_word = |path: &ValuePath| {
+            values.is_invented(path) && document.has_line(|line| values.at(path).as_str() == Some(line))
+        };
+        let is_ours = flow.values.iter().any(|path| is_bare_word(path) || values.is_left_blank(path));
+        (!is_ours).then_some(Severity::Error)
+    }
+
+    /// The worst severity that the origins allow.
+    fn of_field(&self, origins: &Origins, field: &Field) -> Option<Severity> {
+        let (values, claim) = (self.values(origins), self.fault.claim);
+        let mut site = field.value.clone();
+        site.absorb(&field.key);
+        let counterpart = self.counterpart(origins);
+        let is_set = |path: &&ValuePath| !values.is_blank(path);
+        // A value that reaches both ends moves them together, so its text makes no difference.
+        let is_about_a_name = matches!(claim, Claim::Name | Claim::Account | Claim::Address);
+        let naming = is_about_a_name.then(|| origins.naming(self.render.result.as_deref().unwrap_or(&[])));
+        let is_in = |flow: &Flow, path: &ValuePath| flow.values.iter().any(|other| overlap(other, path));
+        let is_shared = |path: &ValuePath| is_in(&counterpart, path) || naming.is_some_and(|flow| is_in(flow, path));
+        let own: Vec<&ValuePath> = site.values.iter().filter(is_set).filter(|path| !is_shared(path)).collect();
+        let others = || counterpart.values.iter().filter(|path| !is_in(&site, path));
+
+        let is_ours = |path: &ValuePath, flow: &Flow| {
+            values.is_invented(path) || flow.is_serialised && values.is_explored(path)
+        };
+        let is_site_ours = own.iter().any(|path| is_ours(path, &site));
+        // Where each end has a value of its own, or the values spell out both, whoever sets one has to set the other.
+        let is_counterpart_ours =
+            others().any(|path| is_ours(path, &counterpart) && (counterpart.is_serialised || !own.is_empty()));
+        let stands = match claim {
+            Claim::Layout => true,
+            Claim::Literal => site.inputs().next().is_none() && site.built_ins.is_empty(),
+            Claim::LeftBehind => site.values.iter().find(is_set).is_none() && others().any(|path| is_set(&path)),
+            Claim::Type if is_site_ours => !site.is_serialised && own.iter().all(|path| values.has_known_type(path)),
+            Claim::Account if !own.is_empty() => own.iter().all(|path| self.is_promised(origins, path)),
+            Claim::Address if !own.is_empty() => {
+                return own.iter().all(|path| values.is_default(path)).then_some(Severity::Warning);
+            }
+            Claim::Name if !own.is_empty() => false,
+            _ => !is_site_ours && !is_counterpart_ours,
+        };
+        if !stands || self.sets_exclusive_switches(origins, field) {
+            return None;
+        }
+        let awaits_value = site.values.iter().chain(&site.skipped).any(|path| values.is_left_blank(path));
+        match claim {
+            Claim::Form if values.has_emptied() || awaits_value && self.render.case.is_derived() => None,
+            Claim::Form if awaits_value && values.are_all_default() => Some(Severity::Info),
+            _ => Some(Severity::Error),
+        }
+    }
+
+    fn counterpart(&self, origins: &Origins) -> Flow {
+        let mut flow = Flow::default();
+        for site in &self.fault.counterparts {
+            if let Site::Field { template, document, path, .. } = site {
+                origins.document(template, document).iter().for_each(|own| flow.absorb(&own.flow_below(path)));
+            }
+        }
+        flow
+    }
+
+    fn counterpart_guards(&self, origins: &Origins) -> BTreeSet<ValuePath> {
+        let fields = self.fault.counterparts.iter().filter_map(|site| origins.field_at(site));
+        fields.flat_map(|field| field.written.guards.to_vec()).collect()
+    }
+
+    /// As with `serviceAccount.name` and `serviceAccount.create`: a switch beside the name has made the counterpart.
+    fn is_promised(&self, origins: &Origins, name: &[Step]) -> bool {
+        let section = &name[..name.len().saturating_sub(1)];
+        let is_switch_beside = |guard: &ValuePath| {
+            guard.len() == name.len() && guard.starts_with(section) && *self.values(origins).at(guard) == true
+        };
+        self.counterpart_guards(origins).iter().any(is_switch_beside)
+    }
+
+    /// Exploration has turned on one end, and values.yaml speaks of that switch and the other end's together.
+    fn sets_exclusive_switches(&self, origins: &Origins, field: &Field) -> bool {
+        if !self.render.case.is_derived() || self.fault.counterparts.is_empty() {
+            return false;
+        }
+        let values = self.values(origins);
+        let (own, other) = (BTreeSet::from_iter(field.written.guards.to_vec()), self.counterpart_guards(origins));
+        let is_on = |path: &&ValuePath| values.at(path).is_truthy();
+        let mut pairs = itertools::iproduct!(own.difference(&other).filter(is_on), other.difference(&own).filter(is_on));
+        pairs.any(|(one, other)| {
+            (values.is_explored(one) || values.is_explored(other))
+                && (values.comment_names(one, other) || values.comment_names(other, one))
+        })
+    }
+
+    /// The user can give the missing thing another name, so the chart expects some to bring their own.
+    fn is_name_open(&self) -> bool {
+        let Some((origins, field)) = self.origins.and_then(|own| Some((own, own.field_at(&self.fault.site)?))) else {
+            return false;
+        };
+        let naming = origins.naming(self.render.result.as_deref().unwrap_or(&[]));
+        let is_open = |path: &ValuePath| {
+            matches!(self.values(origins).at(path), Value::Null | Value::String(_))
+                && !naming.inputs().any(|other| other == path)
+        };
+        matches!(self.fault.claim, Claim::Name | Claim::Account) && field.value.inputs().any(is_open)
+    }
+}

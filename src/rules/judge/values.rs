@@ -1,0 +1,98 @@
+//! Who set each value of a case, and what the chart says about it.
+
+use crate::base::value::{Step, Value, ValueExt, field_path_text};
+use crate::chart::analysis::{ITEM, Sources, Test, Use, descend};
+use crate::render::origin::{Layer, value_at};
+use crate::render::{Case, Override};
+
+#[derive(Clone, Copy)]
+pub struct Values<'a> {
+    pub merged: &'a Value,
+    pub case: &'a Case,
+    pub sources: &'a Sources,
+}
+
+/// As the analysis writes it.
+fn keys(path: &[Step]) -> Vec<String> {
+    path.iter().map(|step| if let Step::Key(key) = step { key.clone() } else { ITEM.to_owned() }).collect()
+}
+
+fn is_blank(value: &Value) -> bool {
+    !value.is_truthy() && !value.is_boolean() && !value.is_number()
+}
+
+impl<'a> Values<'a> {
+    pub fn at(&self, path: &[Step]) -> &'a Value {
+        value_at(self.merged, path)
+    }
+
+    pub fn is_blank(&self, path: &[Step]) -> bool {
+        is_blank(self.at(path))
+    }
+
+    /// The chart documents the key, and leaves it to the user to fill. So does each item of a made-up list.
+    pub fn is_left_blank(&self, path: &[Step]) -> bool {
+        self.is_blank(path) && (self.sources.documents(&keys(path)) || self.is_explored(path))
+    }
+
+    pub fn is_default(&self, path: &[Step]) -> bool {
+        matches!(Layer::of(path, self.case, &self.sources.chart), Layer::Default(..))
+    }
+
+    pub fn are_all_default(&self) -> bool {
+        self.case.values.is_empty()
+    }
+
+    pub fn is_explored(&self, path: &[Step]) -> bool {
+        self.case.overrides.iter().any(|setting| setting.touches(path))
+    }
+
+    /// Exploration has set it to something that the chart does not offer.
+    pub fn is_invented(&self, path: &[Step]) -> bool {
+        self.case.overrides.iter().any(|setting| match setting {
+            Override::Value(keys, value) => setting.touches(path) && !self.is_offered(keys, value),
+            _ => setting.touches(path),
+        })
+    }
+
+    /// A boolean, or a word that a template tests for or the schema lists.
+    fn is_offered(&self, keys: &[String], value: &Value) -> bool {
+        let is_tested = |how: &Use| matches!(how, Use::Tested(Test::Equals(word)) if word == value);
+        value.is_boolean()
+            || value.is_string() && self.sources.analysis().uses(keys).iter().any(is_tested)
+            || self.sources.documented().schema(keys).is_some_and(|schema| schema["enum"].items().contains(value))
+    }
+
+    /// Exploration has taken a default away.
+    pub fn has_emptied(&self) -> bool {
+        self.case.overrides.iter().any(|setting| matches!(setting, Override::Value(_, value) if is_blank(value)))
+    }
+
+    /// Any user's value would have the type of ours, as the chart's default, example or schema has it too.
+    pub fn has_known_type(&self, path: &[Step]) -> bool {
+        let (value, keys, documented) = (self.at(path), keys(path), self.sources.documented());
+        let mut stated = descend(&self.sources.chart.defaults, &keys).into_iter().chain(documented.example(&keys));
+        let names: &[&str] = match value {
+            Value::Bool(_) => &["boolean"],
+            Value::Number(_) => &["integer", "number"],
+            Value::Array(_) => &["array"],
+            Value::Object(_) => &["object"],
+            _ => return false,
+        };
+        // An empty map or list is often of the wrong one of the two kinds.
+        stated.any(|own| std::mem::discriminant(own) == std::mem::discriminant(value) && !is_blank(own))
+            || documented.schema(&keys).is_some_and(|schema| names.contains(&schema["type"].text()))
+            || value.is_array() && descend(&self.sources.chart.defaults, &keys).is_some_and(Value::is_array)
+    }
+
+    /// The comments at a key or at its section name the other key, or the part of it that differs.
+    pub fn comment_names(&self, path: &[Step], other: &[Step]) -> bool {
+        let shared = path.iter().zip(other).take_while(|(one, other)| one == other).count();
+        let name = field_path_text(&other[shared..other.len().min(shared + 1)]).to_lowercase();
+        let has_name = |length: usize| {
+            let comment = self.sources.comment_at(&keys(&path[..length])).to_lowercase();
+            comment.split(|c: char| !c.is_alphanumeric()).any(|word| word == name)
+        };
+        !name.is_empty() && (shared + 1..=path.len()).any(has_name)
+    }
+}
