@@ -9,6 +9,7 @@ mod cli;
 mod contract;
 mod explore;
 mod kube;
+mod program;
 mod render;
 mod report;
 mod rules;

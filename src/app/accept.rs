@@ -45,7 +45,7 @@ pub fn update(context: &Context, paths: &[PathBuf], choice: &Choice) -> Result<(
         let matrix = rendering.render_matrix()?;
         matrix.record(outcome);
         let mut judged = Outcome::default();
-        rendering.loaded.conclude(app::judge(rendering, &matrix.renders)?, &mut judged);
+        rendering.loaded.conclude(app::judge_chart(rendering, &matrix.renders)?, &mut judged);
         let is_declared = |name: &String| matrix.renders.iter().any(|r| !r.case.is_derived() && r.case.name == *name);
         let is_failure =
             |finding: &Finding| finding.rule == render_failure::RULE.id && finding.cases.iter().any(is_declared);

@@ -122,7 +122,7 @@ fn start_config(context: &mut Context, paths: &[PathBuf], file: &Path, notes: &m
 fn adopt(rendering: &Rendering, outcome: &mut Outcome, tally: &Mutex<Tally>) -> Result<()> {
     let matrix = rendering.render_matrix()?;
     matrix.record(outcome);
-    rendering.loaded.conclude(app::judge(rendering, &matrix.renders)?, outcome);
+    rendering.loaded.conclude(app::judge_chart(rendering, &matrix.renders)?, outcome);
     let file = snapshot_file(rendering.loaded.context, &rendering.loaded.target)?;
     let was_there = store::read_bytes(&file)?.map(|bytes| Snapshot::parse(&bytes));
     let was_there = was_there.transpose().map_err(|unreadable| unreadable.in_file(&file))?.is_some();

@@ -94,5 +94,8 @@ fn cache_key(loaded: &LoadedChart) -> Option<String> {
     let LoadedChart { context: Context { helm, config, options, .. }, settings, target, notes, .. } = loaded;
     let values: Vec<_> = itertools::Itertools::dedup(loaded.cases.iter().map(|case| &case.values)).collect();
     let inputs = format!("{:?}", (settings, options, values, &config.file, &config.baseline, &target.key, notes));
-    settings.post_renderer.is_empty().then(|| digest([&helm.identity, &loaded.chart.digest(), &inputs]))
+    settings
+        .post_renderer
+        .is_empty()
+        .then(|| digest([&helm.identity, &loaded.chart.digest(), &loaded.surroundings.digest(), &inputs]))
 }

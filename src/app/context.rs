@@ -1,5 +1,6 @@
 //! What all the charts of a run share.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use indicatif::ProgressBar;
@@ -19,6 +20,7 @@ pub struct Context {
     /// Part I of N.
     pub shard: Option<(usize, usize)>,
     pub progress: ProgressBar,
+    pub folders: super::surroundings::Folders,
 }
 
 /// The flags that decide a result. An empty one leaves it to the config.
@@ -30,6 +32,9 @@ pub struct Options {
     pub api_versions: Vec<String>,
     pub values: Vec<ValuesSource>,
     pub post_renderer: Vec<String>,
+    pub crds: Vec<PathBuf>,
+    pub program: Option<PathBuf>,
+    pub no_program: bool,
     pub explore: bool,
     pub budget: Option<usize>,
     pub batch: bool,
@@ -61,7 +66,8 @@ impl Options {
             ValuesSource::File { parsed, .. } => ValuesSource::Inline((**parsed).clone()),
             other => other.clone(),
         });
-        crate::base::value::digest([format!("{:?}", Self { values: values.collect(), batch: true, ..self.clone() })])
+        let portable = Self { values: values.collect(), batch: true, crds: Vec::new(), program: None, ..self.clone() };
+        crate::base::value::digest([format!("{portable:?} {} {}", self.crds.len(), self.program.is_some())])
     }
 
     /// The matrix is the config's own, so a finding that does not show is really gone.

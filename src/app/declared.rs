@@ -20,6 +20,7 @@ pub struct Inputs<'a> {
     pub ci_values: &'a [(String, ValuesSource)],
     /// The values of the command line, which win over all others.
     pub flags: &'a [ValuesSource],
+    pub asked_kinds: Arc<[String]>,
     pub read_file: &'a dyn Fn(&str) -> Result<ValuesSource>,
 }
 
@@ -48,7 +49,11 @@ pub fn declared_cases(inputs: &Inputs) -> Result<Vec<Case>> {
         .iter()
         .flat_map(|matrix| matrix.axes.values())
         .fold(1usize, |count, axis| count.saturating_mul(axis.len()));
-    if combined.saturating_add(named.len()).saturating_mul(namespaces.len() + releases.len() - 1) > MAX_CASES {
+    if combined
+        .saturating_add(named.len())
+        .saturating_mul(namespaces.len() + releases.len() - 1 + settings.kube_versions.len())
+        > MAX_CASES
+    {
         return Err(Error::new(format!(
             "the matrix has more cases than the limit of {MAX_CASES}; use fewer axes, or let exploration cover them"
         )));
@@ -77,10 +82,20 @@ pub fn declared_cases(inputs: &Inputs) -> Result<Vec<Case>> {
             kube_version: kube_version.map_or(KUBE_VERSION, String::as_str).to_owned(),
             api_versions:
                 settings.api_versions.iter().chain(parts.iter().flat_map(|part| &part.api_versions)).cloned().collect(),
+            asked_kinds: inputs.asked_kinds.clone(),
             must_fail: parts.iter().find_map(|part| part.must_fail.clone()),
         }));
     }
-    Ok(cases)
+    // Each further version gets every set of values that names none, in the first placement that it has.
+    let own_version = settings.kube_version.as_deref().unwrap_or(KUBE_VERSION);
+    let versions = settings.kube_versions.iter().unique().filter(|version| *version != own_version);
+    let open = cases.iter().filter(|case| case.kube_version == own_version).unique_by(|case| &case.name);
+    let further = versions.cartesian_product(open.collect_vec()).map(|(version, case)| Case {
+        name: format!("{}@{version}", case.name),
+        kube_version: version.clone(),
+        ..case.clone()
+    });
+    Ok([cases.clone(), further.collect()].concat())
 }
 
 fn sources(case: &CaseSettings, inputs: &Inputs) -> Result<Vec<ValuesSource>> {

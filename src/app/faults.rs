@@ -6,8 +6,10 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::versions::VersionPolicy;
 use super::{LoadedChart, failures};
 use crate::kube::manifest::Manifest;
+use crate::kube::schema::KubeMinor;
 use crate::render::{CaseKind, Render};
 use crate::rules::{self, Check, Fault, Rule};
 
@@ -48,22 +50,30 @@ pub fn of_renders(loaded: &LoadedChart, renders: &[Render], all: &[Render]) -> V
     };
     let is_judged: Vec<bool> =
         if std::ptr::eq(renders, all) { renders.iter().map(is_new).collect() } else { vec![true; renders.len()] };
-    let objects = renders.iter().flat_map(|render| render.result.iter().flatten());
-    let objects = objects.unique_by(|object| address(object)).collect_vec();
-    let of_object = |object: &Manifest| {
-        of_each_rule(|check, faults| {
-            if let Check::Object(check) = check {
-                check(object, faults);
-            }
+    let judged = renders.iter().zip(&is_judged).filter(|(_, is_judged)| **is_judged);
+    let objects =
+        judged.flat_map(|(render, _)| render.result.iter().flatten().map(|own| (own, render.case.kube_minor())));
+    let objects = objects.unique_by(|(object, minor)| (address(object), *minor)).collect_vec();
+    let of_object = |object: &Manifest, minor: KubeMinor| {
+        of_each_rule(|check, faults| match check {
+            Check::Object(check) => check(object, faults),
+            Check::Versioned(check) => check(object, minor, faults),
+            _ => {}
         })
     };
-    let by_object: FxHashMap<usize, Vec<Seen>> =
-        objects.par_iter().map(|object| (address(object), of_object(object))).collect();
+    let by_object: FxHashMap<_, Vec<Seen>> =
+        objects.par_iter().map(|(object, minor)| ((address(object), *minor), of_object(object, *minor))).collect();
+    let versions = VersionPolicy::of(loaded, all);
 
     let of_render = |render: &Render| {
         let mut seen: Vec<Seen> = failures::failure_fault(loaded, render, all).into_iter().collect();
         let Some(release) = loaded.release(render).filter(|_| render.case.must_fail.is_none()) else { return seen };
-        seen.extend(release.objects.iter().flat_map(|object| &by_object[&address(object)]).cloned());
+        for object in release.objects {
+            let own = by_object[&(address(object), render.case.kube_minor())].iter();
+            seen.extend(
+                own.filter_map(|(rule, fault)| Some((*rule, versions.weigh(rule, fault, object, &render.case)?))),
+            );
+        }
         seen.extend(of_each_rule(|check, faults| match check {
             Check::Release(check) => check(&release, faults),
             Check::Case(check) => check(&release, &loaded.declared, faults),

@@ -2,6 +2,9 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use itertools::Itertools;
+
+use super::surroundings::Surroundings;
 use super::{Context, Target};
 use crate::app::config::{CONFIG_FILE, Settings};
 use crate::chart::{Dependency, metadata_at};
@@ -90,6 +93,17 @@ impl Context {
             inputs.add(&store::file_of(&folder, &target.key));
         }
         let settings = self.settings_of(target);
+        let surroundings = Surroundings::of(self, target, &settings);
+        // Their folders count, as a file that has gone from one may have had a say. The root would be everything.
+        let found = surroundings.iter().flat_map(Surroundings::files).filter_map(|file| file.parent());
+        inputs.0.extend(found.filter(|folder| !folder.join(".git").exists()).dedup().map(Path::to_owned));
+        inputs.0.extend(
+            surroundings
+                .iter()
+                .flat_map(Surroundings::files)
+                .filter(|file| file.with_file_name(".git").exists())
+                .cloned(),
+        );
         let programs = settings.post_renderer.iter().filter(|word| self.config.resolve(word).is_ok());
         settings.named_files().chain(programs).for_each(|name| inputs.add_tree(&self.config.root.join(name)));
         inputs.0

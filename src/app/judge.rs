@@ -101,14 +101,16 @@ fn standing(
         let verdicts: BTreeMap<usize, _> = tried.into_iter().zip(verdicts.by_ref()).collect();
         let case = |position: usize| &renders[sightings[position].0].case;
         let upheld = verdicts.iter().filter_map(|(position, verdict)| Some(((*verdict)?, *position)));
-        let (severity, best) = upheld.min_by_key(|(severity, position)| (*severity, case(*position).overrides.len()))?;
+        let (severity, best) =
+            upheld.min_by_key(|(severity, position)| (*severity, case(*position).overrides.len()))?;
         // A sighting that was not tried gets the verdict of the largest tried case that is a part of its own.
         let verdict_of = |position: usize| {
             let is_part = |part: &Case, whole: &Case| {
                 part.values == whole.values && part.overrides.iter().all(|own| whole.overrides.contains(own))
             };
             let parts = verdicts.iter().filter(|(tried, _)| is_part(case(**tried), case(position)));
-            let nearest = parts.max_by_key(|(tried, verdict)| (**tried == position, case(**tried).overrides.len(), verdict.is_some()));
+            let nearest = parts
+                .max_by_key(|(tried, verdict)| (**tried == position, case(**tried).overrides.len(), verdict.is_some()));
             nearest.map_or(Some(severity), |(_, verdict)| *verdict)
         };
         let kept = sightings.iter().enumerate().filter_map(|(position, (index, fault))| {
@@ -167,8 +169,12 @@ fn confirm(rendering: &Rendering, causes: BTreeMap<Key, Cause>, all: &[Render]) 
     let renderer = rendering.renderer()?;
     let cases = causes.values().map(|cause| &cause.render.case).unique().collect_vec();
     let renders: Vec<Render> = cases.par_iter().with_max_len(1).map(|case| renderer.render_untouched(case)).collect();
-    let shown: FxHashMap<_, _> =
-        cases.iter().copied().cloned().zip(renders.iter().zip(faults::of_renders(rendering.loaded, &renders, all))).collect();
+    let shown: FxHashMap<_, _> = cases
+        .iter()
+        .copied()
+        .cloned()
+        .zip(renders.iter().zip(faults::of_renders(rendering.loaded, &renders, all)))
+        .collect();
     let confirmed = causes.into_par_iter().filter_map(|(wanted, mut cause)| {
         let (render, faults) = &shown[&cause.render.case];
         // A random name can be part of a cause.
@@ -188,7 +194,7 @@ fn confirm(rendering: &Rendering, causes: BTreeMap<Key, Cause>, all: &[Render]) 
 }
 
 /// A helper's fault shows in every template that includes it, and is still one finding.
-fn merge_by_place(mut findings: Vec<(Finding, String)>) -> Vec<Finding> {
+pub(super) fn merge_by_place(mut findings: Vec<(Finding, String)>) -> Vec<Finding> {
     findings.sort_by_key(|(finding, _)| (finding.severity, finding.reproduce.as_ref().map(String::len)));
     let is_shared =
         |finding: &Finding| finding.related.iter().any(|span| [Span::INCLUDED, Span::PRINTED].contains(&&*span.label));

@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
+use super::surroundings::Surroundings;
 use super::{Context, Target};
 use crate::app::config::{self, Settings};
 use crate::base::error::{Error, InFile, Result};
 use crate::chart::analysis::Sources;
 use crate::chart::{Chart, Loader};
+use crate::kube::schema::{BuiltInKind, Definitions};
 use crate::render::{Case, Render, RenderedCase, ValuesSource};
 use crate::report::Outcome;
 use crate::rules::policy::Policy;
@@ -24,6 +26,11 @@ pub struct LoadedChart<'a> {
     pub cases: Vec<Case>,
     /// What loading passed over.
     pub notes: BTreeSet<String>,
+    pub surroundings: Surroundings,
+    /// The `group/version` and `group/version/Kind` that templates ask for.
+    pub asked_apis: BTreeSet<String>,
+    /// Grows as cases are rendered.
+    pub definitions: Definitions,
     sources: OnceLock<Sources>,
     pub(super) lines: super::place::LineIndex,
 }
@@ -42,10 +49,12 @@ impl<'a> LoadedChart<'a> {
         let mut settings = config.settings_of(&chart.name, &target.path_in(config));
         options.apply_to(&mut settings);
         let mut notes = chart.notes.iter().cloned().collect();
+        let asked_apis = chart.asked_apis();
         let inputs = super::declared::Inputs {
             settings: &settings,
             ci_values: &ci_values(context, target, &chart, &mut notes)?,
             flags: &options.values,
+            asked_kinds: asked_apis.iter().filter(|name| BuiltInKind::asked_for(name).is_some()).cloned().collect(),
             read_file: &|file| config::read_values_file(&config.resolve(file)?, context.helm.major),
         };
         Ok(Self {
@@ -54,6 +63,9 @@ impl<'a> LoadedChart<'a> {
             cases: super::declared::declared_cases(&inputs)?,
             declared: Declared { external: config::matcher(&settings.external), needs: settings.needs.clone() },
             versions: chart.versions(),
+            surroundings: Surroundings::of(context, target, &settings)?,
+            asked_apis,
+            definitions: Definitions::default(),
             chart: Arc::new(chart),
             settings,
             sources: OnceLock::new(),
@@ -74,7 +86,8 @@ impl<'a> LoadedChart<'a> {
     /// None if the case did not render.
     pub fn release<'r>(&'r self, render: &'r Render) -> Option<RenderedCase<'r>> {
         let rendered = RenderedCase::of(render, &self.chart.defaults, &self.declared.external)?;
-        Some(RenderedCase { versions: &self.versions, ..rendered })
+        let release = rendered.release.with_definitions(&self.definitions);
+        Some(RenderedCase { release, versions: &self.versions, ..rendered })
     }
 
     /// Adds the findings to the outcome, with the config's severities, suppressions and baseline.

@@ -26,8 +26,11 @@ mod review;
 mod secrets;
 mod selection;
 mod shards;
+mod surroundings;
 mod targets;
 mod trials;
+mod versions;
+mod whole_chart;
 
 pub use accept::{Accepted, Choice, update};
 pub use adopt::{Adopted, init};
@@ -43,6 +46,7 @@ pub use loaded::LoadedChart;
 pub use rendering::Rendering;
 pub use shards::join_shards;
 pub use targets::Target;
+pub use whole_chart::judge_chart;
 
 use crate::base::error::Result;
 use crate::report::Outcome;
@@ -51,7 +55,7 @@ use crate::report::Outcome;
 pub fn lint(rendering: &Rendering, outcome: &mut Outcome) -> Result<()> {
     let matrix = rendering.render_matrix()?;
     matrix.record(outcome);
-    rendering.loaded.conclude(judge(rendering, &matrix.renders)?, outcome);
+    rendering.loaded.conclude(judge_chart(rendering, &matrix.renders)?, outcome);
     Ok(())
 }
 

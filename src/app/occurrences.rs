@@ -106,9 +106,8 @@ fn groups<'a>(rendering: &Rendering, sightings: &'a [Sighting], renders: &[Rende
         };
         // One more turn of a loop, for an entry that exploration made up, is no object of the chart's.
         let is_extra_turn = shown_by.iter().all(is_invented);
-        let is_same = |group: &&mut Group| {
-            is_printed_alike(group) && (is_extra_turn || group.renders.is_disjoint(&shown_by))
-        };
+        let is_same =
+            |group: &&mut Group| is_printed_alike(group) && (is_extra_turn || group.renders.is_disjoint(&shown_by));
         match groups.iter_mut().find(is_same) {
             Some(group) => {
                 group.parts.push(part);

@@ -54,9 +54,7 @@ pub fn locate(rendering: &Rendering, site: &Site, case: Option<&Case>) -> Locate
             located.unwrap_or_else(|| loaded.place(template, None).into())
         }
         Site::Source { template, line } => loaded.place(template, *line).into(),
-        Site::File { file, line, excerpt } => {
-            Place { file: Some(file.clone()), line: *line, columns: None, excerpt: excerpt.clone() }.into()
-        }
+        Site::File { file, line } => Place { file: Some(file.clone()), line: *line, ..Place::default() }.into(),
         Site::Chart => Located::default(),
     }
 }

@@ -1,15 +1,18 @@
 //! Renders the cases of one loaded chart, and keeps what the report has to say about those renders.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::LoadedChart;
 use super::secrets::Secrets;
 use crate::base::error::{Error, InFile, Result};
+use crate::kube::manifest::Manifest;
+use crate::kube::schema::{BuiltInKind, DefinitionSource};
 use crate::render::origin::Origins;
-use crate::render::{Case, FailureKind, PostRender, Render, Renderer, post_render_program, Tracer};
+use crate::render::{Case, FailureKind, PostRender, Render, Renderer, Tracer, post_render_program};
 use crate::report::Outcome;
 
 pub struct Rendering<'a> {
@@ -29,6 +32,8 @@ struct Observed {
     /// Equal objects share one allocation until the run ends, so the addresses count the distinct objects.
     objects: FxHashSet<usize>,
     had_aborted_case: bool,
+    /// An object of each, by API version and kind.
+    custom_kinds: BTreeMap<(String, String), Arc<Manifest>>,
 }
 
 impl<'a> Rendering<'a> {
@@ -64,6 +69,12 @@ impl<'a> Rendering<'a> {
         }
     }
 
+    /// For a caller that has no way to return it. The run then ends with exit 2.
+    pub(super) fn note_error<T: Default>(&self, error: &Error) -> T {
+        self.observed().errors.insert(error.to_string());
+        T::default()
+    }
+
     pub fn origins_of(&self, case: &Case) -> Option<Arc<Origins>> {
         self.origins(&[case]).ok()?.pop()?
     }
@@ -73,6 +84,16 @@ impl<'a> Rendering<'a> {
         let observed = self.observed();
         outcome.objects += observed.objects.len();
         outcome.notes.extend(observed.notes.iter().map(|note| self.secrets.redact(note)));
+        let unknown =
+            observed.custom_kinds.values().filter(|object| self.loaded.definitions.find(object, []).is_none());
+        let unknown = unknown.map(|object| format!("{}.{}", object.kind, object.group())).unique().join(", ");
+        if !unknown.is_empty() && outcome.is_of_lint_rules() {
+            let note = format!(
+                "{}: no schema for {unknown}, so only the metadata is checked; --crds gives one",
+                self.loaded.chart.shown
+            );
+            outcome.notes.push(self.secrets.redact(&note));
+        }
         outcome.errors.extend(observed.errors.iter().map(|error| self.secrets.redact(error)));
     }
 
@@ -102,6 +123,21 @@ impl<'a> Rendering<'a> {
         self.observed.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    fn define_kinds(&self, objects: &[&Arc<Manifest>], observed: &mut Observed) -> Result<()> {
+        let LoadedChart { definitions, surroundings, .. } = self.loaded;
+        definitions.add_crds(objects.iter().copied(), DefinitionSource::Chart);
+        for object in objects.iter().filter(|object| !BuiltInKind::owns_group(object.group())) {
+            let is_new = observed
+                .custom_kinds
+                .insert((object.api_version.clone(), object.kind.clone()), (*object).clone())
+                .is_none();
+            if is_new && definitions.find(object, []).is_none_or(|known| known.source != DefinitionSource::Chart) {
+                surroundings.define(object, definitions)?;
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn observe(&self, renders: &[Render]) -> Result<()> {
         let (observed, chart) = (&mut *self.observed(), &self.loaded.chart.shown);
         for render in renders {
@@ -110,7 +146,9 @@ impl<'a> Rendering<'a> {
                 Ok(objects) => {
                     crate::contract::check_size(objects).in_file(chart)?;
                     let new = objects.iter().filter(|object| observed.objects.insert(Arc::as_ptr(object) as usize));
-                    new.for_each(|object| self.secrets.learn_object(object));
+                    let new: Vec<_> = new.collect();
+                    new.iter().for_each(|object| self.secrets.learn_object(object));
+                    self.define_kinds(&new, observed)?;
                 }
                 Err(failure) if failure.kind == FailureKind::Aborted => {
                     observed.had_aborted_case = true;

@@ -54,9 +54,12 @@ impl Changes {
     fn move_chart(&self, target: &Target) -> bool {
         let hides_charts = |file: &&PathBuf| file.ends_with("Chart.yaml") || file.ends_with("CACHEDIR.TAG");
         self.chart_names.contains(&target.name.to_lowercase())
-            || self.files.iter().filter(hides_charts).filter_map(|file| file.parent()).any(|folder| {
-                target.path.starts_with(folder)
-            })
+            || self
+                .files
+                .iter()
+                .filter(hides_charts)
+                .filter_map(|file| file.parent())
+                .any(|folder| target.path.starts_with(folder))
     }
 }
 

@@ -26,7 +26,8 @@ pub fn deal(context: &Context, command: &str, charts: Vec<Target>, index: usize,
 
     let mut loads = vec![0; count.min(charts.len())];
     let mut own = Vec::new();
-    for (weight, chart) in charts.into_iter().map(|chart| (weight(&chart), chart)).sorted_by_key(|each| Reverse(each.0)) {
+    for (weight, chart) in charts.into_iter().map(|chart| (weight(&chart), chart)).sorted_by_key(|each| Reverse(each.0))
+    {
         let lightest = loads.iter().position_min().unwrap_or(0);
         loads[lightest] += weight;
         // Shards that deal differently would check one chart twice and another never.
@@ -39,9 +40,8 @@ pub fn deal(context: &Context, command: &str, charts: Vec<Target>, index: usize,
 /// Cases and the cost of each both grow with the number of template actions.
 fn weight(chart: &Target) -> usize {
     let files = WalkDir::new(&chart.path).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-    let is_template = |file: &Path| {
-        file.strip_prefix(&chart.path).is_ok_and(|inside| inside.iter().any(|part| part == "templates"))
-    };
+    let is_template =
+        |file: &Path| file.strip_prefix(&chart.path).is_ok_and(|inside| inside.iter().any(|part| part == "templates"));
     let count = |file: DirEntry| match file.path().extension() {
         // Rounded, as two packings of one chart differ by a few bytes.
         Some(extension) if extension == "tgz" => file.metadata().map_or(0, |file| file.len() as usize / 1000 * 20),

@@ -30,7 +30,9 @@ pub fn verdicts(rendering: &Rendering, accused: &[Accused], all: &[Render]) -> R
 
     let mut alternatives = Alternatives::new(sources);
     let to_try = |(trial, severity): (&Trial, &Option<Severity>)| match (&trial.fault.lack, severity) {
-        (Some(lack), Some(_)) => alternatives.printing(&lack.marks, trial.render, trial.fault.site.template_and_kind().0),
+        (Some(lack), Some(_)) => {
+            alternatives.printing(&lack.marks, trial.render, trial.fault.site.template_and_kind().0)
+        }
         _ => Vec::new(),
     };
     let to_try = trials.iter().zip(&severities).map(to_try).collect_vec();

@@ -10,6 +10,11 @@ pub fn read_file(path: &Path, shown: &str, budget: &mut u64) -> Result<Files> {
     read(&super::folder::read_file(path, shown)?, shown, budget)
 }
 
+/// An archive by itself, with the whole budget of a chart.
+pub fn unpack(bytes: &[u8], shown: &str) -> Result<Files> {
+    read(bytes, shown, &mut { MAX_CHART_BYTES })
+}
+
 /// `budget` is how many bytes the chart, with all of its archives, may still unpack to.
 pub fn read(bytes: &[u8], shown: &str, budget: &mut u64) -> Result<Files> {
     let broken = |cause: std::io::Error| Error::in_file(shown, format!("not a readable chart archive: {cause}"));

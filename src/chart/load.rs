@@ -90,6 +90,7 @@ impl Loader<'_> {
         let mut chart = Chart {
             name: scalar_text(&metadata["name"]),
             version: scalar_text(&metadata["version"]),
+            kube_version: metadata["kubeVersion"].text().to_owned(),
             app_version: Some(scalar_text(&metadata["appVersion"])).filter(|version| !version.is_empty()),
             is_library: metadata["type"] == "library",
             shown: shown.to_owned(),

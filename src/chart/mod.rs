@@ -2,6 +2,7 @@
 
 pub mod analysis;
 mod archive;
+mod asked_apis;
 mod dependency;
 mod folder;
 mod ignore;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 
 use crate::base::error::{InFile, Result};
 use crate::base::value::{Map, Value, digest, merge_into, set_at};
+pub use archive::unpack;
 pub use dependency::Dependency;
 pub use load::{Loader, metadata_at};
 
@@ -32,6 +34,8 @@ pub struct Chart {
     pub name: String,
     pub version: String,
     pub app_version: Option<String>,
+    /// What Chart.yaml demands of Kubernetes. Empty if nothing.
+    pub kube_version: String,
     pub is_library: bool,
     /// Where reports say that it is. A packed chart's files are shown below its archive.
     pub shown: String,

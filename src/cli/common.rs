@@ -49,6 +49,15 @@ pub struct Common {
     /// As in helm
     #[arg(long, short, value_name = "VERSIONS", value_delimiter = ',')]
     pub api_versions: Vec<String>,
+    /// Files, folders or charts with CRDs, or folders of JSON schemas, for kinds that the chart does not define; repeatable
+    #[arg(long, value_name = "PATH")]
+    pub crds: Vec<PathBuf>,
+    /// The source of the program in the image [default: found in the chart's git repository]
+    #[arg(long, value_name = "PATH")]
+    pub program: Option<PathBuf>,
+    /// Do not compare the chart with its program
+    #[arg(long, conflicts_with = "program")]
+    pub no_program: bool,
     /// Only the declared cases: derive none from the chart
     #[arg(long)]
     pub no_explore: bool,
@@ -158,6 +167,9 @@ impl Common {
             api_versions: self.api_versions.clone(),
             values: values_sources(&self.values, [&self.set, &self.set_string, &self.set_json], &helm)?,
             post_renderer: post_renderer.iter().map(|program| program.to_string_lossy().into_owned()).collect(),
+            crds: self.crds.iter().map(|path| dunce::canonicalize(path).in_file(path)).collect::<Result<_>>()?,
+            program: self.program.as_ref().map(|path| dunce::canonicalize(path).in_file(path)).transpose()?,
+            no_program: self.no_program,
             explore: !self.no_explore,
             budget: self.budget,
             batch: !self.no_batch,
@@ -165,7 +177,16 @@ impl Common {
             fail_on: self.fail_on,
             since: self.since.clone(),
         };
-        Ok(Context { helm, config, options, cache, jobs, shard: self.shard, progress: self.progress() })
+        Ok(Context {
+            helm,
+            config,
+            options,
+            cache,
+            jobs,
+            shard: self.shard,
+            progress: self.progress(),
+            folders: Default::default(),
+        })
     }
 
     fn progress(&self) -> ProgressBar {

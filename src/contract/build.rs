@@ -143,8 +143,11 @@ impl Contracts {
             let labels = labels.filter(|(key, value)| key.contains("aggregate-to-") && *value == "true");
             facts.extend(labels.map(|(key, _)| Fact::of(Topic::Aggregates, key)));
         }
-        let id =
-            Id::new(&escape(&object.kind, "/ "), self.versions.in_name(&object.name), release.namespace_of(object));
+        let id = Id::new(
+            &escape(&object.kind, "/ "),
+            self.versions.in_name(&object.name),
+            stored_namespace(release, object),
+        );
         Entry {
             template: object.template.split_once('/').map_or("", |(_, inside)| inside).to_owned(),
             containers: if workloads.is_empty() { Vec::new() } else { self.containers(release, object, redactor) },
@@ -153,7 +156,12 @@ impl Contracts {
         }
     }
 
-    fn containers<'a>(&self, release: &RenderedCase<'a>, object: &'a Manifest, shared: &Arc<Redactor>) -> Vec<Arc<Entry>> {
+    fn containers<'a>(
+        &self,
+        release: &RenderedCase<'a>,
+        object: &'a Manifest,
+        shared: &Arc<Redactor>,
+    ) -> Vec<Arc<Entry>> {
         let workloads = object.workloads();
         let (mut versions, mut redactor) = (self.versions.clone(), Redactor::after(shared.clone()));
         versions.learn_values(release.supplied);
@@ -173,6 +181,14 @@ impl Contracts {
         sort_entries(&mut containers);
         containers
     }
+}
+
+/// A snapshot must not depend on which CRDs are at hand, so a custom resource's scope goes by the name of its kind.
+fn stored_namespace<'a>(release: &RenderedCase<'a>, object: &'a Manifest) -> &'a str {
+    let kind = &object.kind;
+    let sounds_global = (kind.starts_with("Cluster") && kind != "Cluster") || kind.ends_with("Class");
+    let is_namespaced = rbac::is_namespaced_kind(object.group(), kind).unwrap_or(!sounds_global);
+    if is_namespaced { object.namespace.as_deref().unwrap_or(release.namespace()) } else { "" }
 }
 
 /// The supplied values that decide what a workload's entry hides.

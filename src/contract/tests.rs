@@ -12,6 +12,7 @@ pub fn case_in(namespace: &str) -> Case {
         overrides: Vec::new(),
         kube_version: String::new(),
         api_versions: Vec::new(),
+        asked_kinds: [].into(),
         must_fail: None,
     }
 }

@@ -32,7 +32,8 @@ impl<'a> Alternatives<'a> {
         let solver = Solver::new(sources, &render.case, &render.supplied).free_of_the_users_values();
         let others = render.case.overrides.iter().filter(|setting| setting.path().is_none()).cloned().collect();
         let start = Draft { others, ..Draft::default() };
-        let of_mark = |mark: &String| self.branches.entry(mark.clone()).or_insert_with(|| branches_with(sources, mark)).clone();
+        let of_mark =
+            |mark: &String| self.branches.entry(mark.clone()).or_insert_with(|| branches_with(sources, mark)).clone();
         let nearness = |branch: &usize| {
             let holds = |file: &&_| branch_range(file).contains(branch);
             let name = sources.library.files.iter().find(holds).map_or("", |file| &file.name);
@@ -42,9 +43,9 @@ impl<'a> Alternatives<'a> {
         let conditions = branches.flat_map(|branch| &sources.analysis().branches[branch]);
         let unmet = conditions.filter(|condition| solver.holds(condition, &start) != Some(true));
         let drafts = unmet.flat_map(|condition| solver.solve(condition, &start).into_iter().take(2));
-        let changes = drafts.filter(|draft| draft.trust > Trust::Guess).map(|draft| {
-            draft.overrides().into_iter().filter(|setting| !start.others.contains(setting)).collect_vec()
-        });
+        let changes = drafts
+            .filter(|draft| draft.trust > Trust::Guess)
+            .map(|draft| draft.overrides().into_iter().filter(|setting| !start.others.contains(setting)).collect_vec());
         let solved = changes.filter(|changes| (1..=MOST_CHANGES).contains(&changes.len())).unique();
         let solved = solved.take(4 * MOST_ALTERNATIVES).sorted_by_key(Vec::len).take(MOST_ALTERNATIVES);
         let all = self.restoring(render).into_iter().take(MOST_ALTERNATIVES).chain(solved).unique();

@@ -9,7 +9,9 @@ use super::draft::Draft;
 use super::samples::{Kind, Trust, words};
 use super::solver::Solver;
 use crate::base::value::{Value, ValueExt};
+use crate::base::version;
 use crate::chart::analysis::{Condition, ITEM, Path, Sources, Test, Use};
+use crate::kube::schema::KubeMinor;
 use crate::render::Override;
 
 /// Of a longer enum, or a condition with more parts, only these are tried.
@@ -132,6 +134,11 @@ impl Goals<'_> {
             {
                 changes.push(samples.filled(path));
             }
+            Value::Array(items)
+                if !items.is_empty() && uses.iter().any(|how| matches!(how, Use::Tested(_) | Use::Ranged { .. })) =>
+            {
+                changes.push(Candidate { trust: Trust::MadeUp, ..samples.exactly(path, Value::Array(Vec::new())) });
+            }
             _ => {}
         }
         // `{{ if $value }}` in a map of flags also drops a zero.
@@ -167,6 +174,15 @@ impl Goals<'_> {
             attempts.extend(ways.map(|draft| Attempt::new(draft, goal.clone())));
         }
         attempts
+    }
+
+    /// The defaults on the oldest Kubernetes that Chart.yaml claims.
+    pub fn for_oldest_kubernetes(&self) -> Option<Attempt> {
+        let claim = Some(&self.sources.chart.kube_version).filter(|claim| !claim.is_empty())?;
+        let is_claimed = |version: &String| version::satisfies(version, claim) == Some(true);
+        let oldest = KubeMinor::all().map(KubeMinor::version).find(is_claimed)?;
+        let draft = self.root.join(&Draft { others: vec![Override::KubeVersion(oldest)], ..Draft::default() })?;
+        Some(Attempt::new(draft, Condition::Is(true)))
     }
 
     /// The ways to reach a branch, best first.

@@ -13,7 +13,6 @@ use super::repair::Repairer;
 use super::samples::Trust;
 use super::solver::Solver;
 use crate::base::error::Result;
-use crate::base::value::Value;
 use crate::chart::analysis::{Condition, Sources};
 use crate::render::{Case, CaseKind, FailureKind, Override, Render};
 
@@ -72,8 +71,8 @@ pub fn explore(
     let Some((root, root_render)) = explorer.find_root(start)? else { return Ok(explorer.done) };
     explorer.repairer.learn_from_rendered(&root);
     let goals = Goals { sources, solver: &solver, root: &root };
-    let wanted =
-        goals.for_values().into_iter().chain(goals.for_decisions()).map(|attempt| explorer.repairer.prepare(attempt));
+    let wanted = goals.for_oldest_kubernetes().into_iter().chain(goals.for_values()).chain(goals.for_decisions());
+    let wanted = wanted.map(|attempt| explorer.repairer.prepare(attempt));
     let (single, several): (Vec<_>, Vec<_>) = wanted
         .sorted_by_key(|attempt| attempt.draft.size())
         .partition(|attempt| attempt.draft.size() <= root.size() + 1);
@@ -187,7 +186,7 @@ impl Explorer<'_> {
                 .cloned()
                 .partition(|setting| setting.path().is_some_and(|path| subject.starts_with(path)));
             let before = by_overrides.get(&others[..]).unwrap_or(&root);
-            let is_switch = matches!(own[..], [Override::Value(_, Value::Bool(_))]);
+            let is_switch = matches!(&own[..], [Override::Value(path, value)] if value.is_boolean() || self.solver.samples.choices(path).contains(value));
             Some((attempt, Effect::between(before.result.as_ref().ok()?, render.result.as_ref().ok()?, is_switch)))
         });
         let effects = effects

@@ -10,6 +10,7 @@ use super::samples::Samples;
 use crate::base::value::{Value, ValueExt, merge_into, set_at};
 use crate::base::version;
 use crate::chart::analysis::{Condition, ITEM, Sources};
+use crate::kube::schema::{BuiltInKind, KubeMinor, Minors};
 use crate::render::{Case, Override};
 
 /// How many alternatives are kept at each step.
@@ -29,8 +30,6 @@ pub struct Solver<'a> {
     pub base: Value,
     supplied: &'a Value,
     start: &'a Case,
-    /// What Chart.yaml demands of Kubernetes.
-    kube_constraint: String,
     subcharts: Vec<Vec<String>>,
     fuel: Cell<usize>,
 }
@@ -50,15 +49,11 @@ impl<'a> Solver<'a> {
             set_at(&mut base, &["global"], global);
         }
         merge_into(&mut base, supplied);
-        let metadata = sources.chart.text("Chart.yaml").and_then(|text| crate::base::yaml::parse_first(&text).ok());
         Self {
             samples: Samples::new(sources),
             base,
             supplied,
             start,
-            kube_constraint: metadata
-                .map(|metadata| metadata.value["kubeVersion"].text().to_owned())
-                .unwrap_or_default(),
             subcharts: scopes.into_iter().skip(1).map(|scope| scope.values_path).collect(),
             fuel: Cell::new(0),
         }
@@ -91,6 +86,7 @@ impl<'a> Solver<'a> {
             Condition::Value(path, test) => test.holds(self.get(draft, path).as_deref()),
             Condition::HasApi(api) => Some(
                 is_built_in(api)
+                    || self.is_served(api, draft)
                     || self.start.api_versions.contains(api)
                     || draft.others.contains(&Override::ApiVersion(api.clone())),
             ),
@@ -113,6 +109,15 @@ impl<'a> Solver<'a> {
                 all
             }
         }
+    }
+
+    fn allows(&self, kube_version: &str) -> bool {
+        version::satisfies(kube_version, &self.samples.sources.chart.kube_version) != Some(false)
+    }
+
+    fn is_served(&self, api: &String, draft: &Draft) -> bool {
+        let case = Case { overrides: draft.others.clone(), ..self.start.clone() };
+        self.start.asked_kinds.contains(api) && case.effective_api_versions().any(|served| served == api)
     }
 
     /// Drafts in which `goal` may hold, cheapest first.
@@ -142,13 +147,22 @@ impl<'a> Solver<'a> {
         let found = match condition {
             Condition::Not(inner) => return self.search(inner, !wanted, draft),
             Condition::Unknown => vec![Draft { cost: draft.cost + UNKNOWN_COST, ..draft.clone() }],
+            // A built-in kind comes and goes with the version of Kubernetes.
+            Condition::HasApi(api) if self.start.asked_kinds.contains(api) => {
+                let served = BuiltInKind::asked_for(api).and_then(|kind| kind.served);
+                let minors = served.into_iter().flat_map(|Minors(first, last)| [last.0, first.0 - 1, last.0 + 1]);
+                let versions =
+                    minors.map(KubeMinor).filter(|minor| KubeMinor::all().contains(minor)).map(KubeMinor::version);
+                versions
+                    .filter(|version| self.allows(version))
+                    .map(|version| with(Override::KubeVersion(version)))
+                    .collect()
+            }
             Condition::HasApi(api) if wanted => vec![with(Override::ApiVersion(api.clone()))],
             Condition::Upgrade if wanted => vec![with(Override::Upgrade)],
             Condition::Kube(constraint) => {
                 let is_allowed = |version: &String| {
-                    version.starts_with("1.")
-                        && !version.starts_with("1.99")
-                        && version::satisfies(version, &self.kube_constraint) != Some(false)
+                    version.starts_with("1.") && !version.starts_with("1.99") && self.allows(version)
                 };
                 version::near_bounds(constraint)
                     .into_iter()

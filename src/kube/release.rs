@@ -9,6 +9,7 @@ use globset::GlobSet;
 use crate::kube::manifest::{Manifest, Workload};
 use crate::kube::rbac::{self, Account, Rbac};
 use crate::kube::references::Reference;
+use crate::kube::schema::{BuiltInKind, Definition, Definitions};
 
 pub struct Release<'a> {
     pub objects: &'a [Arc<Manifest>],
@@ -19,6 +20,7 @@ pub struct Release<'a> {
     namespace: &'a str,
     /// `Kind/name` patterns of objects that the cluster has anyway.
     external: Option<&'a GlobSet>,
+    definitions: Option<&'a Definitions>,
     by_kind: HashMap<&'a str, Vec<&'a Manifest>>,
     by_name: OnceCell<HashMap<(&'a str, &'a str), Vec<&'a Manifest>>>,
     rbac: OnceCell<Rbac<'a>>,
@@ -39,6 +41,7 @@ impl<'a> Release<'a> {
             is_upgrade: false,
             namespace,
             external: None,
+            definitions: None,
             by_kind,
             by_name: OnceCell::new(),
             rbac: OnceCell::new(),
@@ -50,17 +53,29 @@ impl<'a> Release<'a> {
         Self { external: Some(external).filter(|patterns| !patterns.is_empty()), ..self }
     }
 
+    pub fn with_definitions(self, definitions: &'a Definitions) -> Self {
+        Self { definitions: Some(definitions), ..self }
+    }
+
+    /// None for a built-in kind, and for one of which nothing is known.
+    pub fn definition_of(&self, object: &Manifest) -> Option<Arc<Definition>> {
+        let crds = self.objects.iter().filter(|other| other.kind == "CustomResourceDefinition");
+        self.definitions
+            .filter(|_| object.group().contains('.') && BuiltInKind::of(object).is_none())?
+            .find(object, crds)
+    }
+
     pub fn namespace(&self) -> &'a str {
         self.namespace
     }
 
     /// Where the object lands; empty if its kind has no namespace.
     pub fn namespace_of(&self, object: &'a Manifest) -> &'a str {
-        if rbac::is_cluster_scoped_kind(object.group(), &object.kind) {
-            ""
-        } else {
-            object.namespace.as_deref().unwrap_or(self.namespace())
-        }
+        let is_namespaced = rbac::is_namespaced_kind(object.group(), &object.kind)
+            .or_else(|| self.definition_of(object)?.is_namespaced())
+            // Where nothing defines the kind, its name is all that there is.
+            .unwrap_or(!object.kind.starts_with("Cluster") || object.kind == "Cluster");
+        if is_namespaced { object.namespace.as_deref().unwrap_or(self.namespace()) } else { "" }
     }
 
     pub fn of_kind(&self, kind: &str) -> &[&'a Manifest] {

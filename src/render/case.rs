@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::Override;
 use crate::base::value::{Value, ValueExt};
-use crate::kube::manifest::Objects;
+use crate::kube::manifest::{Manifest, Objects};
+use crate::kube::schema::{BuiltInKind, KubeMinor};
 
 /// Name of the case that has no values of its own.
 pub const DEFAULT_CASE: &str = "default";
@@ -55,6 +56,9 @@ pub struct Case {
     pub overrides: Vec<Override>,
     pub kube_version: String,
     pub api_versions: Vec<String>,
+    /// The built-in kinds that templates ask for, such as `policy/v1/PodDisruptionBudget`. A cluster lists those that it
+    /// serves, and `helm template` none unless it is told.
+    pub asked_kinds: Arc<[String]>,
     /// The render has to fail with a message that contains this.
     pub must_fail: Option<String>,
 }
@@ -70,6 +74,12 @@ impl Case {
         overrides.dedup();
         let name = overrides.iter().map(Override::label).collect::<Vec<_>>().join(" + ");
         Case { name, kind, overrides, must_fail: None, ..self.clone() }
+    }
+
+    /// This case with one more value, in place of any that it has there.
+    pub fn with_value(&self, path: &[String], value: Value) -> Case {
+        let kept = self.overrides.iter().filter(|own| own.path().is_none_or(|own| !own.starts_with(path))).cloned();
+        self.derive(kept.chain([Override::Value(path.to_vec(), value)]).collect(), CaseKind::Derived)
     }
 
     /// The text holds one of the strings that exploration set in this case.
@@ -100,10 +110,22 @@ impl Case {
     }
 
     pub fn effective_api_versions(&self) -> impl Iterator<Item = &String> {
-        self.api_versions.iter().chain(self.overrides.iter().filter_map(|setting| match setting {
+        let minor = self.kube_minor();
+        let is_served = move |name: &&String| BuiltInKind::asked_for(name).is_some_and(|kind| kind.is_served(minor));
+        let added = self.overrides.iter().filter_map(|setting| match setting {
             Override::ApiVersion(version) => Some(version),
             _ => None,
-        }))
+        });
+        self.api_versions.iter().chain(self.asked_kinds.iter().filter(is_served)).chain(added)
+    }
+
+    pub fn kube_minor(&self) -> KubeMinor {
+        KubeMinor::parse(self.effective_kube_version()).unwrap_or(KubeMinor::NEWEST)
+    }
+
+    /// Exploration has chosen its Kubernetes version.
+    pub fn has_derived_version(&self) -> bool {
+        self.overrides.iter().any(|setting| matches!(setting, Override::KubeVersion(_)))
     }
 }
 
@@ -143,4 +165,11 @@ pub struct Render {
     /// What the case's files, flags and overrides set, merged.
     pub supplied: Value,
     pub result: Result<Objects, Failure>,
+}
+
+impl Render {
+    /// Empty if the case did not render.
+    pub fn objects(&self) -> &[Arc<Manifest>] {
+        self.result.as_deref().unwrap_or(&[])
+    }
 }

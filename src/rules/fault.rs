@@ -28,11 +28,9 @@ pub enum Site {
         template: String,
     },
     /// A place outside the chart, with its path as reports show it.
-    #[expect(dead_code)]
     File {
         file: String,
         line: Option<usize>,
-        excerpt: Option<String>,
     },
     Chart,
 }
@@ -70,6 +68,11 @@ impl Site {
     /// It is in a template's output, so it takes origins to find its line.
     pub fn is_printed(&self) -> bool {
         matches!(self, Self::Field { .. } | Self::InvalidYaml { .. })
+    }
+
+    /// A line of a file outside the chart. It shows no excerpt, as nothing has learnt that file's secrets.
+    pub fn in_file(file: &std::path::Path, line: Option<usize>) -> Self {
+        Self::File { file: crate::base::paths::shown(file), line }
     }
 
     /// Equal documents share one allocation, so this tells them apart cheaply.

@@ -7,13 +7,17 @@ mod judge;
 mod occurrence;
 mod outside;
 mod rule;
+mod whole_chart;
 
 pub mod access;
 pub mod changes;
 pub mod objects;
 pub mod policy;
+pub mod program;
+pub mod schema;
 pub mod source;
 pub mod upgrade;
+pub mod values;
 
 pub use declared::{Declared, Need};
 pub use fault::{Fault, Site};
@@ -21,12 +25,14 @@ pub use finding::{ExplainedLine, Finding, Severity, Span, Suppressed, ValueSourc
 pub use judge::{Alternative, Claim, Lack, Trial, Weight};
 pub use occurrence::{Occurrence, Part};
 pub use rule::{Check, Rule};
+pub use whole_chart::{Effect, Lab, Shown, WholeChart};
 
 /// The newest rule set. Raise it in a release that adds a rule, and give that rule this `since`.
 pub const RULE_SET: u32 = 2;
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    [objects::RULES, access::RULES, source::RULES, changes::RULES, upgrade::RULES].into_iter().flatten().copied()
+    let of_lint = [objects::RULES, schema::RULES, access::RULES, source::RULES, values::RULES, program::RULES];
+    of_lint.into_iter().chain([changes::RULES, upgrade::RULES]).flatten().copied()
 }
 
 pub fn by_id(id: &str) -> Option<&'static Rule> {

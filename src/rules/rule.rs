@@ -4,8 +4,9 @@ use super::Fault;
 use crate::chart::analysis::Sources;
 use crate::kube::manifest::Manifest;
 use crate::kube::release::Release;
+use crate::kube::schema::KubeMinor;
 use crate::render::RenderedCase;
-use crate::rules::{Declared, Severity};
+use crate::rules::{Declared, Severity, Shown, WholeChart};
 
 #[derive(Debug)]
 pub struct Rule {
@@ -29,12 +30,16 @@ pub struct Rule {
 pub enum Check {
     /// Needs one object alone, so it runs once for all the cases that share the object.
     Object(fn(&Manifest, &mut Vec<Fault>)),
+    /// As `Object`, for a rule whose answer depends on the version of Kubernetes.
+    Versioned(fn(&Manifest, KubeMinor, &mut Vec<Fault>)),
     /// Runs on every case that renders.
     Release(fn(&Release, &mut Vec<Fault>)),
     /// As `Release`, for a rule that also reads the case's values or the config.
     Case(fn(&RenderedCase, &Declared, &mut Vec<Fault>)),
     /// Reads the templates and values, and no render.
     Source(fn(&Sources, &mut Vec<Fault>)),
+    /// Compares the cases of a chart with each other, or with its program.
+    Chart(fn(&WholeChart, &mut Vec<Shown>)),
     /// A later stage raises it, from a failed render, a comparison or the config.
     Raised,
 }

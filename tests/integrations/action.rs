@@ -34,7 +34,9 @@ fn one_run_gives_annotations_summary_and_sarif() {
     let sandbox = Sandbox::new();
     let log = gate(&sandbox, "'my chart'\n--no-explore --set-string unexpanded=$HOME");
     assert!(
-        log.contains("\n::error file=my chart/templates/pod.yaml,line=10,col=23,endColumn=31,title=undefined-env-reference::"),
+        log.contains(
+            "\n::error file=my chart/templates/pod.yaml,line=10,col=23,endColumn=31,title=undefined-env-reference::"
+        ),
         "{log}"
     );
     assert!(log.contains("unexpanded=$HOME"), "{log}");

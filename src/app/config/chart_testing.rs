@@ -35,21 +35,21 @@ pub struct ChartTesting {
 }
 
 impl ChartTesting {
-pub(super) fn find(config: &Folder) -> Result<Option<Self>> {
-    let Some(place) = file_in(config.root) else { return Ok(None) };
-    let file = config.resolve(&place)?;
-    let document = crate::base::yaml::parse_first(&read_text(&file)?).map_err(|error| error.in_file(&place))?;
-    let list = |key: &str| -> Vec<String> {
-        let value = &document.value[key];
-        let entries = value.items().iter().chain([value]).flat_map(|entry: &Value| entry.text().split(','));
-        entries.map(|entry| entry.trim().to_owned()).filter(|entry| !entry.is_empty()).collect()
-    };
-    let named = [list("chart-dirs"), list("charts")].concat();
-    let folders = if named.is_empty() { vec!["charts".to_owned()] } else { named };
-    // In a repository that is one chart, `charts` holds its subcharts.
-    let is_subcharts = |folder: &String| folder == "charts" && config.root.join("Chart.yaml").exists();
-    let paths: Vec<String> =
-        folders.into_iter().filter(|folder| config.root.join(folder).exists() && !is_subcharts(folder)).collect();
-    Ok(Some(Self { file, paths, excluded: list("excluded-charts") }))
-}
+    pub(super) fn find(config: &Folder) -> Result<Option<Self>> {
+        let Some(place) = file_in(config.root) else { return Ok(None) };
+        let file = config.resolve(&place)?;
+        let document = crate::base::yaml::parse_first(&read_text(&file)?).map_err(|error| error.in_file(&place))?;
+        let list = |key: &str| -> Vec<String> {
+            let value = &document.value[key];
+            let entries = value.items().iter().chain([value]).flat_map(|entry: &Value| entry.text().split(','));
+            entries.map(|entry| entry.trim().to_owned()).filter(|entry| !entry.is_empty()).collect()
+        };
+        let named = [list("chart-dirs"), list("charts")].concat();
+        let folders = if named.is_empty() { vec!["charts".to_owned()] } else { named };
+        // In a repository that is one chart, `charts` holds its subcharts.
+        let is_subcharts = |folder: &String| folder == "charts" && config.root.join("Chart.yaml").exists();
+        let paths: Vec<String> =
+            folders.into_iter().filter(|folder| config.root.join(folder).exists() && !is_subcharts(folder)).collect();
+        Ok(Some(Self { file, paths, excluded: list("excluded-charts") }))
+    }
 }

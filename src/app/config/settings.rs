@@ -35,6 +35,14 @@ pub struct Settings {
     pub releases: Vec<String>,
     /// Default: 1.34.0.
     pub kube_version: Option<String>,
+    /// Further versions of Kubernetes that every case has to work on.
+    pub kube_versions: Vec<String>,
+    /// Files, folders or charts with CRDs, or folders of JSON schemas, for kinds that the chart does not define.
+    pub crds: Vec<String>,
+    /// The folder with the source of the program in the image, or false for none. Default: the chart's repository.
+    pub program: Option<ProgramSetting>,
+    /// For a program that is not written in Go: a file with its `--help` text, by its image; `*` matches any text.
+    pub help: BTreeMap<String, String>,
     /// Added to `.Capabilities.APIVersions`.
     pub api_versions: Vec<String>,
     /// Values files that every case needs.
@@ -64,6 +72,13 @@ pub struct Settings {
     /// Where a chart's section starts.
     #[serde(skip)]
     pub line: Option<usize>,
+}
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum ProgramSetting {
+    Search(bool),
+    Folder(String),
 }
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -102,6 +117,7 @@ impl Settings {
     pub(super) fn add(&mut self, more: Settings) {
         for (list, replacement) in [
             (&mut self.namespaces, more.namespaces),
+            (&mut self.kube_versions, more.kube_versions),
             (&mut self.releases, more.releases),
             (&mut self.post_renderer, more.post_renderer),
         ] {
@@ -113,6 +129,9 @@ impl Settings {
         self.matrix = more.matrix.or(self.matrix.take());
         self.explore = more.explore.or(self.explore);
         self.budget = more.budget.or(self.budget);
+        self.program = more.program.or(self.program.take());
+        self.help.extend(more.help);
+        self.crds.extend(more.crds);
         self.api_versions.extend(more.api_versions);
         self.values_files.extend(more.values_files);
         for (key, value) in more.values {
@@ -130,6 +149,7 @@ impl Settings {
     pub fn named_files(&self) -> impl Iterator<Item = &String> {
         let variants = self.matrix.iter().flat_map(|matrix| matrix.axes.values()).flat_map(BTreeMap::values);
         let of_cases = self.cases.values().chain(variants).flat_map(|case| &case.values_files);
-        self.values_files.iter().chain(of_cases).chain(self.needs.iter().flat_map(|need| &need.role_file))
+        let of_needs = self.needs.iter().flat_map(|need| &need.role_file);
+        self.values_files.iter().chain(of_cases).chain(of_needs).chain(&self.crds).chain(self.help.values())
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::files::{Folder, read_text};
-use super::settings::{CaseSettings, Settings};
+use super::settings::{CaseSettings, ProgramSetting, Settings};
 use crate::base::value::{FieldPath, Step, Value};
 use crate::kube::rbac::{PolicyRule, Query};
 use crate::render::DEFAULT_CASE;
@@ -96,6 +96,13 @@ fn complete_section(
         ..CaseSettings::default()
     };
     check_case(&shared, path, config)?;
+    each(path, "kubeVersions", &settings.kube_versions, |version| check_kube_version(version))?;
+    let resolve = |name: &String| config.resolve(name).map_err(|cause| cause.to_string());
+    each(path, "crds", &settings.crds, resolve)?;
+    each(path, "help", settings.help.values(), resolve)?;
+    if let Some(ProgramSetting::Folder(folder)) = &settings.program {
+        each(path, "program", [folder], resolve)?;
+    }
     each(path, "releases", &settings.releases, |name| check_release(name))?;
     if settings.cases.contains_key(DEFAULT_CASE) {
         return Err((
@@ -167,8 +174,7 @@ fn complete_need(need: &mut Need, path: &[Step], config: &Folder) -> Checked {
 }
 
 fn roles_in(file: &str, config: &Folder) -> Result<Vec<Value>, String> {
-    let text =
-        config.resolve(file).and_then(|path| read_text(&path)).map_err(|cause| cause.to_string())?;
+    let text = config.resolve(file).and_then(|path| read_text(&path)).map_err(|cause| cause.to_string())?;
     let documents = crate::base::yaml::parse_all(&text).map_err(|error| error.in_file(file).to_string())?;
     let has_rules = |object: &Value| PolicyRule::all_in(object).any(|rule| rule.targets().next().is_some());
     let roles: Vec<Value> = documents.into_iter().map(|document| document.value).filter(has_rules).collect();

@@ -40,7 +40,7 @@ pub(super) fn snapshot_file(context: &Context, target: &Target) -> Result<PathBu
 fn check_chart(rendering: &Rendering, outcome: &mut Outcome) -> Result<()> {
     let matrix = rendering.render_matrix()?;
     matrix.record(outcome);
-    let mut findings = app::judge(rendering, &matrix.renders)?;
+    let mut findings = app::judge_chart(rendering, &matrix.renders)?;
     let file = snapshot_file(rendering.loaded.context, &rendering.loaded.target)?;
     let mut compare = || -> Result<Vec<Finding>> {
         let Some(bytes) = store::read_bytes(&file)? else {

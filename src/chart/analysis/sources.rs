@@ -61,6 +61,11 @@ impl Sources {
         self.documented.get_or_init(|| Documented::of(&self.chart, self.analysis()))
     }
 
+    /// `template` is its name in helm's output.
+    pub fn is_own_template(&self, template: &str) -> bool {
+        self.library.lookup(template).is_some_and(|(file, _)| self.is_own_file(file))
+    }
+
     pub fn is_own_file(&self, file: usize) -> bool {
         self.own_scopes[self.library.files[file].scope]
     }

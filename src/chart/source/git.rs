@@ -36,6 +36,10 @@ impl Repository {
         Ok(repository)
     }
 
+    pub fn tags(&self) -> Vec<String> {
+        self.line(&["tag", "--list"]).unwrap_or_default().lines().map(str::to_owned).collect()
+    }
+
     /// The id of the commit that `revision` names. Only such ids, never the user's text, reach other commands.
     pub fn commit(&self, revision: &str) -> Result<String> {
         let unknown = || {
@@ -59,7 +63,8 @@ impl Repository {
     /// The absolute paths that differ between `commit` and the work tree, with untracked files and both ends of a move.
     pub fn changed_since(&self, commit: &str) -> Result<Vec<PathBuf>> {
         let root = self.work_tree.as_ref().ok_or_else(|| Error::new("--since needs a git work tree"))?;
-        let diff = ["diff", "--name-only", "--no-renames", "--no-relative", "--ignore-submodules=none", "-z", commit, "--"];
+        let diff =
+            ["diff", "--name-only", "--no-renames", "--no-relative", "--ignore-submodules=none", "-z", commit, "--"];
         let mut names = self.read(&diff, None)?;
         names.extend(self.read(&["ls-files", "--others", "--exclude-standard", "--full-name", "-z", ":/"], None)?);
         let mut paths: Vec<PathBuf> = records(&names).map(|name| root.join(&*name)).collect();

@@ -77,7 +77,7 @@ pub struct Samples<'a> {
     pub defaults: &'a Value,
     pub analysis: &'a Analysis,
     pub documented: &'a Documented,
-    sources: &'a Sources,
+    pub sources: &'a Sources,
     made: RefCell<FxHashMap<(Vec<String>, Kind), Sample>>,
 }
 

@@ -13,8 +13,7 @@ static SHAPES: LazyLock<Value> = LazyLock::new(|| {
 fn shape(field: &str, path: &[String]) -> Option<Value> {
     let name = words::name(path);
     let text = SHAPES.get(field)?.to_string().replace("20000", &words::port(path).to_string());
-    let text =
-        text.replace(&format!("{STEM}s\""), "SAMPLES\"").replace(STEM, &name).replace("SAMPLES", "samples");
+    let text = text.replace(&format!("{STEM}s\""), "SAMPLES\"").replace(STEM, &name).replace("SAMPLES", "samples");
     serde_json::from_str(&text.replace("SAMPLE", &name.to_uppercase().replace('-', "_"))).ok()
 }
 

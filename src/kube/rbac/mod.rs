@@ -19,7 +19,7 @@ pub use binding::{Account, Binding, Subject};
 pub use permission::{Permission, Scope, Target};
 pub use query::{Place, Query};
 pub use request::Request;
-pub use resources::{Resource, is_cluster_scoped_kind};
+pub use resources::{Resource, is_namespaced_kind};
 pub use role::{PolicyRule, Role};
 pub use spelling::{intended_group, intended_verb, is_slip};
 

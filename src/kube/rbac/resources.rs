@@ -88,17 +88,9 @@ fn words(list: &'static str) -> impl Iterator<Item = &'static str> + Clone {
     list.split(',').filter(|word| !word.is_empty())
 }
 
-/// Exact for the kinds that Kubernetes serves; for others it goes by the conventions of their names.
-pub fn is_cluster_scoped_kind(group: &str, kind: &str) -> bool {
-    match BY_KIND.get(&(group, kind)) {
-        Some(resource) => !resource.is_namespaced,
-        None => {
-            (kind.starts_with("Cluster") && kind != "Cluster")
-                || kind.ends_with("Class")
-                || matches!(
-                    kind,
-                    "PodSecurityPolicy" | "SecurityContextConstraints" | "Namespace" | "CustomResourceDefinition"
-                )
-        }
-    }
+/// None for a kind that no common platform serves by itself.
+pub fn is_namespaced_kind(group: &str, kind: &str) -> Option<bool> {
+    let is_global =
+        matches!(kind, "PodSecurityPolicy" | "SecurityContextConstraints" | "Namespace" | "CustomResourceDefinition");
+    BY_KIND.get(&(group, kind)).map(|resource| resource.is_namespaced).or(is_global.then_some(false))
 }

@@ -1,10 +1,8 @@
 //! Answers what one field takes, for a built-in kind or a common custom resource.
 
-use std::sync::LazyLock;
-
 use itertools::Itertools;
 
-use super::table::{Table, parse};
+use super::custom::COMMON_CRDS;
 use super::types::{TYPES, Type, short_name};
 use super::{BuiltInKind, Shape};
 use crate::base::value::{Step, Value, ValueExt};
@@ -37,10 +35,6 @@ enum Source {
     Shape(&'static Shape, &'static str, &'static str),
     OpenApi(&'static Value),
 }
-
-/// The `spec` of a CRD, by `group kind`. `scripts/generate-common-crds` writes the table.
-pub(super) static COMMON_CRDS: LazyLock<Table<Value>> =
-    LazyLock::new(|| Table::new(include_str!("data/common_crds.txt"), |_, json| parse(json)));
 
 impl FieldSchema {
     pub fn of_kind(api_version: &str, kind: &str) -> Option<Self> {

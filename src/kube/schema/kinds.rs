@@ -2,7 +2,6 @@
 
 use std::sync::LazyLock;
 
-use itertools::Itertools;
 use serde::Deserialize;
 
 use super::table::{Table, parse};
@@ -47,6 +46,17 @@ impl BuiltInKind {
         KINDS.get(&[api_version, kind].join(" "))
     }
 
+    /// By the name with which a template asks for it: `apps/v1/Deployment`.
+    pub fn asked_for(name: &str) -> Option<&'static Self> {
+        name.rsplit_once('/').and_then(|(api_version, kind)| Self::find(api_version, kind))
+    }
+
+    /// No CRD can have this group: it is one of Kubernetes' own, or has no dot.
+    pub fn owns_group(group: &str) -> bool {
+        !group.contains('.')
+            || KINDS.keys().any(|key| key.strip_prefix(group).is_some_and(|rest| rest.starts_with('/')))
+    }
+
     pub fn of(object: &Manifest) -> Option<&'static Self> {
         Self::find(&object.api_version, &object.kind)
     }
@@ -83,13 +93,3 @@ impl BuiltInKind {
         namesake.or_else(|| named().filter(|successor| successor.is_served(minor)))
     }
 }
-
-/// `.Capabilities.APIVersions` of a cluster without add-ons: each `apps/v1` and `apps/v1/Deployment` that it serves.
-pub fn api_versions(minor: KubeMinor) -> Vec<&'static str> {
-    let served = API_NAMES.iter().filter(|(kind, _)| kind.is_served(minor));
-    served.flat_map(|(kind, name)| [kind.api_version, name]).unique().collect()
-}
-
-/// Each kind, with the name by which a template asks for it.
-static API_NAMES: LazyLock<Vec<(&BuiltInKind, String)>> =
-    LazyLock::new(|| BuiltInKind::all().map(|kind| (kind, [kind.api_version, kind.kind].join("/"))).collect());

@@ -1,21 +1,21 @@
 //! What an API server takes: the kinds and fields of each Kubernetes version, and those of custom resources.
 
-// Exploration and the rules about values are the users of this part.
-#[allow(dead_code)]
+mod custom;
 mod field;
-#[allow(dead_code)]
+pub mod formats;
 mod kinds;
-#[allow(dead_code)]
 mod minor;
 mod table;
 mod types;
-#[allow(dead_code)]
+mod validation;
+mod violation;
 mod walk;
 
-#[allow(unused_imports)]
-pub use field::{FieldSchema, FieldType};
-#[allow(unused_imports)]
-pub use kinds::{BuiltInKind, api_versions};
+pub use custom::{Definition, DefinitionSource, Definitions, narrowings};
+pub use field::FieldSchema;
+pub use kinds::BuiltInKind;
 pub use minor::{KubeMinor, Minors};
 pub use types::{Shape, is_field_of_some_type, is_whole};
+pub use validation::violations;
+pub use violation::{Breach, Violation};
 pub use walk::{Node, walk};

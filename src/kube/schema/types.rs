@@ -108,6 +108,11 @@ impl Shape {
         }
     }
 
+    /// `Container`, if it is one.
+    pub fn type_name(&self) -> Option<&'static str> {
+        if let Self::Object(name) = self { Some(short_name(name)) } else { None }
+    }
+
     /// It takes a string and nothing else.
     pub fn is_text(&self) -> bool {
         matches!(self, Self::String | Self::Bytes | Self::Time | Self::OneOf(_))

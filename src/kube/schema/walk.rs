@@ -1,6 +1,6 @@
 //! A walk of an object along the fields of its built-in type.
 
-use super::types::{TYPES, short_name};
+use super::types::TYPES;
 use super::{BuiltInKind, Minors, Shape};
 use crate::base::value::{FieldPath, Step, Value, ValueExt};
 use crate::kube::manifest::Manifest;
@@ -43,10 +43,7 @@ impl<'n> Node<'n> {
     }
 
     pub(super) fn with_shape(self, shape: &'static Shape) -> Self {
-        let type_name = match shape {
-            Shape::Object(name) if self.value.is_object() => short_name(name),
-            _ => "",
-        };
+        let type_name = shape.type_name().filter(|_| self.value.is_object()).unwrap_or_default();
         Self { shape: Some(shape), type_name, ..self }
     }
 

@@ -26,8 +26,7 @@ use super::Helm;
 use super::documents::{self, Documents};
 use super::origin::instrument;
 use crate::base::error::Result;
-use crate::base::value::ValueExt;
-use crate::base::{log::line, version, yaml};
+use crate::base::{log::line, version};
 use crate::chart::Scope;
 use crate::chart::analysis::Sources;
 use crate::render::{Case, Override, ValuesSource};
@@ -46,8 +45,6 @@ pub struct Batch {
     schemas: Schemas,
     /// The answers can stand for plain renders. If not, only their branches count.
     is_exact: bool,
-    /// What Chart.yaml demands of Kubernetes, which `helm lint` does not check.
-    kube_constraint: String,
     printer: PathBuf,
     driven: PathBuf,
     watched: Vec<bool>,
@@ -70,16 +67,12 @@ impl Batch {
         if let Some(obstacle) = obstacle.as_ref().filter(|_| helm.verbose) {
             line(&format!("{}: rendering case by case, as {obstacle}", chart.shown));
         }
-        let metadata = chart.text("Chart.yaml").and_then(|text| yaml::parse_first(&text).ok());
         copy::write_values_printer(chart, &folder.join("printer"))?;
         Ok(Some(Self {
             helm: helm.clone(),
             sources: sources.clone(),
             schemas: schemas.unwrap_or_default(),
             is_exact: obstacle.is_none(),
-            kube_constraint: metadata
-                .map(|metadata| metadata.value["kubeVersion"].text().to_owned())
-                .unwrap_or_default(),
             printer: folder.join("printer"),
             driven: folder.join("driven"),
             watched: vec![true; library.branch_count],
@@ -104,8 +97,9 @@ impl Batch {
     fn is_exact(&self, case: &Case) -> bool {
         // The base render has passed with the case's own version.
         let version = case.effective_kube_version();
-        let is_allowed =
-            || self.kube_constraint.is_empty() || version::satisfies(version, &self.kube_constraint) == Some(true);
+        // `helm lint` does not check what Chart.yaml demands.
+        let constraint = &self.sources.chart.kube_version;
+        let is_allowed = || constraint.is_empty() || version::satisfies(version, constraint) == Some(true);
         self.is_exact && (version == case.kube_version || is_allowed())
     }
 

@@ -28,7 +28,8 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
             None => check_lasting(release, workload, faults),
             // Helm waits for these kinds alone; the pods of others try again until their needs are met.
             Some(hook) if matches!(workload.object.kind.as_str(), "Job" | "Pod") => {
-                let mut events = hook.events.iter().filter(|event| !(release.is_upgrade && event.ends_with("-install")));
+                let mut events =
+                    hook.events.iter().filter(|event| !(release.is_upgrade && event.ends_with("-install")));
                 faults.extend(events.find_map(|event| check_hook(release, workload, event)));
             }
             Some(_) => {}

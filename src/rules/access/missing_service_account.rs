@@ -28,7 +28,8 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
             continue;
         }
         let (meant, instead) = rendered_instead(release, account);
-        let severity = if object.is_built_in_workload() && !object.is_test() { RULE.severity } else { Severity::Warning };
+        let severity =
+            if object.is_built_in_workload() && !object.is_test() { RULE.severity } else { Severity::Warning };
         let message = format!(
             "{} runs as ServiceAccount \"{}\" in namespace {}, {instead}",
             object.id(),

@@ -27,7 +27,9 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
     let mut refuse = |field: &Value, problem: &str| {
         let message = format!("{} {problem}", object.id());
         let fault = Fault::new(RULE.severity, Site::field(object, field), problem, message);
-        faults.push(fault.consequence("the API server refuses the object, so the install fails").fix(FIX).claim(Claim::Form));
+        faults.push(
+            fault.consequence("the API server refuses the object, so the install fails").fix(FIX).claim(Claim::Form),
+        );
     };
     let is_cluster_wide = object.kind.starts_with("Cluster");
     let metadata = field_or_parent(&object.body, "metadata");

@@ -74,13 +74,17 @@ impl<'a> Checked<'_, 'a> {
     fn report(&mut self, is_certain: bool, site: Site, cause: String, problem: String) {
         let severity = if is_certain { Severity::Error } else { Severity::Warning };
         let fault = Fault::new(severity, site, cause, format!("{} {problem}", self.workload.object.id()));
-        self.faults.push(fault.consequence("the chart breaks a need that the config declares").fix(FIX).claim(Claim::Layout));
+        self.faults
+            .push(fault.consequence("the chart breaks a need that the config declares").fix(FIX).claim(Claim::Layout));
     }
 
     fn report_denied(&mut self, is_certain: bool, resource: &str, cause: String, problem: String) {
         self.report(is_certain, self.site(account_site(self.workload)), cause, problem);
         let lack = lack_of_permissions(self.release, self.release.account_of(self.workload), resource);
-        self.faults.last_mut().into_iter().for_each(|fault| (fault.claim, fault.lack) = (Claim::Content, Some(lack.clone())));
+        self.faults
+            .last_mut()
+            .into_iter()
+            .for_each(|fault| (fault.claim, fault.lack) = (Claim::Content, Some(lack.clone())));
     }
 
     fn site(&self, field: &Value) -> Site {
@@ -147,7 +151,12 @@ impl<'a> Checked<'_, 'a> {
                         let file = need.role_file.as_deref().unwrap_or("its role file");
                         let problem = format!("cannot {}, which {file} asks for", permission(&verbs));
                         let is_certain = rbac.unknown_bindings(account).next().is_none();
-                        self.report_denied(is_certain, permission("").request().resource, target_cause(&target), problem);
+                        self.report_denied(
+                            is_certain,
+                            permission("").request().resource,
+                            target_cause(&target),
+                            problem,
+                        );
                     }
                 }
             }

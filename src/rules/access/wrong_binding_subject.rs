@@ -97,7 +97,8 @@ fn wrong_name<'a>(release: &Release<'a>, binding: &Binding, named: Account<'a>) 
     if is_someone_elses || binding.subjects().any(|other| other.account().is_some_and(|other| release.runs_as(other))) {
         return None;
     }
-    let is_only_account = release.workloads.iter().all(|other| other.object.hook.is_some() || other.account() == actual.name);
+    let is_only_account =
+        release.workloads.iter().all(|other| other.object.hook.is_some() || other.account() == actual.name);
     let is_certain = is_starved || actual.name.ends_with(named.name) || is_only_account && actual.name != "default";
     let detail = format!("which nothing creates or runs as; {} runs as \"{}\"", workload.object.id(), actual.name);
     Some((*workload, if is_certain { Severity::Error } else { Severity::Warning }, detail))

@@ -1,10 +1,7 @@
 //! Weighs a fault by the conditions that kept out what it lacks.
 
-use std::sync::Arc;
-
 use super::{Trial, Weight};
 use crate::base::value::{Value, ValueExt};
-use crate::kube::manifest::Manifest;
 use crate::render::{Override, Render};
 use crate::rules::{Severity, Site};
 
@@ -14,16 +11,12 @@ pub struct Alternative<'a> {
     pub render: &'a Render,
 }
 
-fn objects(render: &Render) -> &[Arc<Manifest>] {
-    render.result.as_deref().unwrap_or(&[])
-}
-
 impl Trial<'_> {
     /// `severity` is what `Trial::severity` gave. None if the fault is not to be shown.
     pub fn weigh_absence(&self, severity: Severity, alternatives: &[Alternative]) -> Option<Severity> {
         let Some(lack) = &self.fault.lack else { return Some(severity) };
         let count = |render: &Render| -> usize {
-            let texts = itertools::iproduct!(objects(render), &lack.marks);
+            let texts = itertools::iproduct!(render.objects(), &lack.marks);
             texts.map(|(object, mark)| object.document.matches(mark).count()).sum()
         };
         let supplies_it = |other: &&Alternative| count(other.render) > count(self.render) && self.keeps_site(other);
@@ -34,13 +27,18 @@ impl Trial<'_> {
     fn keeps_site(&self, other: &Alternative) -> bool {
         let Site::Field { template, kind, .. } = &self.fault.site else { return true };
         let count = |render: &Render| {
-            objects(render).iter().filter(|object| (&object.template, &object.kind) == (template, kind)).count()
+            render.objects().iter().filter(|object| (&object.template, &object.kind) == (template, kind)).count()
         };
         count(other.render) >= count(self.render)
     }
 
     fn weigh(&self, weight: Weight, other: &Alternative) -> Option<Severity> {
-        let changes = || other.changes.iter().filter_map(|own| if let Override::Value(path, value) = own { Some((path, value)) } else { None });
+        let changes = || {
+            other
+                .changes
+                .iter()
+                .filter_map(|own| if let Override::Value(path, value) = own { Some((path, value)) } else { None })
+        };
         let is_default = |(path, value): (&Vec<String>, &Value)| {
             let default = self.sources.chart.defaults.at(path).unwrap_or(&Value::Null);
             default == value || !default.is_truthy() && !value.is_truthy()
@@ -64,7 +62,7 @@ impl Trial<'_> {
     /// The switch does nothing but create objects, as `secret.create` does: no pod comes or goes, or runs differently.
     fn only_adds_objects(&self, other: &Alternative) -> bool {
         let pods = |render: &Render| -> Vec<(Value, Value)> {
-            let lasting = objects(render).iter().filter(|object| object.hook.is_none());
+            let lasting = render.objects().iter().filter(|object| object.hook.is_none());
             let workloads = lasting.flat_map(|object| object.workloads()).filter(|own| own.object.kind != "Job");
             workloads.map(|own| (own.spec()["containers"].clone(), own.spec()["volumes"].clone())).collect()
         };

@@ -87,15 +87,14 @@ impl Trial<'_> {
         let is_set = |path: &&ValuePath| !values.is_blank(path);
         // A value that reaches both ends moves them together, so its text makes no difference.
         let is_about_a_name = matches!(claim, Claim::Name | Claim::Account | Claim::Address);
-        let naming = is_about_a_name.then(|| origins.naming(self.render.result.as_deref().unwrap_or(&[])));
+        let naming = is_about_a_name.then(|| origins.naming(self.render.objects()));
         let is_in = |flow: &Flow, path: &ValuePath| flow.values.iter().any(|other| overlap(other, path));
         let is_shared = |path: &ValuePath| is_in(&counterpart, path) || naming.is_some_and(|flow| is_in(flow, path));
         let own: Vec<&ValuePath> = site.values.iter().filter(is_set).filter(|path| !is_shared(path)).collect();
         let others = || counterpart.values.iter().filter(|path| !is_in(&site, path));
 
-        let is_ours = |path: &ValuePath, flow: &Flow| {
-            values.is_invented(path) || flow.is_serialised && values.is_explored(path)
-        };
+        let is_ours =
+            |path: &ValuePath, flow: &Flow| values.is_invented(path) || flow.is_serialised && values.is_explored(path);
         let is_site_ours = own.iter().any(|path| is_ours(path, &site));
         // Where each end has a value of its own, or the values spell out both, whoever sets one has to set the other.
         let is_counterpart_ours =
@@ -155,7 +154,8 @@ impl Trial<'_> {
         let values = self.values(origins);
         let (own, other) = (BTreeSet::from_iter(field.written.guards.to_vec()), self.counterpart_guards(origins));
         let is_on = |path: &&ValuePath| values.at(path).is_truthy();
-        let mut pairs = itertools::iproduct!(own.difference(&other).filter(is_on), other.difference(&own).filter(is_on));
+        let mut pairs =
+            itertools::iproduct!(own.difference(&other).filter(is_on), other.difference(&own).filter(is_on));
         pairs.any(|(one, other)| {
             (values.is_explored(one) || values.is_explored(other))
                 && (values.comment_names(one, other) || values.comment_names(other, one))
@@ -167,7 +167,7 @@ impl Trial<'_> {
         let Some((origins, field)) = self.origins.and_then(|own| Some((own, own.field_at(&self.fault.site)?))) else {
             return false;
         };
-        let naming = origins.naming(self.render.result.as_deref().unwrap_or(&[]));
+        let naming = origins.naming(self.render.objects());
         let is_open = |path: &ValuePath| {
             matches!(self.values(origins).at(path), Value::Null | Value::String(_))
                 && !naming.inputs().any(|other| other == path)

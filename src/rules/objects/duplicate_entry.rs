@@ -49,14 +49,18 @@ fn report_repeats(object: &Manifest, list: &Node, keys: &[&str], faults: &mut Ve
             _ => REFUSED,
         };
         let message = format!("{} has {} {identity} twice", list.shown(), keys[0]);
-        let fault =
-            Fault::new(Severity::Error, Site::field(object, &item[keys[0]]), format!("{} {identity}", list.keys()), message)
-                .consequence(consequence)
-                .fix(if earlier == item {
-                    "remove one of the two"
-                } else {
-                    "keep the entry that is meant, or give them different keys"
-                });
+        let fault = Fault::new(
+            Severity::Error,
+            Site::field(object, &item[keys[0]]),
+            format!("{} {identity}", list.keys()),
+            message,
+        )
+        .consequence(consequence)
+        .fix(if earlier == item {
+            "remove one of the two"
+        } else {
+            "keep the entry that is meant, or give them different keys"
+        });
         faults.push(fault.against(object, earlier).related("the first is here", Site::field(object, earlier)));
     }
 }

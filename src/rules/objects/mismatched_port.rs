@@ -1,11 +1,11 @@
 use super::support::selector::pods_of;
-use super::support::words::raw_words;
+use super::support::words::{only, raw_words};
 use crate::base::value::{Value, ValueExt};
 use crate::kube::container::CommandLine;
 use crate::kube::manifest::{Container, Manifest, Workload};
 use crate::kube::references::Purpose;
 use crate::kube::release::Release;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Fault, Lack, Rule, Severity, Site, Weight};
 
 pub const RULE: Rule = Rule {
     id: "mismatched-port",
@@ -33,6 +33,7 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
     }
     for workload in release.workloads.iter().filter(|workload| workload.is_built_in()) {
         faults.extend(workload.running_containers().filter_map(|container| judge_flag(release, workload, &container)));
+        faults.extend(judge_scrape_port(release, workload));
     }
 }
 
@@ -63,6 +64,22 @@ fn judge_target<'a>(release: &Release<'a>, service: &'a Manifest, port: &'a Valu
     Some(fault.against(holder.object, &meant["containerPort"]))
 }
 
+fn judge_scrape_port<'a>(release: &Release<'a>, workload: &Workload<'a>) -> Option<Fault> {
+    let field = workload.template["metadata"]["annotations"].get("prometheus.io/port")?;
+    let (number, first) = (field.text().parse().ok()?, declared_ports(workload).next()?);
+    if mentions(release, workload, number) {
+        return None;
+    }
+    let declared = only(declared_ports(workload).map(|port| &port["containerPort"]));
+    let message = format!("prometheus.io/port is {number}, but the pod declares {declared}");
+    let fault = Fault::new(RULE.severity, Site::field(workload.object, field), "prometheus.io/port", message);
+    let fault =
+        declared_ports(workload).fold(fault, |fault, port| fault.against(workload.object, &port["containerPort"]));
+    let fault = fault.related("the pod's ports", Site::field(workload.object, first));
+    let fault = fault.lacks(Lack::of_name(&number.to_string(), Weight::Leftover));
+    Some(Fault { since: 2, ..fault.consequence(CONSEQUENCE).fix("take the number from the same value as the port") })
+}
+
 fn judge_flag<'a>(release: &Release<'a>, workload: &Workload<'a>, container: &Container<'a>) -> Option<Fault> {
     let [port] = container.body["ports"].items() else { return None };
     let declared = port["containerPort"].as_i64()?;
@@ -88,7 +105,8 @@ fn judge_flag<'a>(release: &Release<'a>, workload: &Workload<'a>, container: &Co
         flag.spelling,
         container.name()
     );
-    let fault = Fault::new(RULE.severity, Site::field(workload.object, flag.value.as_ref()?.field), flag.name(), message);
+    let fault =
+        Fault::new(RULE.severity, Site::field(workload.object, flag.value.as_ref()?.field), flag.name(), message);
     let fault = fault.consequence(CONSEQUENCE).fix("take both numbers from one value");
     Some(fault.against(workload.object, &port["containerPort"]))
 }

@@ -47,8 +47,7 @@ fn variable_from_binary_data(object: &Manifest, reference: &Reference, source: &
             let message =
                 format!("{user} needs the key {} of {}, which is under binaryData", field.text(), source.id());
             let severity = if reference.is_optional() { Severity::Warning } else { Severity::Error };
-            Fault::new(severity, Site::field(object, field), user, message)
-                .consequence(reference.consequence())
+            Fault::new(severity, Site::field(object, field), user, message).consequence(reference.consequence())
         }
         None if binary.is_truthy() && !data.is_truthy() => {
             let message = format!("{user} reads {}, which has only binaryData", source.id());
@@ -99,6 +98,7 @@ fn judge<'a>(
         Some(near) => fault(Severity::Error, problem, format!("write {near}, or rename that key")),
         None => fault(Severity::Warning, problem, FIX.to_owned()),
     };
-    let fault = DATA_FIELDS.iter().fold(fault, |fault, field| fault.against(source, &source.body[field][near.unwrap_or("")]));
+    let fault =
+        DATA_FIELDS.iter().fold(fault, |fault, field| fault.against(source, &source.body[field][near.unwrap_or("")]));
     Some(fault.lacks(Lack::of_name(key, Weight::Essential)))
 }

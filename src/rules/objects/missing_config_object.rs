@@ -76,7 +76,10 @@ fn judge<'a>(release: &Release<'a>, reference: &Reference<'a>) -> Option<Fault> 
     let fault = Fault::new(severity, Site::field(reference.object, reference.field), reference.user(), message);
     let fault = release.named(kind, name).iter().fold(fault, |fault, twin| fault.against_name_of(twin));
     // A Certificate makes a Secret.
-    let lack = Lack::of_kinds(if kind == "Secret" { &["Secret", "Certificate"] } else { std::slice::from_ref(&kind) }, Weight::Needed);
+    let lack = Lack::of_kinds(
+        if kind == "Secret" { &["Secret", "Certificate"] } else { std::slice::from_ref(&kind) },
+        Weight::Needed,
+    );
     Some(fault.consequence(reference.consequence()).fix(fix).claim(Claim::Name).lacks(lack))
 }
 

@@ -6,6 +6,7 @@ mod duplicate_entry;
 mod duplicate_flag;
 mod duplicate_key;
 mod duplicate_object;
+mod empty_argument;
 mod falsy_value_lost;
 mod fused_arguments;
 mod invalid_embedded_config;
@@ -35,6 +36,7 @@ mod version_in_immutable_field;
 mod wrong_field_type;
 
 use super::Rule;
+pub(super) use support::words::{REFUSED, listed, near_name, typo_distance};
 
 pub const RULES: &[&Rule] = &[
     &annotation_reference::RULE,
@@ -43,6 +45,7 @@ pub const RULES: &[&Rule] = &[
     &duplicate_flag::RULE,
     &duplicate_key::RULE,
     &duplicate_object::RULE,
+    &empty_argument::RULE,
     &falsy_value_lost::RULE,
     &fused_arguments::RULE,
     &invalid_embedded_config::RULE,

@@ -89,8 +89,7 @@ fn judge<'a>(
             && !key.contains("kubernetes.io/")
             && some_pod_may(release, "patch", "pods", release.namespace_of(object))
     };
-    if !is_namesake && may_have_unseen_pods(release) || selects_pods && is_labelled_later()
-    {
+    if !is_namesake && may_have_unseen_pods(release) || selects_pods && is_labelled_later() {
         return None;
     }
     let selected = listed(unmet.iter().map(|(key, value)| format!("{key}={}", scalar_text(value))));
@@ -105,7 +104,8 @@ fn judge<'a>(
     let mut lack = if selects_pods { Lack::of_pods() } else { Lack::of_kinds(&["Service"], Weight::Leftover) };
     // The role that lets a pod label itself may be left to the user.
     lack.marks.extend((selects_pods && lacks_keys).then(|| "kind: Role".to_owned()));
-    let fault = Fault::new(severity, Site::field(object, field), key, message).against(nearest.object, &nearest.labels[key]);
+    let fault =
+        Fault::new(severity, Site::field(object, field), key, message).against(nearest.object, &nearest.labels[key]);
     Some(fault.fix(FIX).claim(Claim::Name).lacks(lack))
 }
 

@@ -32,7 +32,7 @@ struct Residue {
     fix: &'static str,
 }
 
-const RESIDUES: [Residue; 5] = [
+const RESIDUES: [Residue; 6] = [
     Residue {
         pattern: r"%![a-z]\((?:<nil>\)|MISSING\))?|%!\(EXTRA",
         severity: Severity::Error,
@@ -63,6 +63,12 @@ const RESIDUES: [Residue; 5] = [
         meaning: "which starts a template that nothing rendered",
         fix: "pass the value through `tpl`",
     },
+    Residue {
+        pattern: r"(?:^|[=:/])(\$?\.(?:Values|Release|Chart)\.[A-Za-z][\w.]*)$",
+        severity: Severity::Warning,
+        meaning: "which is a template's expression without its braces",
+        fix: "put it in `{{ }}`",
+    },
 ];
 
 static PATTERNS: LazyLock<Vec<Regex>> =
@@ -72,7 +78,7 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
     let mut inspect = |field: &Value, role: &str, name: &str| {
         let text = field.text();
         // Scripts and config files may test for such text on purpose.
-        if text.trim_end().contains('\n') || !text.contains(['%', '<', '[', '+', '{']) {
+        if text.trim_end().contains('\n') || !text.contains(['%', '<', '[', '+', '{', '.']) {
             return;
         }
         let Some((residue, found)) =
@@ -112,6 +118,11 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
     {
         check_elsewhere(object, faults);
     }
+    if object.kind != "CustomResourceDefinition"
+        && [".Values.", ".Release."].iter().any(|mark| object.document.contains(mark))
+    {
+        check_bare_expressions(object, faults);
+    }
 }
 
 /// In config files and other fields only a whole value counts, as scripts may test for such text on purpose.
@@ -137,6 +148,23 @@ fn check_elsewhere(object: &Manifest, faults: &mut Vec<Fault>) {
         let fault = Fault::new(Severity::Warning, Site::field(object, field), key, message);
         let printed = field.text()[part.start()..].lines().next().unwrap_or("");
         faults.push(fault.consequence(CONSEQUENCE).fix(residue.fix).at_text(part.as_str()).claim(claim_of(printed)));
+    });
+}
+
+fn check_bare_expressions(object: &Manifest, faults: &mut Vec<Fault>) {
+    let residue = &RESIDUES[RESIDUES.len() - 1];
+    object.body.for_each_scalar(&mut |keys, field| {
+        let is_reported =
+            keys.iter().any(|key| matches!(*key, "args" | "command" | "image")) || keys.ends_with(&["env", "value"]);
+        let is_inspected = is_reported || object.kind == "ConfigMap" && keys.first() == Some(&"data");
+        let found = PATTERNS[RESIDUES.len() - 1]
+            .captures(field.text())
+            .filter(|_| !is_inspected && !field.text().contains(' '));
+        if let (Some(found), Some(key)) = (found, keys.last()) {
+            let message = format!("{key} holds `{}`, {}", &found[1], residue.meaning);
+            let fault = Fault::new(residue.severity, Site::field(object, field), *key, message);
+            faults.push(Fault { since: 2, ..fault.consequence(CONSEQUENCE).fix(residue.fix) });
+        }
     });
 }
 

@@ -89,7 +89,9 @@ impl Scope<'_, '_> {
             for field in self.container.body[key].items() {
                 let in_script = || !plain.iter().any(|word| std::ptr::eq(*word, field));
                 // A script that escapes the dollar sign wants the text as it is.
-                let is_escaped = |name: &str| in_script() && !field.text().replace(&format!("\\$({name})"), "").contains(&format!("$({name})"));
+                let is_escaped = |name: &str| {
+                    in_script() && !field.text().replace(&format!("\\$({name})"), "").contains(&format!("$({name})"))
+                };
                 for name in references(field.text()).filter(|name| !is_escaped(name)) {
                     let consequence = if in_script() {
                         "the kubelet leaves the text alone, so the shell tries to run it as a command"

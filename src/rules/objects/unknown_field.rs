@@ -39,7 +39,9 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
         // Whatever the value was, it is the template that failed to indent it.
         faults.push(match slip {
             Some(sibling) => Fault { cause: format!("{}.{sibling}", parent.keys()), claim: Claim::Layout, ..fault },
-            None if is_stray_label(node, parent) => fault.claim(Claim::Layout).fix(format!("indent {key} under labels or annotations")),
+            None if is_stray_label(node, parent) => {
+                fault.claim(Claim::Layout).fix(format!("indent {key} under labels or annotations"))
+            }
             None => fault,
         });
     });

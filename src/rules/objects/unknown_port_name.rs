@@ -55,13 +55,7 @@ fn check<'a>(release: &Release<'a>, faults: &mut Vec<Fault>) {
                 ),
             };
             let fields = monitor.body["spec"][list].items().iter().map(|endpoint| &endpoint["port"]);
-            targets.check(
-                monitor,
-                fields,
-                "port",
-                "Prometheus does not scrape it, and reports no error",
-                faults,
-            );
+            targets.check(monitor, fields, "port", "Prometheus does not scrape it, and reports no error", faults);
         }
     }
 }

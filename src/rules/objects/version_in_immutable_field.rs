@@ -48,7 +48,13 @@ fn is_replaced_each_time(job: &Manifest) -> bool {
         || job.name.is_empty()
 }
 
-fn versioned(release: &RenderedCase, object: &Manifest, labels: &Value, place: &str, severity: Severity) -> Option<Fault> {
+fn versioned(
+    release: &RenderedCase,
+    object: &Manifest,
+    labels: &Value,
+    place: &str,
+    severity: Severity,
+) -> Option<Fault> {
     let has_version =
         |text: &str| text.contains('.') && release.versions.iter().any(|version| ends_with_version(text, version));
     // This label often follows the image's tag, which is none of the chart's versions.

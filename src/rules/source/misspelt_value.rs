@@ -93,6 +93,30 @@ fn check(sources: &Sources, faults: &mut Vec<Fault>) {
             format!("the template reads .Values.{read}, but the chart documents {meant}, which nothing reads");
         report(*position, &read, message, "the documented value does nothing", format!("read .Values.{meant}"));
     }
+    let mut of_rule_set_2 = Vec::new();
+    for (read, meant, position) in
+        other_cases(sources).filter(|(read, ..)| !slips.iter().any(|slip| slip.read.starts_with(read)))
+    {
+        let (read, meant) = (values_path_text(&read), values_path_text(&meant));
+        let message = format!("the template reads .Values.{read}, which differs from {meant} only in case");
+        let fault = Fault::new(RULE.severity, site_in_template(sources, position), &read, message);
+        of_rule_set_2
+            .push(fault.consequence(format!("{meant} has no effect here")).fix(format!("read .Values.{meant}")));
+    }
+    for (path, usage) in analysis.values.iter().filter(|(_, usage)| sources.is_own_file(usage.position.0)) {
+        let tests =
+            |kinds: &[&str]| kinds.iter().any(|kind| usage.uses.contains(&Use::Tested(Test::Kind((*kind).to_owned()))));
+        if tests(&["int", "int64"]) && !tests(&["float64"]) && sources.documents(path) {
+            let key = values_path_text(path).replace(ITEM, "*");
+            let message = format!(
+                "the template asks whether {key} is an integer, but every number in a values file is a float64"
+            );
+            let fault = Fault::new(RULE.severity, site_in_template(sources, usage.position), &key, message);
+            of_rule_set_2.push(
+                fault.consequence("the value works with --set, and not from a file").fix("also test for float64"),
+            );
+        }
+    }
     for (field, position) in analysis.release_fields.iter().filter(|(field, position)| {
         !RELEASE_FIELDS.contains(&field.as_str()) && *field != ITEM && sources.is_own_file(position.0)
     }) {
@@ -122,6 +146,22 @@ fn check(sources: &Sources, faults: &mut Vec<Fault>) {
             format!("drop {missing} from the condition, or add it to values.yaml"),
         );
     }
+    faults.extend(of_rule_set_2.into_iter().map(|fault| Fault { since: 2, ..fault }));
+}
+
+/// Each undocumented key that a template reads, with the documented one of the same letters.
+fn other_cases(sources: &Sources) -> impl Iterator<Item = (Vec<String>, Vec<String>, Position)> {
+    let read = sources.analysis().values.iter().filter(|(_, usage)| sources.is_own_file(usage.position.0));
+    let twins = read.filter_map(|(path, usage)| {
+        let length = (1..=path.len()).find(|length| !sources.documents(&path[..*length]))?;
+        let (key, parent) = path[..length].split_last()?;
+        let known = sources.chart.defaults.at(parent)?.entries().map(|(own, _)| own.as_str());
+        let meant = known
+            .chain(parent.is_empty().then_some("global"))
+            .find(|own| own != key && own.eq_ignore_ascii_case(key))?;
+        Some((path[..length].to_vec(), [parent, &[meant.to_owned()]].concat(), usage.position))
+    });
+    twins.unique_by(|(read, ..)| read.clone())
 }
 
 /// An `enabled` that is missing from a section of values.yaml, and the documented switch that it blocks.

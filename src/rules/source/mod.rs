@@ -8,6 +8,7 @@ pub mod unused_value;
 mod values;
 
 use super::Rule;
+pub(super) use values::site_in_template;
 
 pub const RULES: &[&Rule] = &[
     &render_failure::RULE,

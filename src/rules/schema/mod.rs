@@ -1,0 +1,28 @@
+//! Rules about what an API server takes, by its version and by the definitions of custom resources.
+
+mod invalid_custom_resource;
+mod refused_object;
+pub mod unserved_api;
+
+use super::{Claim, Fault, Rule, Severity, Site};
+use crate::kube::manifest::Manifest;
+use crate::kube::schema::{Breach, Violation};
+
+pub const RULES: &[&Rule] =
+    &[&refused_object::RULE, &unserved_api::RULE, &unserved_api::DEPRECATED, &invalid_custom_resource::RULE];
+
+fn fault_of(object: &Manifest, violation: &Violation) -> Fault {
+    let site = |path: &[_]| Site::path(object, [&object.root, path].concat());
+    let (severity, consequence) = match violation.breach {
+        Breach::RefusedByApply => (
+            Severity::Error,
+            "Helm 4 and every other server-side apply refuse the object; Helm 3 installs it without that part",
+        ),
+        Breach::Empty => (Severity::Warning, super::objects::REFUSED),
+        _ => (Severity::Error, super::objects::REFUSED),
+    };
+    let fault = Fault::new(severity, site(&violation.path), &violation.keys, &violation.message);
+    let counterparts = violation.other.iter().map(|path| site(path)).collect();
+    let claim = if violation.message.contains(", but has to be a") { Claim::Type } else { Claim::Form };
+    Fault { counterparts, ..fault.consequence(consequence).fix(&violation.fix).claim(claim) }
+}
