@@ -1,19 +1,21 @@
 //! `update`: writes the present contracts as the snapshots.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use super::gate::{Compared, Comparison, Difference, State, orphans, snapshot_file};
+use itertools::Itertools;
+
+use super::gate::{Compared, Comparison, Difference, State, contract_of, orphans, snapshot_file};
 use super::{Context, Rendering, each_chart};
 use crate::app;
 use crate::app::failures;
 use crate::base::error::Result;
-use crate::base::{paths, yaml};
+use crate::base::paths;
 use crate::contract::Contract;
 use crate::contract::change::{self, Change};
-use crate::contract::snapshot::{Origin, Recorded, Snapshot, Unreadable, store};
-use crate::render::{Render, ValuesSource};
+use crate::contract::snapshot::{FORMAT, Origin, Snapshot, Unreadable, store};
+use crate::render::Render;
 use crate::report::Outcome;
 use crate::rules::changes::snapshot::orphan_finding;
 use crate::rules::source::render_failure;
@@ -90,30 +92,48 @@ pub fn accept(rendering: &Rendering, matrix: &[Render], choice: &Choice) -> Resu
         Err(Unreadable::Damaged(_)) if needs_nothing_stored(rendering, matrix, choice) => None,
         parsed => parsed.map_err(|unreadable| unreadable.in_file(&file))?,
     };
-    let mut comparison = Comparison::of_all_cases(rendering, matrix, old.as_ref())?;
+    let mut comparison = Comparison::of(rendering, matrix, old.as_ref())?;
     let matched =
         choice.cases.iter().filter(|name| comparison.cases.iter().any(|case| is_named(case, name))).cloned().collect();
     let is_chosen = |case: &Compared| choice.cases.is_empty() || choice.cases.iter().any(|name| is_named(case, name));
     let (chosen, others): (Vec<_>, Vec<_>) = comparison.cases.into_iter().partition(is_chosen);
     comparison.cases = chosen;
     let is_accepted = |difference: &Difference| choice.review.is_none_or(|review| review(&difference.finding));
-    let (accepted, refused): (Vec<_>, Vec<_>) = comparison.differences().into_iter().partition(is_accepted);
+    let differences = comparison.differences(choice.review.is_some());
+    let (accepted, refused): (Vec<_>, Vec<_>) = differences.into_iter().partition(is_accepted);
     let refused_causes: BTreeSet<&String> = refused.iter().flat_map(|difference| &difference.causes).collect();
 
-    let chosen = comparison.cases.iter().map(|case| (case, contract_to_store(case, &refused_causes)));
-    let others = others.iter().map(|case| (case, case.is_stored.then(|| case.old.clone())));
-    let mut cases: Vec<_> = chosen.chain(others).filter_map(|(case, contract)| Some((case, contract?))).collect();
-    cases.sort_by_key(|(case, _)| case.cell.placement.release != matrix[0].case.placement.release);
-    let recorded = |(case, contract): (&Compared, _)| Recorded {
-        cell: case.cell.clone(),
-        files: files_of(rendering, case),
-        contract,
+    let mut newest = rendering.loaded.contracts(FORMAT);
+    let mut contracts = Vec::new();
+    let chosen = comparison.cases.iter().map(|case| (case, Some(&refused_causes)));
+    for (case, refused) in chosen.chain(others.iter().map(|case| (case, None))) {
+        let contract = match (partly_accepted(case, comparison.format(), refused), &case.render) {
+            (Some(contract), _) => comparison.speaks_for(case).then_some(contract),
+            (None, Some(render)) => contract_of(rendering, &mut newest, render)?,
+            (None, None) => None,
+        };
+        contracts.extend(contract.map(|contract| (case, contract)));
+    }
+    let is_unchanged = |new: &Snapshot, old: &Snapshot| {
+        let is_whole = comparison.cases.iter().all(|case| case.state != State::Skipped);
+        let is_same_chart = new.origin == Origin { helm_major: new.origin.helm_major, ..old.origin.clone() };
+        accepted.is_empty() && is_whole && is_same_chart
     };
-    let new = Snapshot::of(origin(rendering), cases.into_iter().map(recorded).collect());
-
-    let mut summary = match new {
-        Some(new) => write(&file, new, old.as_ref(), bytes.as_deref())?,
-        None => "left as it is, as no case gave anything to store".to_owned(),
+    let recording = comparison.recording(&contracts.iter().map(|(case, contract)| (*case, contract)).collect_vec())?;
+    let mut summary = match (recording.map(|recording| recording.snapshot), &old) {
+        (None, _) => "left as it is, as no case gave anything to store".to_owned(),
+        (Some(new), Some(old)) if old.format == FORMAT && is_unchanged(&new, old) => "unchanged".to_owned(),
+        (Some(new), _) => {
+            store::write(&file, &new.text(&sections(rendering)))?;
+            let count = counted(new.cells().count(), "block");
+            match &old {
+                None if bytes.is_some() => format!("was damaged, and is written anew, with {count}"),
+                None => format!("created, with {count}"),
+                Some(old) if old.format == FORMAT => "updated".to_owned(),
+                Some(old) if is_unchanged(&new, old) => format!("only the format changed, to {FORMAT}"),
+                Some(_) => format!("updated, and now in format {FORMAT}"),
+            }
+        }
     };
     if !refused.is_empty() {
         summary += &format!("; {} not accepted", counted(refused.len(), "change"));
@@ -137,61 +157,29 @@ fn needs_nothing_stored(rendering: &Rendering, matrix: &[Render], choice: &Choic
 }
 
 fn is_named(case: &Compared, name: &str) -> bool {
-    let has_override = |label: &str| case.cell.overrides.iter().any(|setting| setting.label() == label);
+    let overrides = case.case.iter().flat_map(|case| &case.overrides);
+    let has_override = |label: &str| overrides.clone().any(|setting| setting.label() == label);
     case.cell.values == name || name.split(" + ").all(has_override)
 }
 
-/// None if the snapshot is to be without the case.
-fn contract_to_store(case: &Compared, refused: &BTreeSet<&String>) -> Option<Contract> {
-    let old = || case.is_stored.then(|| case.old.clone());
-    if case.state == State::Failed || case.own_cause().is_some_and(|cause| refused.contains(&cause)) {
-        return old();
+/// The contract to store if that is not simply the present one. Without `refused`, all changes are.
+fn partly_accepted(case: &Compared, format: u64, refused: Option<&BTreeSet<&String>>) -> Option<Contract> {
+    let is_refused = |cause: &String| refused.is_none_or(|refused| refused.contains(cause));
+    let is_passed_over = refused.is_none() && case.state == State::Skipped;
+    if case.state == State::Failed || is_passed_over || case.own_cause(format).is_some_and(|cause| is_refused(&cause)) {
+        return Some(case.old.clone());
     }
-    let accepted = case.changes.iter().filter(|(_, cause)| !refused.contains(cause));
-    let accepted: Vec<&Change> = accepted.map(|(change, _)| change).collect();
-    if accepted.len() < case.changes.len() {
-        return Some(change::apply(&case.old, &accepted));
-    }
-    (case.state == State::Rendered && case.is_current).then(|| case.new.clone())
+    let accepted: Vec<&Change> =
+        case.changes.iter().filter(|(_, cause)| !is_refused(cause)).map(|(own, _)| own).collect();
+    (accepted.len() < case.changes.len()).then(|| change::apply(&case.old, &accepted))
 }
 
-fn origin(rendering: &Rendering) -> Origin {
-    let path =
-        rendering.loaded.target.path.strip_prefix(&rendering.loaded.context.config.root).ok().map(paths::slashed);
-    Origin { chart: rendering.loaded.chart.name.clone(), path, helm_major: rendering.loaded.context.helm.major }
-}
-
-fn files_of(rendering: &Rendering, case: &Compared) -> Vec<String> {
-    let declared = case.render.iter().filter(|render| !render.case.is_derived());
-    let file = |source: &ValuesSource| {
-        let ValuesSource::File { path, .. } = source else { return None };
-        let near = [&rendering.loaded.target.path, &rendering.loaded.context.config.root]
-            .into_iter()
-            .find_map(|folder| path.strip_prefix(folder).ok());
-        Some(paths::slashed(near.or(path.file_name().map(Path::new))?))
-    };
-    declared.flat_map(|render| render.case.values.iter()).filter_map(file).collect()
-}
-
-/// Says what it did.
-fn write(file: &Path, mut new: Snapshot, old: Option<&Snapshot>, bytes: Option<&[u8]>) -> Result<String> {
-    let text = new.to_string();
-    let count = counted(new.cells().count(), "case");
-    let Some(old) = old else {
-        store::write(file, &text)?;
-        return Ok(format!(
-            "{}, with {count}",
-            if bytes.is_some() { "was damaged, and is written anew" } else { "created" }
-        ));
-    };
-    // Neither the other helm nor a checkout's line ends make a diff.
-    new.origin.helm_major = old.origin.helm_major;
-    if bytes.and_then(|bytes| yaml::decode(bytes).ok()).is_some_and(|old| old == new.to_string()) {
-        return Ok("unchanged".to_owned());
-    }
-    store::write(file, &text)?;
-    let before = old.cells().count();
-    Ok(if before == new.cells().count() { "updated".to_owned() } else { format!("updated, from {before} to {count}") })
+/// The top-level keys of values.yaml, in their order.
+fn sections(rendering: &Rendering) -> Vec<String> {
+    let chart = &rendering.loaded.chart;
+    let text = chart.text("values.yaml").unwrap_or_default();
+    let keys = text.lines().filter_map(|line| Some(line.split_once(':')?.0.trim_matches(['"', '\''])));
+    keys.filter(|key| chart.values.get(key).is_some()).unique().map(str::to_owned).collect()
 }
 
 fn counted(count: usize, noun: &str) -> String {

@@ -9,6 +9,7 @@ use crate::app::config::{self, Settings};
 use crate::base::error::{Error, InFile, Result};
 use crate::chart::analysis::Sources;
 use crate::chart::{Chart, Loader};
+use crate::contract::{Contracts, Detail, Tracked};
 use crate::kube::schema::{BuiltInKind, Definitions};
 use crate::render::{Case, Render, RenderedCase, ValuesSource};
 use crate::report::Outcome;
@@ -88,6 +89,23 @@ impl<'a> LoadedChart<'a> {
         let rendered = RenderedCase::of(render, &self.chart.defaults, &self.declared.external)?;
         let release = rendered.release.with_definitions(&self.definitions);
         Some(RenderedCase { release, versions: &self.versions, ..rendered })
+    }
+
+    /// Reduces renders to what a snapshot of this format holds.
+    pub fn contracts(&self, format: u64) -> Contracts {
+        let contracts = Contracts::new(self.versions.iter().map(String::as_str), &self.chart.defaults);
+        if format == 1 {
+            return contracts;
+        }
+        let tracked = self
+            .settings
+            .track
+            .iter()
+            .flat_map(|(objects, paths)| paths.all().iter().map(|path| Tracked::new(objects, path)));
+        let files = self.chart.scopes().into_iter().flat_map(|scope| &scope.chart.files);
+        let texts = files.filter(|(name, _)| name.starts_with("templates/") || *name == "values.yaml");
+        let chart_texts = texts.map(|(_, text)| text.clone()).collect();
+        contracts.with_detail(Detail { tracked: tracked.collect(), chart_texts })
     }
 
     /// Adds the findings to the outcome, with the config's severities, suppressions and baseline.

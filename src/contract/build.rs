@@ -11,14 +11,18 @@ use super::fact::escape;
 use super::pod::Pod;
 use super::references::references;
 use super::versions::{Versions, is_tag_key};
-use super::{Contract, Entry, Fact, Id, Topic, sort_entries};
+use super::{Contract, Detail, Entry, Fact, Id, Topic, fields, sort_entries};
 use crate::base::secrets::{Redactor, is_credential_path};
 use crate::base::value::{Value, ValueExt};
-use crate::kube::manifest::Manifest;
+use crate::kube::manifest::{Manifest, Workload};
 use crate::kube::rbac;
 use crate::render::RenderedCase;
 
-/// Stands for a manifest that `Contracts::seen` keeps alive.
+const AUTOMOUNT: &str = "automountServiceAccountToken";
+/// Format 1 holds the pod templates that are at most this many steps from the root of a custom resource.
+const FORMAT_1_DEPTH: usize = 5;
+
+/// Identifies a manifest by its place in memory. `Contracts::seen` holds each one, so no place is used twice.
 type Address = usize;
 
 fn address(object: &Manifest) -> Address {
@@ -32,6 +36,8 @@ struct Inputs {
     namespace: usize,
     /// Those that a workload reads.
     config_maps: Vec<Address>,
+    /// The accounts that mount no token unless a pod asks for it.
+    accounts: Vec<Address>,
     /// One of `Contracts::redactors`.
     redactor: Option<*const Redactor>,
     supplied: Vec<Value>,
@@ -45,6 +51,8 @@ struct Seen {
 
 pub struct Contracts {
     versions: Versions,
+    /// None for the contract of format 1.
+    detail: Option<Detail>,
     redactor: Redactor,
     /// `redactor`, after it has learnt these Secrets.
     redactors: FxHashMap<Vec<Address>, Arc<Redactor>>,
@@ -64,7 +72,12 @@ impl Contracts {
         known.learn_values(defaults);
         redactor.learn_values(defaults);
         let (redactors, seen, objects, access) = Default::default();
-        Self { versions: known, redactor, redactors, namespaces: Vec::new(), seen, objects, access }
+        Self { versions: known, detail: None, redactor, redactors, namespaces: Vec::new(), seen, objects, access }
+    }
+
+    pub fn with_detail(mut self, detail: Detail) -> Self {
+        self.versions.learn_constants(&detail.chart_texts);
+        Self { detail: Some(detail), ..self }
     }
 
     pub fn of(&mut self, release: &RenderedCase) -> Contract {
@@ -114,6 +127,7 @@ impl Contracts {
         if let Some(names) = &seen.config_maps {
             let read = release.of_kind("ConfigMap").iter().filter(|other| names.binary_search(&other.name).is_ok());
             inputs.config_maps = read.map(|other| address(other)).collect();
+            inputs.accounts = tokenless_accounts(release).map(address).collect();
             inputs.redactor = Some(Arc::as_ptr(redactor));
             inputs.supplied = supplied.to_vec();
         }
@@ -126,7 +140,7 @@ impl Contracts {
     }
 
     fn reduce<'a>(&self, release: &RenderedCase<'a>, object: &'a Arc<Manifest>, redactor: &Arc<Redactor>) -> Entry {
-        let workloads = object.workloads();
+        let workloads = self.workloads(object);
         let mut facts: Vec<Fact> = references(object, &self.versions).map(|(f, _)| f).collect();
         facts.extend(object.hook.iter().map(|hook| Fact::of(Topic::Hook, hook.events.iter().sorted().join(","))));
         // An operator makes the pods of a custom resource, but the resource names their account.
@@ -134,9 +148,16 @@ impl Contracts {
         let accounts = workloads.iter().map(|workload| workload.account()).chain(named);
         let accounts = accounts.map(|name| self.versions.in_name(name)).join(" ");
         facts.extend((!accounts.is_empty()).then(|| Fact::of(Topic::Account, accounts)));
-        let mut specs = workloads.iter().map(|workload| workload.spec()).chain([&object.body]);
-        if specs.any(|spec| spec["automountServiceAccountToken"] == false) {
+        let lacks_token = |workload: &Workload| match workload.spec()[AUTOMOUNT].as_bool() {
+            Some(is_mounted) => !is_mounted,
+            None => self.detail.is_some() && tokenless_accounts(release).any(|own| own.name == workload.account()),
+        };
+        if object.body[AUTOMOUNT] == false || workloads.iter().any(lacks_token) {
             facts.push(Fact::of(Topic::MountsToken, "false"));
+        }
+        if let Some(detail) = &self.detail {
+            let show = |text: &str| self.versions.in_field(&self.redactor.redact(text));
+            facts.extend(fields::facts(object, &detail.tracked, show));
         }
         if object.kind == "ClusterRole" {
             let labels = object.body["metadata"]["labels"].entries();
@@ -156,13 +177,20 @@ impl Contracts {
         }
     }
 
+    fn workloads<'a>(&self, object: &'a Manifest) -> Vec<Workload<'a>> {
+        let depth = |workload: &Workload| object.path_of(workload.template).map_or(0, |path| path.len());
+        let mut workloads = object.workloads();
+        workloads.retain(|own| self.detail.is_some() || depth(own) <= object.root.len() + FORMAT_1_DEPTH);
+        workloads
+    }
+
     fn containers<'a>(
         &self,
         release: &RenderedCase<'a>,
         object: &'a Manifest,
         shared: &Arc<Redactor>,
     ) -> Vec<Arc<Entry>> {
-        let workloads = object.workloads();
+        let workloads = self.workloads(object);
         let (mut versions, mut redactor) = (self.versions.clone(), Redactor::after(shared.clone()));
         versions.learn_values(release.supplied);
         versions.learn(object.body["metadata"]["labels"]["app.kubernetes.io/version"].text());
@@ -173,14 +201,18 @@ impl Contracts {
         redactor.learn_values(release.supplied);
         redactor.learn_object(object);
 
-        let mut containers = Vec::new();
+        let (mut containers, has_detail) = (Vec::new(), self.detail.is_some());
         for workload in workloads {
-            let pod = Pod { release, workload, versions: &versions, redactor: &redactor };
+            let pod = Pod { release, workload, versions: &versions, redactor: &redactor, has_detail };
             containers.extend(workload.containers().map(|container| Arc::new(pod.container(&container))));
         }
         sort_entries(&mut containers);
         containers
     }
+}
+
+fn tokenless_accounts<'r>(release: &'r RenderedCase) -> impl Iterator<Item = &'r Manifest> {
+    release.of_kind("ServiceAccount").iter().copied().filter(|account| account.body[AUTOMOUNT] == false)
 }
 
 /// A snapshot must not depend on which CRDs are at hand, so a custom resource's scope goes by the name of its kind.

@@ -16,6 +16,8 @@ pub enum Topic {
     MountsToken,
     /// The label by which the cluster merges a ClusterRole into others.
     Aggregates,
+    /// A field that an upgrade cannot change, an aggregation rule, or one that the config tracks.
+    Field,
     /// The words of `command` that are no flags.
     Command,
     Args,
@@ -30,7 +32,7 @@ pub enum Topic {
     Can,
 }
 
-const WORDS: [(Topic, &str); 16] = [
+const WORDS: [(Topic, &str); 17] = [
     (Topic::Template, "template"),
     (Topic::Name, "name"),
     (Topic::Namespace, "namespace"),
@@ -38,6 +40,7 @@ const WORDS: [(Topic, &str); 16] = [
     (Topic::Account, "account"),
     (Topic::MountsToken, "mounts-token"),
     (Topic::Aggregates, "aggregates"),
+    (Topic::Field, "field"),
     (Topic::Command, "command"),
     (Topic::Args, "args"),
     (Topic::Script, "script"),
@@ -75,7 +78,7 @@ impl Topic {
     }
 
     fn has_name_and_value(self) -> bool {
-        matches!(self, Self::Flag | Self::Env)
+        matches!(self, Self::Field | Self::Flag | Self::Env)
     }
 
     fn is_name_alone(self) -> bool {
@@ -84,14 +87,14 @@ impl Topic {
 }
 
 impl Fact {
-    /// A fact that one text states in full, which is any but a flag or a variable.
+    /// A fact that one text states in full, which is any but a field, a flag or a variable.
     pub fn of(topic: Topic, text: impl Into<String>) -> Self {
         let (name, value) =
             if topic.is_name_alone() { (text.into(), None) } else { (String::new(), Some(text.into())) };
         Self { key: Key { topic, name }, value, source: None }
     }
 
-    /// A flag or a variable.
+    /// A field, a flag or a variable.
     pub fn setting(topic: Topic, name: &str, value: Option<String>, source: Option<String>) -> Self {
         let source = source.map(|source| source.replace(SOURCE_MARK, " from "));
         Self { key: Key { topic, name: escape(name, "= ") }, value, source }

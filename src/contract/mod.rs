@@ -4,6 +4,8 @@ mod access;
 mod build;
 pub mod change;
 mod fact;
+mod fields;
+mod followed;
 mod hidden;
 mod pairing;
 mod permission;
@@ -18,6 +20,7 @@ use std::sync::Arc;
 use crate::kube::manifest::Manifest;
 pub use build::Contracts;
 pub use fact::{Fact, Key, Topic};
+pub use fields::{Detail, Tracked};
 pub use hidden::realigned;
 pub use pairing::pair;
 pub use permission::{Coverage, permission_text, permissions_in};
@@ -48,7 +51,7 @@ pub struct Id {
 #[derive(Debug, Clone, Default)]
 pub struct Entry {
     pub id: Id,
-    /// From the chart's folder, as in `templates/x.yaml`. Only an object has one.
+    /// From the chart's folder, as in `templates/x.yaml`. Only an object has one, and moving it changes nothing.
     pub template: String,
     /// In the order of their keys, each key once.
     pub facts: Vec<Fact>,
@@ -59,8 +62,7 @@ pub struct Entry {
 
 impl PartialEq for Entry {
     fn eq(&self, other: &Self) -> bool {
-        (&self.id, &self.template, &self.facts, &self.containers)
-            == (&other.id, &other.template, &other.facts, &other.containers)
+        (&self.id, &self.facts, &self.containers) == (&other.id, &other.facts, &other.containers)
     }
 }
 
@@ -94,7 +96,7 @@ impl Entry {
 
     /// It does not depend on the order of the documents.
     pub fn order(&self) -> impl Ord + '_ {
-        (&self.id, &self.template, &self.facts, self.containers.first().map(|first| (&first.id, &first.facts)))
+        (&self.id, &self.facts, self.containers.first().map(|first| (&first.id, &first.facts)))
     }
 
     pub fn fact(&self, key: &Key) -> Option<&Fact> {

@@ -52,10 +52,13 @@ impl Pairing {
         }
         let mut candidates = Vec::new();
         for (&before, &after) in itertools::iproduct!(&self.only_old, &self.only_new) {
-            let is_sole = |entries: &[Arc<Entry>]| entries.iter().filter(|e| e.id.kind == CONTAINER).count() == 1;
             let (a, b) = (&old[before], &new[after]);
-            let is_sole_container = a.id.kind == CONTAINER && is_sole(old) && is_sole(new);
-            candidates.extend(likeness(a, b, is_sole_container).map(|score| (score, before, after)));
+            let is_sole = |entries: &[Arc<Entry>]| entries.iter().filter(|own| own.id.kind == a.id.kind).count() == 1;
+            // A snapshot does not say which template an object is from.
+            let is_stored_object = a.template.is_empty() && !b.template.is_empty();
+            let is_certain = ((a.id.kind == CONTAINER || is_stored_object) && is_sole(old) && is_sole(new))
+                || (is_stored_object && strsim::normalized_levenshtein(&a.id.name, &b.id.name) > 0.75);
+            candidates.extend(likeness(a, b, is_certain).map(|score| (score, before, after)));
         }
         candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
         for (_, before, after) in candidates {
@@ -75,7 +78,7 @@ fn likeness(a: &Entry, b: &Entry, is_certain: bool) -> Option<f64> {
     // An object has too few facts of its own to be known by them.
     let shared = match (a.containers.first(), b.containers.first()) {
         (Some(a), Some(b)) => shared_keys(a, b),
-        _ if a.template.is_empty() => shared_keys(a, b),
+        _ if b.template.is_empty() => shared_keys(a, b),
         _ => 0.0,
     };
     (is_certain || same_template || shared > 0.5).then(|| {

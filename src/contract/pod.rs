@@ -18,6 +18,8 @@ pub struct Pod<'p, 'a> {
     pub workload: Workload<'a>,
     pub versions: &'p Versions,
     pub redactor: &'p Redactor,
+    /// False for the contract of format 1.
+    pub has_detail: bool,
 }
 
 impl<'a> Pod<'_, 'a> {
@@ -36,6 +38,11 @@ impl<'a> Pod<'_, 'a> {
         let in_command = |word: &&Word| container.body["command"].items().iter().any(|f| std::ptr::eq(f, word.field));
         let (command, args): (Vec<_>, Vec<_>) = line.positional.iter().partition(in_command);
         let mut facts = Vec::new();
+        if self.has_detail && !container.body["command"].items().is_empty() {
+            facts.push(Fact::of(Topic::Command, "(flags alone)"));
+        }
+        let words = container.body["command"].items().iter().chain(container.body["args"].items());
+        let after_dashes = words.skip_while(|word| *word != "--").collect_vec();
         for (topic, words) in [(Topic::Command, command), (Topic::Args, args)] {
             let mut words = words.iter().map(|word| quoted(self.shown_word(&scalar_text(word.field)))).peekable();
             if words.peek().is_some() {
@@ -51,7 +58,20 @@ impl<'a> Pod<'_, 'a> {
             by_name.entry(&flag.spelling).or_default().push(flag);
         }
         for (name, flags) in by_name {
-            let shown = |flag: &&Flag| written_value(flag).map(|value| self.shown(name, &value));
+            let shown = |flag: &&Flag| {
+                let value = written_value(flag);
+                let is_apart = flag.value.as_ref().is_some_and(|value| !std::ptr::eq(value.field, flag.field));
+                let remark = match value.as_deref() {
+                    _ if !self.has_detail => None,
+                    _ if after_dashes.iter().any(|word| std::ptr::eq(*word, flag.field)) => Some("(after --)"),
+                    // Go's flag parsers take no value for a boolean from the next argument.
+                    Some("true" | "false") if is_apart => Some("(as the next argument)"),
+                    _ => None,
+                };
+                let parts = value.map(|value| self.shown(name, &value)).into_iter().chain(remark.map(str::to_owned));
+                parts.reduce(|value, remark| format!("{value} {remark}"))
+            };
+            facts.extend(flags.iter().filter_map(|flag| self.named_secret(name, &written_value(flag)?)));
             let value = match &flags[..] {
                 [only] => shown(only),
                 several => Some(several.iter().map(|flag| shown(flag).unwrap_or_default()).join(&format!(" {name}="))),
@@ -59,6 +79,13 @@ impl<'a> Pod<'_, 'a> {
             facts.push(Fact::setting(Topic::Flag, name, value, None));
         }
         facts
+    }
+
+    /// The value is hidden like a credential, and is the name of one of the chart's Secrets.
+    fn named_secret(&self, name: &str, value: &str) -> Option<Fact> {
+        let is_named = self.has_detail && self.release.of_kind("Secret").iter().any(|secret| secret.name == value);
+        (is_named && self.redactor.shown_value(name, value) != value)
+            .then(|| Fact::of(Topic::Uses, format!("Secret/{}", self.versions.in_name(value))))
     }
 
     /// A word such as `password=x` names its own value.
@@ -105,7 +132,9 @@ impl<'a> Pod<'_, 'a> {
             };
             Fact::setting(Topic::Env, &name, value.map(|value| self.shown(&name, &scalar_text(value))), source)
         };
-        container.body["env"].items().iter().map(fact).collect()
+        let items = container.body["env"].items().iter();
+        let named = items.clone().filter_map(|item| self.named_secret(item["name"].text(), item["value"].as_str()?));
+        items.map(fact).chain(named).collect()
     }
 
     fn value_from(&self, way: &str, selector: &'a Value) -> (Option<&'a Value>, String) {
@@ -118,7 +147,12 @@ impl<'a> Pod<'_, 'a> {
             }
             "secretKeyRef" => (None, self.source("Secret", selector)),
             "fieldRef" => (None, format!("field {}", selector["fieldPath"].text())),
-            "resourceFieldRef" => (None, format!("resource {}", selector["resource"].text())),
+            "resourceFieldRef" => {
+                let divisor = scalar_text(&selector["divisor"]);
+                let has_divisor = self.has_detail && !matches!(&*divisor, "" | "0" | "1");
+                let unit = if has_divisor { format!(" in units of {divisor}") } else { String::new() };
+                (None, format!("resource {}{unit}", selector["resource"].text()))
+            }
             other => (None, format!("{other} {}", selector["key"].text())),
         }
     }

@@ -1,8 +1,9 @@
 //! Takes versions, image tags and checksums out of text, so that a release which only bumps them changes no contract.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use regex::{Captures, Regex};
+use rustc_hash::FxHashSet;
 
 use crate::base::value::{Value, ValueExt};
 
@@ -18,6 +19,8 @@ fn pattern(text: &str) -> Regex {
 pub struct Versions {
     /// Without a leading `v`, longest first.
     known: Vec<String>,
+    /// The runs of hex digits that the chart spells out.
+    constants: Arc<FxHashSet<String>>,
 }
 
 pub fn is_tag_key(key: &str) -> bool {
@@ -32,6 +35,23 @@ impl Versions {
             self.known.push(version.to_owned());
             self.known.sort_by(|a, b| (b.len(), b).cmp(&(a.len(), a)));
         }
+    }
+
+    pub fn learn_constants(&mut self, texts: &[Arc<[u8]>]) {
+        static HEX: LazyLock<Regex> = LazyLock::new(|| pattern("[0-9a-f]{7,}"));
+        let of_text = |text: &Arc<[u8]>| -> Vec<String> {
+            HEX.find_iter(&String::from_utf8_lossy(text)).map(|found| found.as_str().to_owned()).collect()
+        };
+        self.constants = Arc::new(texts.iter().flat_map(of_text).collect());
+    }
+
+    fn is_checksum(&self, digits: &str) -> bool {
+        has_digit(digits) && !self.constants.contains(digits)
+    }
+
+    /// For a field that may hold names as well as versions.
+    pub fn in_field(&self, text: &str) -> String {
+        self.in_name(&self.in_value("", text))
     }
 
     pub fn learn_image(&mut self, image: &str) {
@@ -60,7 +80,9 @@ impl Versions {
         }
         let spellings = self.distinctive().flat_map(|known| [known.clone(), known.replace(['.', '+'], "-")]);
         let name = spellings.fold(name.to_owned(), |name, spelling| replace_version(name, &spelling));
-        let hide = |found: &Captures| if has_digit(&found[0]) { format!("-{CHECKSUM}") } else { found[0].to_owned() };
+        let hide = |found: &Captures| {
+            if self.is_checksum(&found[0][1..]) { format!("-{CHECKSUM}") } else { found[0].to_owned() }
+        };
         HASH.replace_all(&name, hide).into_owned()
     }
 
@@ -98,7 +120,8 @@ impl Versions {
             if is_tag { format!("{}:{VERSION}", &found[1]) } else { found[0].to_owned() }
         });
         let value = self.distinctive().fold(value.into_owned(), |value, known| replace_version(value, known));
-        if value.len() < 32 { value } else { SUM.replace_all(&value, CHECKSUM).into_owned() }
+        let hide = |found: &Captures| if self.constants.contains(&found[0]) { &found[0] } else { CHECKSUM }.to_owned();
+        if value.len() < 32 { value } else { SUM.replace_all(&value, hide).into_owned() }
     }
 }
 

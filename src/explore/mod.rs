@@ -4,6 +4,7 @@ mod alternatives;
 mod blame;
 mod candidates;
 mod draft;
+mod free;
 mod goals;
 mod pairs;
 mod repair;
@@ -12,6 +13,7 @@ mod samples;
 mod solver;
 
 pub use alternatives::Alternatives;
+pub use free::FreeValues;
 pub use rounds::explore;
 
 /// The rule set whose exploration this is. Raise it in a release that derives new kinds of cases.

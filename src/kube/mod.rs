@@ -1,6 +1,8 @@
 //! What Kubernetes does with a set of objects.
 
 pub mod container;
+pub mod defaulting;
+pub mod immutable;
 pub mod manifest;
 pub mod rbac;
 pub mod references;

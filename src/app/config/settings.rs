@@ -63,6 +63,8 @@ pub struct Settings {
     pub post_renderer: Vec<String>,
     /// Objects that exist outside the chart, as `Kind/name`; `*` matches any text.
     pub external: Vec<String>,
+    /// Further fields for the snapshot to hold, by `Kind/name`: `Service/*: spec.type`.
+    pub track: BTreeMap<String, FieldPaths>,
     /// What workloads must, or must never, have.
     pub needs: Vec<Need>,
     /// The severity of a rule's findings, by rule id.
@@ -79,6 +81,22 @@ pub struct Settings {
 pub enum ProgramSetting {
     Search(bool),
     Folder(String),
+}
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum FieldPaths {
+    One(String),
+    Several(Vec<String>),
+}
+
+impl FieldPaths {
+    pub fn all(&self) -> &[String] {
+        match self {
+            Self::One(path) => std::slice::from_ref(path),
+            Self::Several(paths) => paths,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -131,6 +149,7 @@ impl Settings {
         self.budget = more.budget.or(self.budget);
         self.program = more.program.or(self.program.take());
         self.help.extend(more.help);
+        self.track.extend(more.track);
         self.crds.extend(more.crds);
         self.api_versions.extend(more.api_versions);
         self.values_files.extend(more.values_files);

@@ -34,7 +34,7 @@ pub fn compare(
         None => Render { result: Ok(Vec::new()), ..render(subject, false)? },
     };
     let mut evidence = Evidence { is_deployed: true, ..Evidence::default() };
-    let mut step = Step { old: None, new: &after, worst: Impact::Fails, failure: None };
+    let mut step = Step { old: None, comparable: None, new: &after, worst: Impact::Fails, failure: None };
     if let (Some(old), Some(before)) = (old, &before) {
         if let Err(failure) = &before.result {
             let cause = format!("your values do not render, so nothing was compared: {}", failure.message);

@@ -17,6 +17,8 @@ pub struct Step<'a> {
     /// None if the case is not to be compared.
     pub old: Option<Contract>,
     pub new: &'a Render,
+    /// The new side's contract, where a snapshot as the old side calls for its own form.
+    pub comparable: Option<Contract>,
     /// Nothing that this case alone shows is worse than this.
     pub worst: Impact,
     /// The case rendered before and does not now.
@@ -99,7 +101,8 @@ impl Evidence<'_> {
             if let Some(failure) = &step.failure {
                 comparison.add(failure.clone(), Some((number, &step.new.case)));
             } else if let (Some(old), Some(release)) = (&step.old, new.loaded.release(step.new)) {
-                let (redactor, new) = (new.secrets.redactor(), contracts.of(&release));
+                let (redactor, new) =
+                    (new.secrets.redactor(), step.comparable.clone().unwrap_or_else(|| contracts.of(&release)));
                 let old = &crate::contract::realigned(old, &new, &redactor);
                 comparison.compare(&Round { number, old, new: &new, release: &release, worst: step.worst });
             }
@@ -109,8 +112,9 @@ impl Evidence<'_> {
     }
 }
 
+/// An upgrade has its own rules for the fields that format 2 adds.
 pub fn contracts_of(side: &Rendering) -> Contracts {
-    Contracts::new(side.loaded.versions.iter().map(String::as_str), &side.loaded.chart.defaults)
+    side.loaded.contracts(1)
 }
 
 /// Those of `findings` that `others` lacks. A finding stays the same one when its template moves.

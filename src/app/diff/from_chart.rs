@@ -96,7 +96,7 @@ fn steps<'a>(old: &Rendering, new: &Rendering, all: &'a [Both], own: &Value) -> 
     let mut old_renders = FxHashSet::default();
     let step = |both: &'a Both| {
         let (case, mut step) =
-            (&both.new.case, Step { old: None, new: &both.new, worst: Impact::Fails, failure: None });
+            (&both.new.case, Step { old: None, comparable: None, new: &both.new, worst: Impact::Fails, failure: None });
         let Some(release) = old.loaded.release(&both.old).filter(|_| case.must_fail.is_none()) else { return step };
         let set = paths_set(&both.new, own);
         let sets_new_value = set.iter().any(|path| new.loaded.reads(path) && !old.loaded.reads(path));

@@ -8,6 +8,7 @@ use super::evidence::{Evidence, Step};
 use super::from_chart::interface;
 use crate::app;
 use crate::app::Rendering;
+use crate::app::gate::Cells;
 use crate::base::error::{Error, InFile, Result};
 use crate::base::process::MAX_OUTPUT_BYTES;
 use crate::base::secrets::Redactor;
@@ -18,7 +19,7 @@ use crate::contract::snapshot::{self, Snapshot};
 use crate::contract::{Contract, Contracts};
 use crate::kube::manifest::{self, Manifest, Objects};
 use crate::render::RenderedCase;
-use crate::render::{Case, CaseKind, Placement, Render};
+use crate::render::{Case, Placement, Render};
 use crate::report::Outcome;
 use crate::rules::upgrade::{Impact, Installed, values};
 
@@ -105,22 +106,24 @@ fn from_manifest(mut objects: Objects, new: &Rendering, outcome: &mut Outcome) -
 }
 
 fn from_snapshot(snapshot: &Snapshot, shown: &str, new: &Rendering, outcome: &mut Outcome) -> Result<()> {
-    let declared = new.loaded.cases.clone();
     let explores = new.loaded.settings.explore != Some(false);
+    let mut defaults = new.render(&new.loaded.cases[..1])?;
+    if explores && !snapshot.origin.required.is_empty() {
+        defaults = new.render_matrix()?.renders;
+    }
+    let translation = Cells::new(new.loaded, &defaults, snapshot.format);
     let (mut cells, mut cases, mut gone) = (Vec::new(), Vec::new(), Vec::new());
-    for cell in
-        snapshot.cells().filter(|cell| explores || cell.overrides.is_empty()).sorted_by_key(|cell| cell.overrides.len())
-    {
-        let Some(case) = declared.iter().find(|case| case.name == cell.values) else {
+    // Format 2 names a declared case only where its conditions do not predict it.
+    let declared =
+        new.loaded.cases.iter().filter(|case| snapshot.format > 1 && case.placement == snapshot.base().placement);
+    let declared = declared.filter_map(|case| translation.cell(case)).collect_vec();
+    let stored = snapshot.cells().chain(&declared).unique().filter(|cell| explores || cell.terms.is_empty());
+    for cell in stored.sorted_by_key(|cell| cell.terms.len()) {
+        let Some(case) = translation.case(cell) else {
             gone.push(&cell.values);
             continue;
         };
-        let case = Case { placement: cell.placement.clone(), ..case.clone() };
-        cases.push(if cell.overrides.is_empty() {
-            case
-        } else {
-            case.derive(cell.overrides.clone(), CaseKind::Derived)
-        });
+        cases.push(if snapshot.format == 1 { Case { asked_kinds: [].into(), ..case } } else { case });
         cells.push(cell);
     }
     if cases.is_empty() {
@@ -128,16 +131,20 @@ fn from_snapshot(snapshot: &Snapshot, shown: &str, new: &Rendering, outcome: &mu
     }
     let renders = new.render(&cases)?;
     outcome.cases += renders.len();
-    let mut contracts = snapshot.contracts();
+    let (mut contracts, mut present) = (snapshot.contracts(), new.loaded.contracts(snapshot.format));
     let steps = cells.iter().zip(&renders).map(|(cell, render)| {
         let is_read =
             render.case.overrides.iter().filter_map(|setting| setting.path()).all(|path| new.loaded.reads(path));
-        step(new, is_read.then(|| contracts.of(cell)), render)
+        let old = is_read.then(|| contracts.of(cell, &render.supplied));
+        let actual = new.loaded.release(render).zip(old.as_ref());
+        let actual =
+            actual.map(|(release, old)| contracts.comparable(cell, &render.supplied, &present.of(&release), old));
+        Step { comparable: actual, ..step(new, old, render) }
     });
     let steps = steps.collect_vec();
     let judged = steps.iter().filter(|step| step.failure.is_none()).map(|step| step.new.clone()).collect_vec();
     let mut not_compared = vec![
-        "immutable fields, Secret keys, CRD versions, images, defaults and other fields, which a snapshot does not hold".to_owned(),
+        "Secret keys, CRD versions, images, defaults and other fields, which a snapshot does not hold".to_owned(),
         "rule findings: a snapshot has none, so all of the new version's count as new".to_owned(),
     ];
     not_compared.extend(gone.iter().unique().map(|name| format!("case {name}, which is no longer declared")));
@@ -153,5 +160,5 @@ fn step<'a>(new: &Rendering, old: Option<Contract>, render: &'a Render) -> Step<
     let has_own_values = render.supplied.is_truthy();
     let failure =
         refusal.and_then(|failure| values::now_failing(&new.loaded.chart.name, &render.case, failure, has_own_values));
-    Step { old, new: render, worst: Impact::Fails, failure }
+    Step { old, comparable: None, new: render, worst: Impact::Fails, failure }
 }

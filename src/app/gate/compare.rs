@@ -1,16 +1,18 @@
-//! Sets each case of a chart beside what its snapshot holds for it.
+//! Sets each case of a chart beside what its snapshot predicts for it.
 
 use std::borrow::Cow;
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use crate::app::Rendering;
-use crate::app::failures;
+use super::cells::Cells;
+use crate::app::{Rendering, failures};
 use crate::base::error::Result;
+use crate::base::value::Value;
 use crate::contract::change::{self, Change};
-use crate::contract::snapshot::{Cell, Snapshot};
-use crate::contract::{Contract, Contracts};
-use crate::render::{Case, CaseKind, FailureKind, Render};
+use crate::contract::snapshot::{Cell, FORMAT, Snapshot};
+use crate::contract::{Contract, Contracts, realigned};
+use crate::render::{self, Case, FailureKind, Render};
 use crate::report::Outcome;
 use crate::rules::changes::causes;
 
@@ -30,10 +32,13 @@ pub enum State {
 pub struct Compared<'a> {
     pub cell: Cell,
     pub state: State,
+    /// None if it is no longer declared.
+    pub case: Option<Case>,
+    pub supplied: Value,
     pub render: Option<Cow<'a, Render>>,
     /// This run declares or derives it.
     pub is_current: bool,
-    /// The snapshot speaks for it. Otherwise `old` is only what the stored cases imply.
+    /// The snapshot names it. Otherwise `old` is what its conditions predict.
     pub is_stored: bool,
     pub old: Contract,
     pub new: Contract,
@@ -43,56 +48,118 @@ pub struct Compared<'a> {
 
 pub struct Comparison<'a> {
     pub rendering: &'a Rendering<'a>,
+    pub matrix: &'a [Render],
     pub snapshot: Option<&'a Snapshot>,
     /// Declared cases first.
     pub cases: Vec<Compared<'a>>,
 }
 
 impl<'a> Comparison<'a> {
-    /// Today's derived cases are left out unless they are stored, so that deriving others never fails the gate.
-    pub fn of_stored_cases(rendering: &'a Rendering, matrix: &'a [Render], snapshot: &'a Snapshot) -> Result<Self> {
-        Self::of(rendering, matrix, Some(snapshot), |case| case.is_stored || case.cell.overrides.is_empty())
+    /// Today's cases, and those that the stored conditions call for.
+    pub fn of(rendering: &'a Rendering, matrix: &'a [Render], snapshot: Option<&'a Snapshot>) -> Result<Self> {
+        let mut comparison = Self { rendering, matrix, snapshot, cases: Vec::new() };
+        let cells = Cells::new(rendering.loaded, matrix, comparison.format());
+        comparison.add_current_cases(&cells);
+        comparison.add_stored_cases(&cells)?;
+        comparison.compare()?;
+        comparison.compare_followed_values()?;
+        Ok(comparison)
     }
 
-    pub fn of_all_cases(
-        rendering: &'a Rendering,
-        matrix: &'a [Render],
-        snapshot: Option<&'a Snapshot>,
-    ) -> Result<Self> {
-        Self::of(rendering, matrix, snapshot, |_| true)
+    pub fn format(&self) -> u64 {
+        self.snapshot.map_or(FORMAT, |snapshot| snapshot.format)
     }
 
-    fn of(
-        rendering: &'a Rendering,
-        matrix: &'a [Render],
-        snapshot: Option<&'a Snapshot>,
-        is_wanted: fn(&Compared) -> bool,
-    ) -> Result<Self> {
-        let stored: Vec<&Cell> = snapshot.iter().flat_map(|snapshot| snapshot.cells()).collect();
-        let mut cases = current_cases(rendering, matrix, &stored);
-        cases.retain(is_wanted);
-        let replayed = replay(rendering, &cases, &stored)?;
-        cases.extend(replayed);
+    /// Format 1 says nothing about a derived case that it does not name.
+    pub fn speaks_for(&self, case: &Compared) -> bool {
+        case.is_stored || self.format() > 1
+    }
 
-        let renderer = rendering.renderer()?;
-        let mut old = snapshot.map(Snapshot::contracts);
-        let mut new =
-            Contracts::new(rendering.loaded.versions.iter().map(String::as_str), &rendering.loaded.chart.defaults);
-        for case in &mut cases {
-            case.old = old.as_mut().map(|old| old.of(&case.cell)).unwrap_or_default();
-            let stored_form = case.render.as_deref().map(|render| renderer.as_stored(render));
-            let Some(release) = stored_form.as_deref().and_then(|render| rendering.loaded.release(render)) else {
-                continue;
-            };
-            case.new = new.of(&release);
-            if snapshot.is_some() {
-                case.old = crate::contract::realigned(&case.old, &case.new, &rendering.secrets.redactor());
-                let changes = change::between(&case.old, &case.new);
-                let causes = causes(&changes);
-                case.changes = changes.into_iter().zip(causes).collect();
-            }
+    fn add_current_cases(&mut self, cells: &Cells) {
+        let stored: FxHashSet<&Cell> = self.snapshot.iter().flat_map(|snapshot| snapshot.cells()).collect();
+        let stored_values: FxHashSet<&str> =
+            stored.iter().filter(|cell| cell.terms.is_empty()).map(|cell| cell.values.as_str()).collect();
+        let needed_nothing = self.snapshot.is_some_and(|snapshot| snapshot.origin.required.is_empty());
+        for render in self.matrix {
+            let is_reported = failures::failure_fault(self.rendering.loaded, render, self.matrix).is_some();
+            let state = state_of(render, is_reported);
+            let Case { name, placement, .. } = &render.case;
+            let bare = || Cell { values: name.clone(), terms: Vec::new(), placement: placement.clone() };
+            let is_bare = state == State::Refused && !render.case.is_derived() && render.case.must_fail.is_none();
+            let cell = if is_bare { needed_nothing.then(bare) } else { cells.cell(&render.case) };
+            let Some(cell) = cell else { continue };
+            let is_stored =
+                if cell.terms.is_empty() { stored_values.contains(&*cell.values) } else { stored.contains(&cell) };
+            let case = Compared::new(cell, state, Some(render.case.clone()), Some(Cow::Borrowed(render)));
+            self.cases.push(Compared { is_current: true, is_stored, ..case });
         }
-        Ok(Self { rendering, snapshot, cases })
+    }
+
+    /// A stored placement of a declared case is not missed: the flags may name others.
+    fn add_stored_cases(&mut self, cells: &Cells) -> Result<()> {
+        let known: FxHashSet<Cell> = self.cases.iter().map(|case| case.cell.clone()).collect();
+        let mut to_render = Vec::new();
+        for cell in self.snapshot.iter().flat_map(|snapshot| snapshot.cells()).filter(|cell| !known.contains(cell)) {
+            let has_failed = |other: &Compared| {
+                other.state == State::Failed && other.cell.terms.is_empty() && other.cell.values == cell.values
+            };
+            let case = cells.case(cell);
+            let state = match &case {
+                None => State::Undeclared,
+                Some(_) if cell.terms.is_empty() && known.iter().any(|other| other.values == cell.values) => continue,
+                Some(_) if self.cases.iter().take_while(|other| other.cell.terms.is_empty()).any(has_failed) => {
+                    State::Failed
+                }
+                Some(_) if self.rendering.loaded.settings.explore == Some(false) => State::Skipped,
+                Some(case) => {
+                    to_render.push((cell.clone(), case.clone()));
+                    continue;
+                }
+            };
+            self.cases.push(Compared::new(cell.clone(), state, case, None));
+        }
+        let reported = self.cases.iter().filter(|case| case.state == State::Failed).filter_map(Compared::failed_at);
+        let reported: FxHashSet<_> = reported.collect();
+        let (cells, cases): (Vec<Cell>, Vec<Case>) = to_render.into_iter().unzip();
+        for (cell, render) in cells.into_iter().zip(self.rendering.render(&cases)?) {
+            let mut case =
+                Compared::new(cell, state_of(&render, false), Some(render.case.clone()), Some(Cow::Owned(render)));
+            if case.failed_at().is_some_and(|place| reported.contains(&place)) {
+                case.state = State::Failed;
+            }
+            self.cases.push(case);
+        }
+        Ok(())
+    }
+
+    fn compare(&mut self) -> Result<()> {
+        let (rendering, format) = (self.rendering, self.format());
+        let (mut replay, mut contracts) = (self.snapshot.map(Snapshot::contracts), rendering.loaded.contracts(format));
+        let as_in_format_1 = self.renders_of_format_1()?;
+        let redactor = rendering.secrets.redactor();
+        for (case, other_render) in self.cases.iter_mut().zip(as_in_format_1) {
+            case.old = replay.as_mut().map(|old| old.of(&case.cell, &case.supplied)).unwrap_or_default();
+            let Some(render) = other_render.as_ref().or(case.render.as_deref()) else { continue };
+            let Some(new) = contract_of(rendering, &mut contracts, render)? else { continue };
+            if let Some(replay) = replay.as_ref().filter(|_| case.old != new && (case.is_stored || format > 1)) {
+                let comparable = replay.comparable(&case.cell, &case.supplied, &new, &case.old);
+                case.old = realigned(&case.old, &comparable, &redactor);
+                case.set_changes(change::between(&case.old, &comparable));
+            }
+            case.new = new;
+        }
+        Ok(())
+    }
+
+    /// Format 1 was recorded from renders in which `.Capabilities` had no kinds. None where that is the same render.
+    fn renders_of_format_1(&self) -> Result<Vec<Option<Render>>> {
+        let differing = |case: &Compared| {
+            let own = case.case.as_ref().filter(|own| !own.asked_kinds.is_empty())?;
+            (self.format() == 1 && case.is_stored).then(|| Case { asked_kinds: [].into(), ..own.clone() })
+        };
+        let cases = self.cases.iter().map(differing).collect_vec();
+        let mut renders = self.rendering.render(&cases.iter().flatten().cloned().collect_vec())?.into_iter();
+        Ok(cases.iter().map(|case| case.as_ref().and_then(|_| renders.next())).collect())
     }
 
     /// Adds the replayed cases, and what could not be compared.
@@ -101,24 +168,37 @@ impl<'a> Comparison<'a> {
         outcome.cases += self.cases.iter().filter(|case| !case.is_current && case.render.is_some()).count();
         let skipped = self.cases.iter().filter(|case| case.state == State::Skipped).count();
         if skipped > 0 {
-            outcome
-                .notes
-                .push(format!("{chart}: exploration is off, so {skipped} stored derived cases were not compared"));
+            let note = format!("{chart}: exploration is off, so {skipped} stored derived cases were not compared");
+            outcome.notes.push(note);
         }
-        for case in self.cases.iter().filter(|case| case.is_stored && !case.cell.overrides.is_empty()) {
-            if case.render.as_deref().is_some_and(is_aborted) {
-                outcome
-                    .errors
-                    .push(format!("{chart}: helm gave no answer for the stored case {}", case.cell.case_name()));
-            }
+        let derived = self.cases.iter().filter(|case| case.is_stored && !case.cell.terms.is_empty());
+        for render in derived.filter_map(|case| case.render.as_deref()).filter(|render| is_aborted(render)) {
+            outcome.errors.push(format!("{chart}: helm gave no answer for the stored case {}", render.case.name));
         }
     }
 }
 
+/// None if the case did not render.
+pub fn contract_of(rendering: &Rendering, contracts: &mut Contracts, render: &Render) -> Result<Option<Contract>> {
+    let render = rendering.renderer()?.as_stored(render);
+    Ok(rendering.loaded.release(&render).map(|release| contracts.of(&release)))
+}
+
 impl<'a> Compared<'a> {
-    fn new(cell: Cell, state: State, render: Option<Cow<'a, Render>>) -> Self {
-        let (old, new, changes) = Default::default();
-        Self { cell, state, render, is_current: false, is_stored: true, old, new, changes }
+    fn new(cell: Cell, state: State, case: Option<Case>, render: Option<Cow<'a, Render>>) -> Self {
+        let supplied = render.as_ref().map(|own| own.supplied.clone()).or_else(|| case.as_ref().map(render::supplied));
+        let (old, new, changes, supplied) =
+            (Contract::default(), Contract::default(), Vec::new(), supplied.unwrap_or_default());
+        Self { cell, state, case, supplied, render, is_current: false, is_stored: true, old, new, changes }
+    }
+
+    pub fn set_changes(&mut self, changes: Vec<Change>) {
+        let causes = causes(&changes);
+        self.changes = changes.into_iter().zip(causes).collect();
+    }
+
+    fn failed_at(&self) -> Option<(Option<String>, Option<usize>)> {
+        self.render.as_ref()?.result.as_ref().err().map(|failure| (failure.template.clone(), failure.line))
     }
 }
 
@@ -132,57 +212,4 @@ fn state_of(render: &Render, is_reported: bool) -> State {
         Err(_) if is_reported || is_aborted(render) => State::Failed,
         Err(_) => State::Refused,
     }
-}
-
-/// A case that has to fail has no contract, and one with a guessed value may be nobody's.
-fn current_cases<'a>(rendering: &Rendering, matrix: &'a [Render], stored: &[&Cell]) -> Vec<Compared<'a>> {
-    let declared: Vec<&Case> = matrix.iter().map(|render| &render.case).filter(|case| !case.is_derived()).collect();
-    let stored_values: FxHashSet<&str> =
-        stored.iter().filter(|c| c.overrides.is_empty()).map(|c| c.values.as_str()).collect();
-    let stored: FxHashSet<&Cell> = stored.iter().copied().collect();
-    let compared = |render: &'a Render| {
-        let case = &render.case;
-        let is_start = |other: &&&Case| {
-            (&other.values, &other.kube_version, &other.api_versions)
-                == (&case.values, &case.kube_version, &case.api_versions)
-        };
-        let values = if case.is_derived() { &declared.iter().find(is_start)?.name } else { &case.name };
-        let cell =
-            Cell { values: values.clone(), overrides: case.overrides.clone(), placement: case.placement.clone() };
-        let is_stored =
-            if case.is_derived() { stored.contains(&cell) } else { stored_values.contains(values.as_str()) };
-        let state = state_of(render, failures::failure_fault(rendering.loaded, render, matrix).is_some());
-        Some(Compared { is_current: true, is_stored, ..Compared::new(cell, state, Some(Cow::Borrowed(render))) })
-    };
-    let has_contract = |render: &&Render| render.case.must_fail.is_none() && render.case.kind != CaseKind::Guessed;
-    matrix.iter().filter(has_contract).filter_map(compared).collect()
-}
-
-/// The stored cases that are not among today's. A stored placement is not missed: the flags may name others.
-fn replay<'a>(rendering: &Rendering, current: &[Compared], stored: &[&Cell]) -> Result<Vec<Compared<'a>>> {
-    let known: FxHashSet<&Cell> = current.iter().map(|case| &case.cell).collect();
-    let declared: Vec<&Compared> = current.iter().filter(|case| case.cell.overrides.is_empty()).collect();
-    let (mut cases, mut cells, mut to_render) = (Vec::new(), Vec::new(), Vec::new());
-    for &cell in stored.iter().filter(|cell| !known.contains(**cell)) {
-        let start = declared.iter().find(|case| case.cell.values == cell.values);
-        match start.and_then(|start| Some((start.state, &start.render.as_deref()?.case))) {
-            None => cases.push(Compared::new(cell.clone(), State::Undeclared, None)),
-            Some(_) if cell.overrides.is_empty() => {}
-            Some((State::Failed, _)) => cases.push(Compared::new(cell.clone(), State::Failed, None)),
-            Some(_) if rendering.loaded.settings.explore == Some(false) => {
-                cases.push(Compared::new(cell.clone(), State::Skipped, None))
-            }
-            Some((_, start)) => {
-                to_render.push(Case {
-                    placement: cell.placement.clone(),
-                    ..start.derive(cell.overrides.clone(), CaseKind::Derived)
-                });
-                cells.push(cell.clone());
-            }
-        }
-    }
-    for (cell, render) in cells.into_iter().zip(rendering.render(&to_render)?) {
-        cases.push(Compared::new(cell, state_of(&render, false), Some(Cow::Owned(render))));
-    }
-    Ok(cases)
 }

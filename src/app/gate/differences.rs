@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::{Compared, Comparison, State, snapshot_file};
 use crate::app;
+use crate::contract::Topic;
 use crate::contract::change::{Change, Kind, latest};
 use crate::render::Render;
 use crate::rules::changes::snapshot::{CASE_CHANGED, case_not_stored, case_refused, case_undeclared};
@@ -16,6 +17,8 @@ use crate::rules::{Fault, Finding, Site};
 const MOST_NAMED: usize = 3;
 /// Finding a line takes a pass over its template, and nobody reads more changes than this one by one.
 const MOST_PLACED: usize = 200;
+
+const CRASHED: &str = "crashed";
 
 pub struct Difference {
     pub finding: Finding,
@@ -32,19 +35,22 @@ struct Merged<'c> {
 
 impl Compared<'_> {
     /// The cause, if the case as a whole has come, gone or stopped rendering.
-    pub fn own_cause(&self) -> Option<String> {
-        let (is_declared, values) = (self.cell.overrides.is_empty(), &self.cell.values);
+    pub fn own_cause(&self, format: u64) -> Option<String> {
+        let (is_declared, values) = (self.cell.terms.is_empty(), &self.cell.values);
         match (self.state, self.render.as_deref().map(|render| &render.result)) {
             (State::Undeclared, _) => Some(format!("undeclared {values}")),
-            (State::Rendered, _) if is_declared && !self.is_stored => Some(format!("new {values}")),
-            (State::Refused, Some(Err(failure))) if self.is_stored => Some(format!("refused {}", failure.message)),
+            (State::Rendered, _) if format == 1 && is_declared && !self.is_stored => Some(format!("new {values}")),
+            (State::Refused, Some(Err(failure))) if self.is_stored => {
+                Some(format!("{} {}", if failure.is_charts_answer() { "refused" } else { CRASHED }, failure.message))
+            }
             _ => None,
         }
     }
 }
 
 impl Comparison<'_> {
-    pub fn differences(&self) -> Vec<Difference> {
+    /// Finding their lines takes further renders, which `are_placed` asks for.
+    pub fn differences(&self, are_placed: bool) -> Vec<Difference> {
         let Some(snapshot) = self.snapshot else { return Vec::new() };
         let mut fix = "if this is intended, run `chartgate update` and commit the snapshot".to_owned();
         let (then, now) = (snapshot.origin.helm_major, self.rendering.loaded.context.helm.major);
@@ -54,37 +60,41 @@ impl Comparison<'_> {
             );
         }
         let mut differences = self.of_cases();
-        differences.extend(self.of_contracts());
-        differences.iter_mut().for_each(|difference| difference.finding.fix = fix.clone());
+        differences.extend(self.of_contracts(are_placed));
+        for Difference { finding, causes } in &mut differences {
+            if !causes[0].starts_with(CRASHED) {
+                finding.fix = fix.clone();
+            }
+            let snapshot = || snapshot_file(self.rendering.loaded.context, &self.rendering.loaded.target).ok();
+            finding.file = finding.file.take().or_else(|| Some(snapshot()?.to_string_lossy().into_owned()));
+        }
         differences.sort_by(|a, b| a.finding.order().cmp(&b.finding.order()));
         differences
     }
 
     fn of_cases(&self) -> Vec<Difference> {
-        let by_cause = self.cases.iter().filter_map(|case| Some((case.own_cause()?, case))).into_group_map();
+        let by_cause =
+            self.cases.iter().filter_map(|case| Some((case.own_cause(self.format())?, case))).into_group_map();
         let difference = |(cause, mut cases): (String, Vec<&Compared>)| {
-            cases.sort_by_key(|case| case.cell.overrides.len());
+            cases.sort_by_key(|case| case.cell.terms.len());
             let renders: Vec<&Render> = cases.iter().filter_map(|case| case.render.as_deref()).collect();
             let values = &cases[0].cell.values;
             let chart = &self.rendering.loaded.chart.name;
             let fault = match renders.first().map(|render| &render.result) {
                 None => case_undeclared(values, &cause),
                 Some(Ok(_)) => case_not_stored(values, &cause),
-                Some(Err(failure)) => case_refused(chart, &cases[0].cell.case_name(), &cause, failure),
+                Some(Err(failure)) => case_refused(chart, &renders[0].case.name, &cause, failure),
             };
-            let mut finding = app::finding(self.rendering, &CASE_CHANGED, fault, &renders);
-            let snapshot = snapshot_file(self.rendering.loaded.context, &self.rendering.loaded.target).ok();
-            finding.file = finding.file.or(snapshot.map(|file| file.to_string_lossy().into_owned()));
-            Difference { finding, causes: vec![cause] }
+            Difference { finding: app::finding(self.rendering, &CASE_CHANGED, fault, &renders), causes: vec![cause] }
         };
         by_cause.into_iter().map(difference).collect()
     }
 
-    fn of_contracts(&self) -> Vec<Difference> {
+    fn of_contracts(&self, are_placed: bool) -> Vec<Difference> {
         let mut merged: BTreeMap<&str, Merged> = BTreeMap::new();
         let mut unplaced: BTreeSet<&String> = BTreeSet::new();
-        let stored = self.cases.iter().filter(|case| case.is_stored && !case.changes.is_empty());
-        for case in stored.sorted_by_key(|case| case.cell.overrides.len()) {
+        let stored = self.cases.iter().filter(|case| self.speaks_for(case) && !case.changes.is_empty());
+        for case in stored.sorted_by_key(|case| case.cell.terms.len()) {
             let Some(render) = case.render.as_deref() else { continue };
             let Some(release) = self.rendering.loaded.release(render) else { continue };
             for (change, cause) in &case.changes {
@@ -93,12 +103,19 @@ impl Comparison<'_> {
                     continue;
                 }
                 let first = || Merged { change, fault: fault_of(change, cause, &release), renders: Vec::new() };
-                merged.entry(cause).or_insert_with(first).renders.push(render);
+                let Merged { fault, renders, .. } = merged.entry(cause).or_insert_with(first);
+                // Format 1 would have let it pass.
+                let is_news = !case.is_stored || change.fact().is_some_and(|fact| fact.key.topic == Topic::Field);
+                fault.since = if is_news && (renders.is_empty() || fault.since > 0) { 2 } else { 0 };
+                renders.push(render);
             }
         }
         let groups = merged.into_values().into_group_map_by(folding_key);
         let rest = (!unplaced.is_empty()).then(|| self.rest(unplaced.into_iter().cloned().collect()));
-        groups.into_values().map(|group| self.difference(&group)).chain(rest).collect()
+        let firsts = groups.values().filter(|_| are_placed).map(|group| &group[0].renders[0].case);
+        // One helm call traces them all. If it fails, the findings have no line.
+        drop(self.rendering.origins(&firsts.collect_vec()));
+        groups.into_values().map(|group| self.difference(&group, are_placed)).chain(rest).collect()
     }
 
     fn rest(&self, causes: Vec<String>) -> Difference {
@@ -107,7 +124,7 @@ impl Comparison<'_> {
         Difference { finding: app::finding(self.rendering, &OBJECT_CHANGED, fault, &[]), causes }
     }
 
-    fn difference(&self, group: &[Merged]) -> Difference {
+    fn difference(&self, group: &[Merged], is_placed: bool) -> Difference {
         let Merged { change, fault, renders } = &group[0];
         let causes: Vec<String> = group.iter().map(|merged| merged.fault.cause.clone()).collect();
         let namespace = &renders[0].case.placement.namespace;
@@ -117,7 +134,8 @@ impl Comparison<'_> {
         });
         let more = (group.len() > MOST_NAMED).then(|| format!("and {} more", group.len() - MOST_NAMED));
         let message = [fault.message.clone()].into_iter().chain(others).take(MOST_NAMED).chain(more).join(", ");
-        let fault = Fault { message, cause: causes.join(", "), ..fault.clone() };
+        let site = if is_placed { fault.site.clone() } else { Site::Chart };
+        let fault = Fault { message, site, cause: causes.join(", "), ..fault.clone() };
         let mut finding = app::finding(self.rendering, rule_of(change), fault, renders);
         let diff: String = group.iter().filter_map(|merged| merged.change.diff()).collect();
         finding.diff = (!diff.is_empty()).then(|| self.rendering.secrets.redact(&diff));

@@ -1,8 +1,10 @@
 //! `check`: the rules, then the snapshots. It writes nothing.
 
+mod cells;
 mod compare;
 mod differences;
 mod orphans;
+mod recording;
 
 use std::path::PathBuf;
 
@@ -14,7 +16,8 @@ use crate::contract::snapshot::{Snapshot, store};
 use crate::report::Outcome;
 use crate::rules::Finding;
 use crate::rules::changes::snapshot::{SNAPSHOT_MISSING, missing, orphan_finding};
-pub(super) use compare::{Compared, Comparison, State};
+pub(super) use cells::Cells;
+pub(super) use compare::{Compared, Comparison, State, contract_of};
 pub(super) use differences::Difference;
 pub(super) use orphans::orphans;
 
@@ -48,9 +51,9 @@ fn check_chart(rendering: &Rendering, outcome: &mut Outcome) -> Result<()> {
             return Ok(vec![app::finding(rendering, &SNAPSHOT_MISSING, fault, &[])]);
         };
         let snapshot = Snapshot::parse(&bytes).map_err(|unreadable| unreadable.in_file(&file))?;
-        let comparison = Comparison::of_stored_cases(rendering, &matrix.renders, &snapshot)?;
+        let comparison = Comparison::of(rendering, &matrix.renders, Some(&snapshot))?;
         comparison.record(outcome);
-        Ok(comparison.differences().into_iter().map(|difference| difference.finding).collect())
+        Ok(comparison.differences(true).into_iter().map(|difference| difference.finding).collect())
     };
     // A snapshot that cannot be read does not hide what the rules found.
     let compared = compare().map(|differences| findings.extend(differences));

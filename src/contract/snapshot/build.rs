@@ -1,182 +1,254 @@
 //! Makes a snapshot from the contracts of a chart's cases.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use itertools::{EitherOrBoth, Itertools};
-use rustc_hash::FxHashSet;
 
-use super::placeholders::Placeholders;
-use super::replay::{Entries, VariantIndex};
-use super::{BASE, BASE_NAME, Cell, Condition, Line, Origin, Slot, Snapshot, Variant, VariantId, heading};
+use super::placeholders::{Placeholders, escape, fill, of_key, replace_words};
+use super::replay::{Entries, View, sorted};
+use super::{BASE, Block, BlockId, Cell, FORMAT, Origin, Slot, Snapshot, Term, heading};
+use crate::base::value::Value;
+use crate::contract::followed::{Followed, Traced};
 use crate::contract::{Contract, Entry, Fact, Id, Topic, pair};
-use crate::render::{DEFAULT_CASE, OTHER_NAMESPACE, Placement};
+use crate::render::origin::Origins;
+use crate::render::{DEFAULT_CASE, OTHER_NAMESPACE};
 
-pub struct Recorded {
-    pub cell: Cell,
-    /// The values files of a declared case.
-    pub files: Vec<String>,
-    pub contract: Contract,
+pub struct Recorded<'a> {
+    pub cell: &'a Cell,
+    pub supplied: &'a Value,
+    pub contract: &'a Contract,
+    /// Without them, a fact follows only the values that the cell sets.
+    pub origins: Option<Arc<Origins>>,
 }
 
 impl Snapshot {
     /// None without a case. Among equals, the first of `cases` becomes the base.
-    pub fn of(origin: Origin, mut cases: Vec<Recorded>) -> Option<Self> {
+    pub fn of(origin: Origin, cases: &[Recorded]) -> Option<Self> {
         // No chart has our own namespace in its text, so there every mention of it is a placeholder.
-        let rank = |cell: &&Cell| {
-            (cell.overrides.len(), cell.values != DEFAULT_CASE, cell.placement.namespace != OTHER_NAMESPACE)
-        };
-        let base = cases.iter().map(|case| &case.cell).min_by_key(rank)?.clone();
-        cases.sort_by_cached_key(|case| case.cell.order(&base));
-        cases.dedup_by(|a, b| a.cell == b.cell);
-        let declared = cases.iter().filter(|case| case.cell.overrides.is_empty());
+        let rank = |cell: &&Cell| (cell.values != DEFAULT_CASE, cell.placement.namespace != OTHER_NAMESPACE);
+        let declared = cases.iter().filter(|case| case.cell.terms.is_empty());
+        let base = declared.clone().map(|case| case.cell).min_by_key(rank)?;
         let placeholders =
-            Placeholders::new(&base.placement, declared.map(|case| (&case.cell.placement, &case.contract)));
-
-        let mut snapshot = Self { origin, variants: Vec::new(), objects: Vec::new(), access: Vec::new() };
-        let mut index = VariantIndex::default();
-        let (mut objects, mut access) = (Entries::default(), Entries::default());
-        let (mut names, mut stored_values) = (FxHashSet::default(), FxHashSet::default());
-        for Recorded { cell, files, contract } in &cases {
-            let variant = snapshot.variants.len();
-            let applying = if variant == BASE { vec![BASE] } else { index.applying(&snapshot.variants, cell) };
-            let recorder =
-                Recorder { variant, applying: &applying, placement: &cell.placement, placeholders: &placeholders };
-            let differs = recorder.record_all(&mut snapshot.objects, &mut objects, &contract.objects)
-                | recorder.record_all(&mut snapshot.access, &mut access, &contract.access);
-            let is_declared = cell.overrides.is_empty() && stored_values.insert(&cell.values);
-            if differs || is_declared || variant == BASE {
-                let mut name = variant_name(cell, &base);
-                while !names.insert(name.clone()) {
-                    name.push_str(" again");
-                }
-                let files = if is_declared { files.clone() } else { Vec::new() };
-                snapshot.variants.push(Variant { name, cell: cell.clone(), files });
-                index.add(variant, cell);
+            Placeholders::new(&base.placement, declared.map(|case| (&case.cell.placement, case.contract)));
+        let mut snapshot = Self { format: FORMAT, origin, ..Self::default() };
+        let mut entries = Default::default();
+        for case in cases.iter().unique_by(|case| case.cell).sorted_by_cached_key(|case| case.cell.order(base)) {
+            snapshot.blocks.push(Block { cell: case.cell.clone(), renames: Vec::new() });
+            if !snapshot.record(case, &placeholders, &mut entries) && case.cell != base {
+                snapshot.blocks.pop();
             }
         }
         Some(snapshot)
     }
+
+    /// Fills the newest block with what the others do not predict, and says whether there is any.
+    fn record(&mut self, case: &Recorded, placeholders: &Placeholders, entries: &mut [Entries; 2]) -> bool {
+        let block = self.blocks.len() - 1;
+        let traced = case.origins.as_deref().map(|origins| Traced { objects: &case.contract.objects, origins });
+        let learnt = RefCell::default();
+        let mut differs = false;
+        // The first round only looks for a rename, which changes what the second one expects.
+        for is_first in [true, false] {
+            let view =
+                View { defaults: Some(&self.defaults), ..View::new(FORMAT, &self.blocks, case.cell, case.supplied) };
+            let recorder = Recorder { block, view, placeholders, traced: traced.as_ref(), learnt: &learnt };
+            if is_first {
+                let expected = sorted(entries[0].present(&self.objects, &recorder.view));
+                let renames = recorder.renames(&expected, &case.contract.objects);
+                differs = !renames.is_empty();
+                self.blocks[block].renames = renames;
+                continue;
+            }
+            let (lists, Contract { objects, access }) = (recorder.view.lists(), case.contract);
+            for ((slots, actual), entries) in
+                [(&mut self.objects, objects), (&mut self.access, access)].into_iter().zip(&mut *entries)
+            {
+                let expected = entries.present(slots, &recorder.view);
+                let actual = lists.passed_through(actual, &sorted(expected.clone()));
+                for changed in recorder.record(slots, expected, &actual, None) {
+                    entries.forget(changed);
+                    differs = true;
+                }
+            }
+        }
+        let learnt = learnt.into_inner();
+        if !learnt.is_empty() {
+            *entries = Default::default();
+        }
+        self.defaults.extend(learnt);
+        differs
+    }
 }
 
-fn variant_name(cell: &Cell, base: &Cell) -> String {
-    let Placement { namespace, release } = &cell.placement;
-    let parts = [
-        (cell == base).then(|| BASE_NAME.to_owned()),
-        (cell.values != base.values).then(|| cell.values.clone()),
-        (cell != base && !cell.overrides.is_empty()).then(|| cell.case_name()),
-        (*release != base.placement.release).then(|| format!("release {release}")),
-        (*namespace != base.placement.namespace).then(|| format!("namespace {namespace}")),
-    ];
-    parts.into_iter().flatten().join(" + ")
-}
-
-/// Writes into the slots what one case has that the variants before it do not give.
+/// Writes into the slots what one case has that the blocks before it do not give.
 struct Recorder<'r> {
-    variant: VariantId,
-    applying: &'r [VariantId],
-    placement: &'r Placement,
+    block: BlockId,
+    view: View<'r>,
     placeholders: &'r Placeholders<'r>,
+    traced: Option<&'r Traced<'r>>,
+    /// The defaults that this block is the first to follow.
+    learnt: &'r RefCell<BTreeMap<String, String>>,
 }
 
 impl Recorder<'_> {
-    fn record_all(&self, slots: &mut Vec<Slot>, entries: &mut Entries, actual: &[Arc<Entry>]) -> bool {
-        let expected = entries.present(slots, self.applying, self.placement);
-        let changed = self.record(slots, expected, actual);
-        changed.iter().for_each(|&slot| entries.note(slot, self.variant));
-        !changed.is_empty()
+    /// The start of a name, and the namespace, that most of the objects which have it exchange for another.
+    fn renames(&self, expected: &[Arc<Entry>], actual: &[Arc<Entry>]) -> Vec<(String, String)> {
+        if self.view.cell.terms.is_empty() || expected == actual {
+            return Vec::new();
+        }
+        let pairs = pair(expected, actual).pairs.into_iter().map(|(old, new)| (&expected[old].id, &actual[new].id));
+        let names = pairs.clone().map(|(old, new)| without_common_end(&old.name, &new.name)).collect_vec();
+        let namespaces = pairs.map(|(old, new)| (old.namespace.as_str(), new.namespace.as_str())).collect_vec();
+        let commonest = |changes: Vec<(&str, &str)>, of: fn(&Id) -> &str, is_namespace: bool| {
+            let counts = changes.into_iter().filter(|(old, new)| old != new).counts();
+            let ((old, new), count) = counts.into_iter().max_by_key(|(change, count)| (*count, *change))?;
+            let having = expected.iter().filter(|entry| of(&entry.id).starts_with(old)).count();
+            let rename = (self.hide(old, is_namespace, &[]), self.hide(new, false, &self.set_values()));
+            (count > 1 && count * 2 > having && !old.is_empty() && !rename.0.contains(' ')).then_some(rename)
+        };
+        [commonest(names, |id| &id.name, false), commonest(namespaces, |id| &id.namespace, true)]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 
-    /// Gives the positions of the slots that it changed.
+    /// Gives the positions of the slots that it changed. `owner` is the object, if these are its containers.
     fn record(
         &self,
         slots: &mut Vec<Slot>,
         mut expected: Vec<(usize, Arc<Entry>)>,
         actual: &[Arc<Entry>],
+        owner: Option<&Entry>,
     ) -> Vec<usize> {
         expected.sort_by(|(_, a), (_, b)| a.order().cmp(&b.order()));
         let (positions, expected): (Vec<usize>, Vec<Arc<Entry>>) = expected.into_iter().unzip();
         let pairing = pair(&expected, actual);
         let mut changed = Vec::new();
         for &(before, after) in pairing.pairs.iter().filter(|(before, after)| expected[*before] != actual[*after]) {
-            self.amend(&mut slots[positions[before]], &actual[after]);
+            self.amend(&mut slots[positions[before]], owner.unwrap_or(&actual[after]), &actual[after]);
             changed.push(positions[before]);
         }
         for &gone in &pairing.only_old {
-            slots[positions[gone]].presence.except.push(self.variant);
+            slots[positions[gone]].presence.except.push(self.block);
             changed.push(positions[gone]);
         }
         if pairing.only_new.is_empty() {
             return changed;
         }
-        let absent = (0..slots.len()).filter(|&position| !slots[position].presence.holds(self.applying));
-        let mut absent = absent.rev().into_group_map_by(|&position| slots[position].own_id(self.placement));
-        for entry in pairing.only_new.iter().map(|&position| &actual[position]) {
-            match absent.get_mut(&entry.id).and_then(Vec::pop) {
-                Some(position) => {
-                    slots[position].presence.when.push(self.variant);
-                    self.amend(&mut slots[position], entry);
-                    changed.push(position);
-                }
-                None => {
-                    changed.push(slots.len());
-                    slots.push(self.slot(entry, self.variant));
-                }
+        let absent =
+            (0..slots.len()).filter(|at| !changed.contains(at) && !slots[*at].presence.holds(&self.view.applying));
+        let mut absent = absent.rev().into_group_map_by(|&position| slots[position].own_id(&self.view));
+        for entry in pairing.only_new.iter().map(|&position| &*actual[position]) {
+            let owner = owner.unwrap_or(entry);
+            let position = absent.get_mut(&entry.id).and_then(Vec::pop).unwrap_or_else(|| {
+                slots.push(self.slot(owner, entry, self.block));
+                slots.len() - 1
+            });
+            if slots[position].presence.when.last() != Some(&self.block) {
+                slots[position].presence.when.push(self.block);
             }
+            self.amend(&mut slots[position], owner, entry);
+            changed.push(position);
         }
         changed
     }
 
-    /// What a slot first holds needs no condition of its own.
-    fn slot(&self, entry: &Entry, presence: VariantId) -> Slot {
-        let name = self.placeholders.hide(&entry.id.name, self.placement);
-        let id = Id::new(&entry.id.kind, name, &self.placeholders.hide_namespace(&entry.id.namespace, self.placement));
+    fn slot(&self, owner: &Entry, entry: &Entry, first: BlockId) -> Slot {
+        let hidden = |topic, text: &str| self.hidden(owner, entry, &Fact::of(topic, text)).value.unwrap_or_default();
+        let id = Id::new(
+            &entry.id.kind,
+            hidden(Topic::Name, &entry.id.name),
+            &hidden(Topic::Namespace, &entry.id.namespace),
+        );
         // The heading cannot hold every name; lines make up for what it loses.
-        let id = heading::read(&heading::write(&id)).unwrap_or(id);
-        let containers = entry.containers.iter().map(|container| self.slot(container, BASE)).collect();
-        let mut slot = Slot { id, presence: Condition::when(presence), lines: Vec::new(), containers };
-        let line = |fact: Fact| Line { fact: self.hide(&fact), condition: Condition::when(BASE) };
-        slot.lines = self.facts_of(entry, &slot).map(line).collect();
+        let mut slot = Slot::new(heading::read(&heading::write(&id), FORMAT).unwrap_or(id), first);
+        slot.containers = entry.containers.iter().map(|container| self.slot(owner, container, BASE)).collect();
+        entry.facts.iter().for_each(|fact| slot.state(self.hidden(owner, entry, fact), BASE, true));
+        // It is never written, and helps to pair the object under another name.
+        slot.state(Fact::of(Topic::Template, escape(&entry.template)), BASE, true);
         slot
     }
 
-    fn amend(&self, slot: &mut Slot, entry: &Entry) {
-        let held = slot.facts(self.applying, self.placement);
-        let wanted: Vec<Fact> = self.facts_of(entry, slot).collect();
-        for sides in held.into_values().merge_join_by(wanted, |(held, _), wanted| held.key.cmp(&wanted.key)) {
+    fn amend(&self, slot: &mut Slot, owner: &Entry, entry: &Entry) {
+        let mut defaults = self.learnt.borrow().clone();
+        defaults.extend(self.view.defaults.cloned().unwrap_or_default());
+        let view = View { defaults: Some(&defaults), applying: self.view.applying.clone(), ..self.view };
+        let own = slot.own_id(&view);
+        let held = slot.facts(&view).into_values().filter(|fact| fact.key.topic != Topic::Template);
+        let fields = [(Topic::Name, &entry.id.name, own.name), (Topic::Namespace, &entry.id.namespace, own.namespace)];
+        let stated = fields.into_iter().filter(|(_, actual, implied)| *actual != implied);
+        let wanted = stated.map(|(topic, actual, _)| Fact::of(topic, actual)).chain(entry.facts.iter().cloned());
+        for sides in held.merge_join_by(wanted, |held, wanted| held.key.cmp(&wanted.key)) {
             match sides {
-                EitherOrBoth::Both((held, _), wanted) if held == wanted => {}
-                EitherOrBoth::Left((_, position)) => slot.lines[position].condition.except.push(self.variant),
+                EitherOrBoth::Both(held, wanted) if held == wanted => {}
+                EitherOrBoth::Left(held) => {
+                    let gone = Fact {
+                        value: held.value.filter(|_| held.key.name.is_empty()).map(|_| String::new()),
+                        source: None,
+                        ..held
+                    };
+                    slot.state(gone.map_text(|text| self.hide(text, false, &self.set_values())), self.block, false);
+                }
                 EitherOrBoth::Both(_, wanted) | EitherOrBoth::Right(wanted) => {
-                    let fact = self.hide(&wanted);
-                    match slot.lines.iter_mut().find(|line| line.fact == fact) {
-                        Some(line) => line.condition.when.push(self.variant),
-                        None => slot.lines.push(Line { fact, condition: Condition::when(self.variant) }),
-                    }
+                    slot.state(self.hidden(owner, entry, &wanted), self.block, true);
                 }
             }
         }
-        let expected = slot.present_containers(self.applying, self.placement);
-        self.record(&mut slot.containers, expected, &entry.containers);
+        let expected = slot.present_containers(&view);
+        let inner = Recorder { view, ..*self };
+        inner.record(&mut slot.containers, expected, &entry.containers, Some(owner));
     }
 
-    /// The entry's facts, after those for the fields that the slot's heading does not give. In the order of their keys.
-    fn facts_of(&self, entry: &Entry, slot: &Slot) -> impl Iterator<Item = Fact> {
-        let own = slot.own_id(self.placement);
-        let fields = [
-            (Topic::Template, &entry.template, String::new()),
-            (Topic::Name, &entry.id.name, own.name),
-            (Topic::Namespace, &entry.id.namespace, own.namespace),
-        ];
-        let stated = fields.into_iter().filter(|(_, actual, implied)| *actual != implied);
-        stated.map(|(topic, actual, _)| Fact::of(topic, actual)).chain(entry.facts.iter().cloned())
+    /// The free values of the cell. They are made up, so that any mention of one is that value.
+    fn set_values(&self) -> Vec<Followed> {
+        let free = self.view.cell.terms.iter().filter(|term| matches!(term, Term::IsSet(_)));
+        let keys = free.filter_map(|term| Some(term.path()?.join(".")));
+        keys.filter_map(|key| self.view.supplied_text(&key).filter(|text| text.len() > 3).map(|text| (key, text)))
+            .collect()
     }
 
-    fn hide(&self, fact: &Fact) -> Fact {
-        match (fact.key.topic, &fact.value) {
-            (Topic::Namespace, Some(name)) => {
-                Fact::of(Topic::Namespace, self.placeholders.hide_namespace(name, self.placement))
-            }
-            _ => fact.map_text(|text| self.placeholders.hide(text, self.placement)),
+    fn hidden(&self, owner: &Entry, entry: &Entry, fact: &Fact) -> Fact {
+        let mut followed = self.traced.map(|traced| traced.followed_by(owner, entry, fact)).unwrap_or_default();
+        followed.extend(self.set_values());
+        let mut hidden = fact.map_text(|text| self.hide(text, fact.key.topic == Topic::Namespace, &followed));
+        // What flows into the value of a flag is not in its name by chance.
+        if fact.value.is_some() && !fact.key.name.is_empty() {
+            hidden.key.name = self.hide(&fact.key.name, false, &self.set_values());
         }
+        hidden
     }
+
+    fn hide(&self, text: &str, is_namespace: bool, followed: &[Followed]) -> String {
+        let placement = &self.view.cell.placement;
+        let known = |key: &str| {
+            let default = || self.view.defaults?.get(key).cloned().or(self.learnt.borrow().get(key).cloned());
+            self.view.supplied_text(key).or_else(default)
+        };
+        let followed = followed.iter().filter(|(key, own)| known(key).is_none_or(|known| known == *own)).collect_vec();
+        let value = |key: &str| followed.iter().find(|(own, _)| own == key).map(|(_, text)| text.clone());
+        let names = self.placeholders.names_in(text, is_namespace, placement);
+        let keys = followed.iter().map(|(key, text)| (text.clone(), of_key(key)));
+        let tries = [keys.chain(names.clone()).collect(), names].map(|words| replace_words(&escape(text), &words));
+        // A release called `namespace` would eat its neighbour, and not every key can stand in braces.
+        let hidden = tries.into_iter().find(|hidden| fill(hidden, FORMAT, placement, value) == text);
+        let hidden = hidden.unwrap_or_else(|| escape(text));
+        for (key, text) in followed.iter().filter(|(key, _)| hidden.contains(&of_key(key))) {
+            if known(key).is_none() {
+                self.learnt.borrow_mut().insert(key.clone(), text.clone());
+            }
+        }
+        hidden
+    }
+}
+
+/// Cuts off the words that both names end in.
+fn without_common_end<'n>(mut old: &'n str, mut new: &'n str) -> (&'n str, &'n str) {
+    while let Some(((before, _), (after, _))) =
+        old.rsplit_once('-').zip(new.rsplit_once('-')).filter(|(a, b)| a.1 == b.1)
+    {
+        (old, new) = (before, after);
+    }
+    (old, new)
 }

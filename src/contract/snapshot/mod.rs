@@ -1,10 +1,12 @@
-//! The contracts of all the cases of a chart, with each fact stored once.
+//! A chart's contract as a function of its values, with each fact stored once.
 //!
-//! A snapshot is a base case and variants of it. A variant holds only what its case has that the base and the smaller
-//! variants which apply to it do not already give, so two switches that ignore each other need no variant together.
+//! A snapshot is a base and blocks. A block has a condition, and holds only what the base and the smaller blocks do not
+//! already give where it holds, so two switches that ignore each other need no block together.
 
 mod build;
+mod cell;
 mod heading;
+mod lists;
 mod placeholders;
 mod read;
 mod replay;
@@ -12,26 +14,30 @@ mod scalar;
 pub mod store;
 mod write;
 
+use std::collections::BTreeMap;
+
 use crate::contract::{Fact, Id};
-use crate::render::{Override, Placement};
 pub use build::Recorded;
+pub use cell::{Cell, Term};
 pub use read::{Unreadable, is_snapshot};
 
 /// Raise it when an older chartgate would misread what this one writes.
-const FORMAT: u64 = 1;
+pub const FORMAT: u64 = 2;
 /// The value of `kind`, which marks a file as ours.
 const KIND: &str = "chartgate snapshot";
-const BASE_NAME: &str = "base";
 
-/// A position in `Snapshot::variants`. Where several apply to a case, the later one wins.
-type VariantId = usize;
+/// A position in `Snapshot::blocks`. Where several apply to a case, the later one wins.
+type BlockId = usize;
 /// Applies to every case.
-const BASE: VariantId = 0;
+const BASE: BlockId = 0;
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Snapshot {
+    pub format: u64,
     pub origin: Origin,
-    variants: Vec<Variant>,
+    /// The default of each value that a fact follows, by its key.
+    defaults: BTreeMap<String, String>,
+    blocks: Vec<Block>,
     objects: Vec<Slot>,
     access: Vec<Slot>,
 }
@@ -42,30 +48,21 @@ pub struct Origin {
     /// The chart's path from the project's root, if it lies below it.
     pub path: Option<String>,
     pub helm_major: u32,
+    /// The keys without which the defaults do not render.
+    pub required: Vec<String>,
 }
 
-/// What it takes to render a case again.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Cell {
-    /// The name of the declared case that it is, or was derived from.
-    pub values: String,
-    pub overrides: Vec<Override>,
-    pub placement: Placement,
-}
-
-/// It applies to each case that has its overrides, and its values and placement unless those are the base's.
 #[derive(Debug, Clone, PartialEq)]
-struct Variant {
-    name: String,
+struct Block {
     cell: Cell,
-    /// The values files of a declared case, for the reader.
-    files: Vec<String>,
+    /// Texts that it replaces in all that the other blocks say, as a name override does.
+    renames: Vec<(String, String)>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Condition {
-    when: Vec<VariantId>,
-    except: Vec<VariantId>,
+    when: Vec<BlockId>,
+    except: Vec<BlockId>,
 }
 
 /// One entry through all the cases, under whatever names it has in them. Its texts have placeholders.
@@ -77,7 +74,7 @@ struct Slot {
     containers: Vec<Slot>,
 }
 
-/// Where it holds, it replaces any fact with the same key.
+/// Where it holds, it replaces any fact with the same key. What a slot first holds has the condition of the base.
 #[derive(Debug, Clone, PartialEq)]
 struct Line {
     fact: Fact,
@@ -85,50 +82,48 @@ struct Line {
 }
 
 impl Condition {
-    fn when(variant: VariantId) -> Self {
-        Self { when: vec![variant], except: Vec::new() }
+    fn when(block: BlockId) -> Self {
+        Self { when: vec![block], except: Vec::new() }
     }
 
-    /// The last of these variants that it names, and whether it holds there.
-    fn verdict(&self, applying: &[VariantId]) -> Option<(VariantId, bool)> {
-        applying.iter().rev().find_map(|variant| {
-            let holds = self.when.binary_search(variant).is_ok();
-            (holds || self.except.binary_search(variant).is_ok()).then_some((*variant, holds))
+    /// The last of these blocks that it names, and whether it holds there.
+    fn verdict(&self, applying: &[BlockId]) -> Option<(BlockId, bool)> {
+        applying.iter().rev().find_map(|block| {
+            let holds = self.when.binary_search(block).is_ok();
+            (holds || self.except.binary_search(block).is_ok()).then_some((*block, holds))
         })
     }
 
-    fn holds(&self, applying: &[VariantId]) -> bool {
+    fn holds(&self, applying: &[BlockId]) -> bool {
         self.verdict(applying).is_some_and(|(_, holds)| holds)
     }
 }
 
-impl Cell {
-    /// The name of its case.
-    pub fn case_name(&self) -> String {
-        let labels: Vec<String> = self.overrides.iter().map(Override::label).collect();
-        if labels.is_empty() { self.values.clone() } else { labels.join(" + ") }
+impl Slot {
+    fn new(id: Id, first: BlockId) -> Self {
+        Self { id, presence: Condition::when(first), lines: Vec::new(), containers: Vec::new() }
     }
 
-    /// A variant comes after all those that apply to it.
-    fn order(&self, base: &Cell) -> impl Ord + use<> {
-        let (own_values, own_placement) = (self.values != base.values, self.placement != base.placement);
-        let overrides: Vec<String> = self.overrides.iter().map(Override::to_string).collect();
-        (
-            self != base,
-            overrides.len(),
-            own_values,
-            own_placement,
-            self.values.clone(),
-            overrides,
-            self.placement.clone(),
-        )
+    /// Says that the fact holds in a block, or that no fact with its key does.
+    fn state(&mut self, fact: Fact, block: BlockId, holds: bool) {
+        let position = self.lines.iter().position(|line| line.fact == fact).unwrap_or_else(|| {
+            self.lines.push(Line { fact, condition: Condition::default() });
+            self.lines.len() - 1
+        });
+        let Condition { when, except } = &mut self.lines[position].condition;
+        let blocks = if holds { when } else { except };
+        blocks.insert(blocks.partition_point(|other| *other < block), block);
     }
 }
 
 impl Snapshot {
-    /// The base, each declared case, and the other cases that have something of their own.
+    /// The base first, then the condition of each block.
     pub fn cells(&self) -> impl Iterator<Item = &Cell> {
-        self.variants.iter().map(|variant| &variant.cell)
+        self.blocks.iter().map(|block| &block.cell)
+    }
+
+    pub fn base(&self) -> &Cell {
+        &self.blocks[BASE].cell
     }
 }
 

@@ -1,108 +1,137 @@
-//! Gives back the contract that a snapshot holds for a case.
+//! Gives the contract that a snapshot predicts for a case.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::placeholders::fill;
-use super::{BASE, Cell, Slot, Snapshot, Variant, VariantId};
+use super::lists::Lists;
+use super::placeholders::{fill, keys_in, replace_words};
+use super::{BASE, Block, BlockId, Cell, Slot, Snapshot};
+use crate::base::value::{Value, ValueExt, scalar_text};
 use crate::contract::{Contract, Entry, Fact, Id, Key, Topic, sort_entries};
-use crate::render::{Override, Placement};
+use crate::render::Placement;
 
-/// Finds the variants that apply to a case without trying each of thousands.
-#[derive(Default)]
-pub(super) struct VariantIndex {
-    without_overrides: Vec<VariantId>,
-    by_last_override: FxHashMap<Override, Vec<VariantId>>,
-}
-
-impl VariantIndex {
-    pub fn add(&mut self, id: VariantId, cell: &Cell) {
-        match cell.overrides.last().filter(|_| id != BASE) {
-            Some(setting) => self.by_last_override.entry(setting.clone()).or_default().push(id),
-            None => self.without_overrides.push(id),
-        }
-    }
-
+/// The blocks of a snapshot as one case sees them.
+pub(super) struct View<'v> {
+    pub format: u64,
+    pub blocks: &'v [Block],
     /// In order.
-    pub fn applying(&self, variants: &[Variant], cell: &Cell) -> Vec<VariantId> {
-        let applies = |&id: &VariantId| {
-            let (own, base) = (&variants[id].cell, &variants[BASE].cell);
-            id == BASE
-                || (own.values == base.values || own.values == cell.values)
-                    && (own.placement == base.placement || own.placement == cell.placement)
-                    && own.overrides.iter().all(|setting| cell.overrides.contains(setting))
+    pub applying: Vec<BlockId>,
+    pub cell: &'v Cell,
+    pub supplied: &'v Value,
+    /// None leaves the keys of values in the facts.
+    pub defaults: Option<&'v BTreeMap<String, String>>,
+}
+
+impl<'v> View<'v> {
+    pub fn new(format: u64, blocks: &'v [Block], cell: &'v Cell, supplied: &'v Value) -> Self {
+        let applies = |id: &BlockId| {
+            let (own, base) = (&blocks[*id].cell, &blocks[BASE].cell);
+            let has_terms = || own.terms.iter().all(|term| cell.terms.contains(term));
+            *id == BASE || (own.applies_to(cell, Some(supplied), base) && (format > 1 || has_terms()))
         };
-        let overridden = cell.overrides.iter().filter_map(|setting| self.by_last_override.get(setting)).flatten();
-        let mut applying: Vec<_> = self.without_overrides.iter().chain(overridden).copied().filter(applies).collect();
-        applying.sort_unstable();
-        applying
+        let applying = (0..blocks.len()).filter(applies).collect();
+        Self { format, blocks, applying, cell, supplied, defaults: None }
+    }
+
+    pub fn supplied_text(&self, key: &str) -> Option<String> {
+        self.supplied.at(&key.split('.').collect::<Vec<_>>()).map(scalar_text)
+    }
+
+    /// The text that `block` states, as this case has it.
+    fn text(&self, text: &str, block: BlockId) -> String {
+        let (stating, base) = (&self.blocks[block].cell, &self.blocks[BASE].cell);
+        let mut text = text.to_owned();
+        for id in self.applying.iter().filter(|id| !self.blocks[**id].renames.is_empty()) {
+            // A block that was recorded under the rename has taken it into account.
+            let is_known = stating.values != base.values || self.blocks[*id].cell.applies_to(stating, None, base);
+            if !is_known {
+                text = replace_words(&text, &self.blocks[*id].renames);
+            }
+        }
+        let value = |key: &str| self.defaults.and_then(|known| self.supplied_text(key).or(known.get(key).cloned()));
+        fill(&text, self.format, &self.cell.placement, value)
+    }
+
+    /// The lists and maps that the case sets, and that a condition names.
+    pub fn lists(&self) -> Lists {
+        let terms = self.applying.iter().flat_map(|id| &self.blocks[*id].cell.terms).chain(&self.cell.terms);
+        let paths: BTreeSet<&[String]> = terms.filter_map(|term| term.path()).filter(|_| self.format > 1).collect();
+        let mut lists = Lists::default();
+        paths.into_iter().for_each(|path| lists.add(path, self.supplied.at(path).unwrap_or(&Value::Null)));
+        lists
     }
 }
+
+/// What decides the entry of one slot.
+#[derive(Default, Clone)]
+struct Inputs {
+    blocks: BTreeSet<BlockId>,
+    keys: BTreeSet<String>,
+}
+
+impl Inputs {
+    fn add(&mut self, slot: &Slot) {
+        let conditions = slot.lines.iter().map(|line| &line.condition).chain([&slot.presence]);
+        self.blocks.extend(conditions.flat_map(|condition| condition.when.iter().chain(&condition.except)));
+        self.keys.extend(slot.keys());
+        slot.containers.iter().for_each(|container| self.add(container));
+    }
+}
+
+/// A slot's position, the placement, the blocks that matter, and what the case supplies of the values that matter.
+type Situation = (usize, Placement, Vec<BlockId>, Vec<Option<String>>);
 
 /// The entries of one list of slots, each worked out once for all the cases that agree on it.
 #[derive(Default)]
 pub(super) struct Entries {
-    /// For each slot, the variants that it names, in order.
-    named: Vec<Vec<VariantId>>,
-    known: FxHashMap<Placement, ByVariants>,
+    inputs: FxHashMap<usize, Inputs>,
+    known: FxHashMap<Situation, Arc<Entry>>,
 }
 
-type ByVariants = FxHashMap<(usize, Vec<VariantId>), Arc<Entry>>;
-
 impl Entries {
-    fn of(slots: &[Slot]) -> Self {
-        fn collect(slot: &Slot, named: &mut Vec<VariantId>) {
-            let conditions = slot.lines.iter().map(|line| &line.condition).chain([&slot.presence]);
-            named.extend(conditions.flat_map(|condition| condition.when.iter().chain(&condition.except)));
-            slot.containers.iter().for_each(|container| collect(container, named));
-        }
-        let named = |slot| {
-            let mut named = Vec::new();
-            collect(slot, &mut named);
-            named.sort_unstable();
-            named.dedup();
-            named
-        };
-        Self { named: slots.iter().map(named).collect(), known: FxHashMap::default() }
+    pub fn forget(&mut self, slot: usize) {
+        self.inputs.remove(&slot);
+        self.known.retain(|(position, ..), _| *position != slot);
     }
 
-    /// The newest variant has changed the slot.
-    pub fn note(&mut self, slot: usize, variant: VariantId) {
-        self.named.resize(self.named.len().max(slot + 1), Vec::new());
-        self.named[slot].push(variant);
-    }
-
-    pub fn present(
-        &mut self,
-        slots: &[Slot],
-        applying: &[VariantId],
-        placement: &Placement,
-    ) -> Vec<(usize, Arc<Entry>)> {
-        let known = self.known.entry(placement.clone()).or_default();
+    pub fn present(&mut self, slots: &[Slot], view: &View) -> Vec<(usize, Arc<Entry>)> {
+        let renames = view.applying.iter().flat_map(|id| &view.blocks[*id].renames);
+        let renaming: Vec<_> = renames.flat_map(|(_, to)| keys_in(to)).map(|key| view.supplied_text(key)).collect();
         let mut entries = Vec::new();
-        for (position, slot) in slots.iter().enumerate().filter(|(_, slot)| slot.presence.holds(applying)) {
-            let matters =
-                |variant: &&VariantId| **variant != BASE && self.named[position].binary_search(variant).is_ok();
-            let key = (position, applying.iter().filter(matters).copied().collect());
-            entries.push((position, known.entry(key).or_insert_with(|| slot.entry(applying, placement)).clone()));
+        for (position, slot) in slots.iter().enumerate().filter(|(_, slot)| slot.presence.holds(&view.applying)) {
+            let inputs = self.inputs.entry(position).or_insert_with(|| {
+                let mut inputs = Inputs::default();
+                inputs.add(slot);
+                inputs
+            });
+            let matters = |id: &&BlockId| inputs.blocks.contains(id) || !view.blocks[**id].renames.is_empty();
+            let blocks = view.applying.iter().filter(matters).copied().collect();
+            let values = inputs.keys.iter().map(|key| view.supplied_text(key)).chain(renaming.iter().cloned());
+            let situation = (position, view.cell.placement.clone(), blocks, values.collect());
+            entries.push((position, self.known.entry(situation).or_insert_with(|| slot.entry(view)).clone()));
         }
         entries
     }
 }
 
 impl Slot {
-    /// The facts that hold, each with the position of its line.
-    pub(super) fn facts(&self, applying: &[VariantId], placement: &Placement) -> BTreeMap<Key, (Fact, usize)> {
-        let verdict = |(position, line): (usize, &super::Line)| Some((line.condition.verdict(applying)?, position));
-        let mut verdicts: Vec<_> = self.lines.iter().enumerate().filter_map(verdict).collect();
-        verdicts.sort_unstable();
+    /// The keys of the values that its own texts follow.
+    pub(super) fn keys(&self) -> Vec<String> {
+        let texts = self.lines.iter().map(|line| line.fact.to_string());
+        let texts = texts.chain([self.id.name.clone(), self.id.namespace.clone()]);
+        texts.flat_map(|text| keys_in(&text).map(str::to_owned).collect::<Vec<_>>()).collect()
+    }
+
+    /// The facts that hold, by their keys.
+    pub(super) fn facts(&self, view: &View) -> BTreeMap<Key, Fact> {
+        let verdicts = self.lines.iter().filter_map(|line| Some((line.condition.verdict(&view.applying)?, &line.fact)));
         let mut facts = BTreeMap::new();
-        for ((_, holds), position) in verdicts {
-            let fact = self.lines[position].fact.map_text(|text| fill(text, placement));
+        for ((block, holds), fact) in itertools::sorted(verdicts) {
+            let fact = fact.map_text(|text| view.text(text, block));
             if holds {
-                facts.insert(fact.key.clone(), (fact, position))
+                facts.insert(fact.key.clone(), fact)
             } else {
                 facts.remove(&fact.key)
             };
@@ -110,18 +139,18 @@ impl Slot {
         facts
     }
 
-    pub(super) fn own_id(&self, placement: &Placement) -> Id {
-        Id::new(&self.id.kind, fill(&self.id.name, placement), &fill(&self.id.namespace, placement))
+    pub(super) fn own_id(&self, view: &View) -> Id {
+        Id::new(&self.id.kind, view.text(&self.id.name, BASE), &view.text(&self.id.namespace, BASE))
     }
 
-    pub(super) fn present_containers(&self, applying: &[VariantId], placement: &Placement) -> Vec<(usize, Arc<Entry>)> {
-        let present = self.containers.iter().enumerate().filter(|(_, slot)| slot.presence.holds(applying));
-        present.map(|(position, slot)| (position, slot.entry(applying, placement))).collect()
+    pub(super) fn present_containers(&self, view: &View) -> Vec<(usize, Arc<Entry>)> {
+        let present = self.containers.iter().enumerate().filter(|(_, slot)| slot.presence.holds(&view.applying));
+        present.map(|(position, slot)| (position, slot.entry(view))).collect()
     }
 
-    fn entry(&self, applying: &[VariantId], placement: &Placement) -> Arc<Entry> {
-        let mut entry = Entry::new(self.own_id(placement), Vec::new());
-        for (fact, _) in self.facts(applying, placement).into_values() {
+    fn entry(&self, view: &View) -> Arc<Entry> {
+        let mut entry = Entry::new(self.own_id(view), Vec::new());
+        for fact in self.facts(view).into_values() {
             match fact.key.topic {
                 Topic::Template => entry.template = fact.value.unwrap_or_default(),
                 Topic::Name => entry.id.name = fact.value.unwrap_or_default(),
@@ -129,12 +158,12 @@ impl Slot {
                 _ => entry.facts.push(fact),
             }
         }
-        entry.containers = sorted(self.present_containers(applying, placement));
+        entry.containers = sorted(self.present_containers(view));
         Arc::new(entry)
     }
 }
 
-fn sorted(present: Vec<(usize, Arc<Entry>)>) -> Vec<Arc<Entry>> {
+pub(super) fn sorted(present: Vec<(usize, Arc<Entry>)>) -> Vec<Arc<Entry>> {
     let mut entries: Vec<_> = present.into_iter().map(|(_, entry)| entry).collect();
     sort_entries(&mut entries);
     entries
@@ -142,26 +171,44 @@ fn sorted(present: Vec<(usize, Arc<Entry>)>) -> Vec<Arc<Entry>> {
 
 pub struct Replay<'s> {
     snapshot: &'s Snapshot,
-    index: VariantIndex,
     objects: Entries,
     access: Entries,
 }
 
 impl Snapshot {
     pub fn contracts(&self) -> Replay<'_> {
-        let mut index = VariantIndex::default();
-        self.cells().enumerate().for_each(|(id, cell)| index.add(id, cell));
-        Replay { snapshot: self, index, objects: Entries::of(&self.objects), access: Entries::of(&self.access) }
+        Replay { snapshot: self, objects: Entries::default(), access: Entries::default() }
+    }
+
+    /// The objects of a case, with the keys of the values that their facts follow left in.
+    pub fn with_keys(&self, cell: &Cell, supplied: &Value) -> Vec<Arc<Entry>> {
+        let view = View::new(self.format, &self.blocks, cell, supplied);
+        let filled = View { defaults: Some(&self.defaults), ..View::new(self.format, &self.blocks, cell, supplied) };
+        let entry = |slot: &Slot| {
+            let (own, filled) = (slot.entry(&view), slot.entry(&filled));
+            (0, Arc::new(Entry { id: filled.id.clone(), ..Entry::clone(&own) }))
+        };
+        sorted(self.objects.iter().filter(|slot| slot.presence.holds(&view.applying)).map(entry).collect())
     }
 }
 
 impl Replay<'_> {
-    /// For a cell that is not stored, it is what the stored ones imply: in a new namespace, the same with that name.
-    pub fn of(&mut self, cell: &Cell) -> Contract {
-        let applying = self.index.applying(&self.snapshot.variants, cell);
+    /// `supplied` holds the values that the case sets.
+    pub fn of(&mut self, cell: &Cell, supplied: &Value) -> Contract {
+        let Snapshot { format, blocks, defaults, objects, access, .. } = self.snapshot;
+        let view = View { defaults: Some(defaults), ..View::new(*format, blocks, cell, supplied) };
         Contract {
-            objects: sorted(self.objects.present(&self.snapshot.objects, &applying, &cell.placement)),
-            access: sorted(self.access.present(&self.snapshot.access, &applying, &cell.placement)),
+            objects: sorted(self.objects.present(objects, &view)),
+            access: sorted(self.access.present(access, &view)),
+        }
+    }
+
+    /// The actual contract of a case, with what its lists bring said as the snapshot says it.
+    pub fn comparable(&self, cell: &Cell, supplied: &Value, actual: &Contract, predicted: &Contract) -> Contract {
+        let lists = View::new(self.snapshot.format, &self.snapshot.blocks, cell, supplied).lists();
+        Contract {
+            objects: lists.passed_through(&actual.objects, &predicted.objects),
+            access: lists.passed_through(&actual.access, &predicted.access),
         }
     }
 }

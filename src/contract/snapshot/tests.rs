@@ -3,25 +3,24 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use super::*;
+use crate::base::value::Value;
 use crate::contract::tests::{binding, contract_of, pod, role};
 use crate::contract::{CONTAINER, Contract, Entry, Topic, sort_entries};
+use crate::render::Placement;
 
 fn cell(namespace: &str, overrides: &[&str]) -> Cell {
     Cell {
         values: "default".into(),
-        overrides: overrides.iter().map(|setting| setting.parse().unwrap()).collect(),
+        terms: overrides.iter().map(|setting| Term::Exactly(setting.parse().unwrap())).collect(),
         placement: Placement { namespace: namespace.into(), release: "rel".into() },
     }
 }
 
 fn text_of(cases: &[(Cell, Contract)]) -> String {
-    let recorded = |(cell, contract): &(Cell, Contract)| Recorded {
-        cell: cell.clone(),
-        files: Vec::new(),
-        contract: contract.clone(),
-    };
-    let origin = Origin { chart: "c".into(), path: None, helm_major: 4 };
-    Snapshot::of(origin, cases.iter().map(recorded).collect()).unwrap().to_string()
+    let recorded =
+        cases.iter().map(|(cell, contract)| Recorded { cell, supplied: &Value::Null, contract, origins: None });
+    let origin = Origin { chart: "c".into(), helm_major: 4, ..Origin::default() };
+    Snapshot::of(origin, &recorded.collect::<Vec<_>>()).unwrap().text(&[])
 }
 
 fn with_env(env: &str, verbs: &str) -> Contract {
@@ -47,27 +46,26 @@ fn switches(verbs: &str) -> Vec<(Cell, Contract)> {
 fn each_fact_is_stored_once_and_only_cases_with_something_of_their_own() {
     let text = text_of(&switches("list, get"));
     insta::assert_snapshot!(text.split_once("\n\n").unwrap().1, @r"
-    permissions:
-    - ServiceAccount/{release}-app in {namespace}:
-      - can get,list pods in {namespace}
-
-    objects:
-    - Pod/p in {namespace}:
-      - template templates/a.yaml
-      - account {release}-app
-      - container main:
-        - flag --relay={release}
-        - env A=1: {except: [a=off]}
-        - env B={\release}: {when: [b=list-3970fb]}
-    - Role/{release}-app in {namespace}:
-      - template templates/a.yaml
-    - RoleBinding/{release}-app in {namespace}:
-      - template templates/a.yaml
-
-    cases:
-    - base: {values: default, release: rel, namespace: apps}
-    - a=off
-    - b=list-3970fb: {set: ['b=[1]']}
+    contract:
+    - default:
+      - access of ServiceAccount/{release}-app:
+        - can get,list pods in {namespace}
+      - Pod/p:
+        - account {release}-app
+        - container main:
+          - flag --relay={release}
+          - env A=1
+      - Role/{release}-app
+      - RoleBinding/{release}-app
+    # (other conditions)
+    - when a="off":
+      - Pod/p:
+        - container main:
+          - no env A
+    - when b=[1]:
+      - Pod/p:
+        - container main:
+          - env B={\release}
 
     end: true
     ");
@@ -77,7 +75,7 @@ fn each_fact_is_stored_once_and_only_cases_with_something_of_their_own() {
 fn one_verb_is_one_line() {
     let (old, new) = (text_of(&switches("get, list")), text_of(&switches("get")));
     let differing: Vec<_> = old.lines().zip(new.lines()).filter(|(old, new)| old != new).collect();
-    assert_eq!(differing, [("  - can get,list pods in {namespace}", "  - can get pods in {namespace}")]);
+    assert_eq!(differing, [("    - can get,list pods in {namespace}", "    - can get pods in {namespace}")]);
 }
 
 #[test]
@@ -87,10 +85,15 @@ fn the_word_default_is_the_namespace_only_where_it_follows_it() {
         Contract { objects: vec![Arc::new(Entry::new(Id::new("Pod", "p", namespace), facts))], access: Vec::new() }
     };
     let text = text_of(&["default", "team"].map(|namespace| (cell(namespace, &[]), contract(namespace))));
-    assert!(text.contains("- Pod/p in {namespace}:\n  - account default\n  - args db.{namespace}.svc\n\n"), "{text}");
+    assert!(text.contains("- Pod/p:\n    - account default\n    - args db.{namespace}.svc\n#"), "{text}");
 }
 
-const PIECES: [&str; 24] = [
+const PIECES: [&str; 29] = [
+    "$",
+    "{key}",
+    " and ",
+    " to ",
+    " ~2",
     "a",
     "b",
     "rel",
@@ -147,12 +150,13 @@ fn random_entries(random: &mut Rng, kind: &str, texts: &[String]) -> Vec<Arc<Ent
 fn random_cases(seed: u64) -> Vec<(Cell, Contract)> {
     let mut random = Rng::with_seed(seed);
     let texts: Vec<String> = (0..3).map(|_| random_text(&mut random)).collect();
-    let odd = format!("c={}", crate::base::value::Value::from(random_text(&mut random)));
+    let odd = format!("c={}", Value::from(random_text(&mut random)));
     let mut cases: Vec<(Cell, Contract)> = Vec::new();
-    for _ in 0..10 {
-        let overrides: Vec<&str> = ["a=true", "b=int(2)", &odd].into_iter().filter(|_| random.bool()).collect();
+    for round in 0..10 {
+        let overrides = ["a=true", "b=int(2)", &odd].into_iter().filter(|_| round > 0 && random.bool());
+        let overrides: Vec<&str> = overrides.collect();
         let mut cell = cell(["default", "chartgate-ns"][random.usize(..2)], &overrides);
-        if random.u8(..4) == 0 {
+        if random.u8(..4) == 0 && overrides.is_empty() && round > 0 {
             cell.values = texts[0].clone();
         }
         let contract = match random.choice(&cases).map(|(_, contract)| contract.clone()).filter(|_| random.bool()) {
@@ -173,10 +177,10 @@ fn any_contracts_come_back_from_their_text() {
         let text = text_of(&cases);
         let snapshot =
             Snapshot::parse(text.as_bytes()).unwrap_or_else(|error| panic!("seed {seed}: {error:?}\n{text}"));
-        itertools::assert_equal(snapshot.to_string().lines(), text.lines());
+        itertools::assert_equal(snapshot.text(&[]).lines(), text.lines());
         let mut contracts = snapshot.contracts();
         for (cell, contract) in &cases {
-            assert_eq!(contracts.of(cell), *contract, "seed {seed}, {cell:?}\n{text}");
+            assert_eq!(contracts.of(cell, &Value::Null), *contract, "seed {seed}, {cell:?}\n{text}");
         }
     }
 }

@@ -1,91 +1,126 @@
-//! A snapshot as text.
+//! A snapshot as text, in the newest format.
 
-use std::collections::BTreeMap;
-use std::fmt::{self, Formatter};
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
+use super::placeholders::keys_in;
 use super::scalar::{inline, item, list};
-use super::{BASE, Condition, FORMAT, KIND, Slot, Snapshot, Variant, VariantId, heading, read};
+use super::{BASE, BlockId, FORMAT, KIND, Slot, Snapshot, heading};
 use crate::contract::{Fact, Topic};
 
-impl fmt::Display for Snapshot {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        writeln!(f, "# Written by `chartgate update`. Review its changes; do not edit it.")?;
-        writeln!(f, "kind: {KIND}\nformat: {FORMAT}\nhelm: {}", self.origin.helm_major)?;
-        writeln!(f, "chart: {}", inline(&self.origin.chart))?;
-        if let Some(path) = &self.origin.path {
-            writeln!(f, "path: {}", inline(path))?;
-        }
-        for (title, slots) in [("permissions", &self.access), ("objects", &self.objects)] {
-            writeln!(f, "\n{title}:{}", if slots.is_empty() { " []" } else { "" })?;
-            self.write_slots(f, slots, "")?;
-        }
-        writeln!(f, "\ncases:")?;
-        self.variants.iter().try_for_each(|variant| self.write_variant(f, variant))?;
-        writeln!(f, "\nend: true")
-    }
-}
+pub const ACCESS: &str = "access of ";
+pub const NEW: &str = "new ";
+pub const GONE: &str = "no ";
+pub const HERE: &str = "here ";
+pub const RENAME: &str = "rename ";
+pub const VALUE: &str = "value ";
+/// Tells apart the slots that have the same heading.
+pub const NUMBER: &str = " ~";
 
 impl Snapshot {
-    fn write_variant(&self, f: &mut Formatter<'_>, variant: &Variant) -> fmt::Result {
-        let (cell, base) = (&variant.cell, &self.variants[BASE].cell);
-        let is_base = cell == base;
-        let own = |key: &str, own: &String, base: &String| {
-            (is_base || own != base).then(|| format!("{key}: {}", inline(own)))
-        };
-        let overrides: Vec<String> = cell.overrides.iter().map(ToString::to_string).collect();
-        let fields = [
-            own("values", &cell.values, &base.values),
-            (!variant.files.is_empty()).then(|| format!("files: {}", list(variant.files.iter().map(String::as_str)))),
-            own("release", &cell.placement.release, &base.placement.release),
-            own("namespace", &cell.placement.namespace, &base.placement.namespace),
-            (!overrides.is_empty()).then(|| format!("set: {}", list(overrides.iter().map(String::as_str)))),
-        ];
-        let fields: Vec<String> = fields.into_iter().flatten().collect();
-        let name_says_all =
-            fields.len() == 1 && read::overrides_named(&variant.name).is_ok_and(|named| named == cell.overrides);
-        let definition = (!name_says_all).then(|| format!(" {{{}}}", fields.join(", ")));
-        f.write_str(&item("", &variant.name, definition.as_deref()))
-    }
-
-    fn write_slots(&self, f: &mut Formatter<'_>, slots: &[Slot], indent: &str) -> fmt::Result {
-        let inner = format!("{indent}  ");
-        for slot in slots.iter().sorted_by_key(|slot| &slot.id) {
-            let presence = self.clauses(&slot.presence);
-            let is_empty = presence.is_empty() && slot.lines.is_empty() && slot.containers.is_empty();
-            f.write_str(&item(indent, &heading::write(&slot.id), Some(if is_empty { " []" } else { "" })))?;
-            presence.iter().try_for_each(|clause| writeln!(f, "{inner}- {clause}"))?;
-            for (text, condition) in lines(slot) {
-                let clauses = self.clauses(condition);
-                let condition = (!clauses.is_empty()).then(|| format!(" {{{}}}", clauses.join(", ")));
-                f.write_str(&item(&inner, &text, condition.as_deref()))?;
-            }
-            self.write_slots(f, &slot.containers, &inner)?;
+    /// `sections` are the top-level keys of values.yaml in their order. Each gets a line of its own, so that git merges
+    /// two changes here whenever it merges them there.
+    pub fn text(&self, sections: &[String]) -> String {
+        let (origin, base) = (&self.origin, self.base());
+        let mut text = "# Written by `chartgate update`. Review its changes; do not edit it.\n".to_owned();
+        text +=
+            &format!("kind: {KIND}\nformat: {FORMAT}\nhelm: {}\nchart: {}\n", origin.helm_major, inline(&origin.chart));
+        text.extend(origin.path.iter().map(|path| format!("path: {}\n", inline(path))));
+        let [case, release, namespace] =
+            [&base.values, &base.placement.release, &base.placement.namespace].map(|own| inline(own));
+        text += &format!("base: {{case: {case}, release: {release}, namespace: {namespace}}}\n");
+        if !origin.required.is_empty() {
+            text += &format!("required: {}\n", list(origin.required.iter().map(String::as_str)));
         }
-        Ok(())
+        text += &format!("\ncontract:\n{}", self.block_text(BASE));
+
+        // A block stands with the last of its keys in values.yaml, after the defaults of that section.
+        let section = |key: &str| sections.iter().position(|own| own == key).unwrap_or(sections.len());
+        let keys = self.followed_keys();
+        let values = self.defaults.iter().filter(|(key, _)| keys.contains(*key)).map(|(key, value)| {
+            let line = item("", &format!("{VALUE}{key}={value}"), None);
+            (section(key.split('.').next().unwrap_or(key)), 0, line)
+        });
+        let blocks = (1..self.blocks.len()).map(|id| {
+            let terms = &self.blocks[id].cell.terms;
+            let last = terms.iter().filter_map(|term| Some(section(term.path()?.first()?))).max();
+            (last.unwrap_or(sections.len()), 1 + terms.len(), self.block_text(id))
+        });
+        let titles =
+            sections.iter().map(|key| format!("# {}\n", inline(key))).chain(["# (other conditions)\n".to_owned()]);
+        let mut items = values.chain(blocks).sorted().peekable();
+        for (position, title) in titles.enumerate() {
+            text += &title;
+            text.extend(items.peeking_take_while(|(own, ..)| *own == position).map(|(.., item)| item));
+        }
+        text + "\nend: true\n"
     }
 
-    fn clauses(&self, condition: &Condition) -> Vec<String> {
-        let names = |ids: &[VariantId]| list(ids.iter().map(|&id| self.variants[id].name.as_str()));
-        let when = (condition.when != [BASE]).then(|| format!("when: {}", names(&condition.when)));
-        let except = (!condition.except.is_empty()).then(|| format!("except: {}", names(&condition.except)));
-        when.into_iter().chain(except).collect()
+    fn followed_keys(&self) -> BTreeSet<String> {
+        let slots = self.objects.iter().chain(&self.access).flat_map(|slot| slot.containers.iter().chain([slot]));
+        let renames = self.blocks.iter().flat_map(|block| &block.renames).flat_map(|(_, to)| keys_in(to));
+        slots.flat_map(Slot::keys).chain(renames.map(str::to_owned)).collect()
+    }
+
+    fn block_text(&self, id: BlockId) -> String {
+        let block = &self.blocks[id];
+        let mut body: String =
+            block.renames.iter().map(|(old, new)| item("  ", &format!("{RENAME}{old} to {new}"), None)).collect();
+        body += &slots_text(&self.access, ACCESS, "  ", id, false);
+        body += &slots_text(&self.objects, "", "  ", id, false);
+        item("", &block.cell.text(self.base()), Some(if body.is_empty() { " []" } else { "" })) + &body
     }
 }
 
-/// The verbs that share a resource, a scope and a condition are one line.
-fn lines(slot: &Slot) -> impl Iterator<Item = (String, &Condition)> {
-    let mut lines: BTreeMap<(Topic, &str, &Condition, Option<&Fact>), Vec<&str>> = BTreeMap::new();
-    for line in &slot.lines {
-        let key = &line.fact.key;
-        match key.name.split_once(' ').filter(|_| key.topic == Topic::Can) {
-            Some((verb, target)) => lines.entry((key.topic, target, &line.condition, None)).or_default().push(verb),
-            None => drop(lines.insert((key.topic, &key.name, &line.condition, Some(&line.fact)), Vec::new())),
+/// `is_in_new` says that the block brings the object whose containers these are.
+fn slots_text(slots: &[Slot], prefix: &str, indent: &str, block: BlockId, is_in_new: bool) -> String {
+    let is_container = indent.len() > 2;
+    let (inner, mut text, mut counts) = (format!("{indent}  "), String::new(), BTreeMap::new());
+    for slot in slots.iter().sorted_by_key(|slot| &slot.id) {
+        let mut heading = format!("{prefix}{}", heading::write(&slot.id));
+        let count = counts.entry(heading.clone()).and_modify(|count| *count += 1).or_insert(1);
+        if *count > 1 || heading.contains(NUMBER) {
+            heading += &format!("{NUMBER}{count}");
+        }
+        let first = slot.presence.when.first().copied();
+        let is_first = if first == Some(BASE) && is_container { is_in_new } else { first == Some(block) };
+        let mut body: String = lines(slot, block, is_first).map(|line| item(&inner, &line, None)).collect();
+        body += &slots_text(&slot.containers, "", &inner, block, is_first);
+        let is_added = block != BASE && slot.presence.when.contains(&block);
+        if slot.presence.except.contains(&block) {
+            text += &item(indent, &format!("{GONE}{heading}"), None);
+        } else if is_first || is_added || !body.is_empty() {
+            let heading = if is_added { format!("{NEW}{heading}") } else { heading };
+            text += &(item(indent, &heading, (!body.is_empty()).then_some("")) + &body);
         }
     }
-    lines.into_iter().map(|((topic, target, condition, fact), verbs)| match fact {
-        Some(fact) => (fact.to_string(), condition),
-        None => (format!("{} {} {target}", topic.word(), verbs.iter().sorted().join(",")), condition),
+    text
+}
+
+/// The verbs that share a resource and a scope are one line. In the block that brings a slot, what holds there alone
+/// comes after `here`.
+fn lines(slot: &Slot, block: BlockId, is_first: bool) -> impl Iterator<Item = String> {
+    let mut lines: BTreeMap<(Topic, &str, &str, Option<&Fact>), Vec<&str>> = BTreeMap::new();
+    for line in slot.lines.iter().filter(|line| line.fact.key.topic != Topic::Template) {
+        let (key, when) = (&line.fact.key, &line.condition.when);
+        let prefixes = [
+            (is_first && when.contains(&BASE)).then_some(""),
+            (block != BASE && when.contains(&block)).then_some(if is_first { HERE } else { "" }),
+            line.condition.except.contains(&block).then_some(GONE),
+        ];
+        for prefix in prefixes.into_iter().flatten() {
+            match key.name.split_once(' ').filter(|_| key.topic == Topic::Can && line.fact.permissions().is_some()) {
+                Some((verb, target)) => lines.entry((key.topic, target, prefix, None)).or_default().push(verb),
+                None => drop(lines.insert((key.topic, &key.name, prefix, Some(&line.fact)), Vec::new())),
+            }
+        }
+    }
+    lines.into_iter().map(|((topic, target, prefix, fact), verbs)| match fact {
+        Some(fact) if prefix == GONE && fact.key.name.is_empty() && fact.value.is_some() => {
+            format!("{GONE}{}", topic.word())
+        }
+        Some(fact) => format!("{prefix}{fact}"),
+        None => format!("{prefix}{} {} {target}", topic.word(), verbs.iter().sorted().join(",")),
     })
 }

@@ -82,13 +82,12 @@ impl Manifest {
     }
 
     pub fn workloads(&self) -> Vec<Workload<'_>> {
-        fn collect<'a>(object: &'a Manifest, value: &'a Value, depth: usize, found: &mut Vec<Workload<'a>>) {
+        fn collect<'a>(object: &'a Manifest, value: &'a Value, found: &mut Vec<Workload<'a>>) {
             if value["spec"]["containers"].is_array() {
                 found.push(Workload { object, template: value });
-            } else if depth > 0 {
-                for child in value.entries().map(|(_, child)| child).chain(value.items()) {
-                    collect(object, child, depth - 1, found);
-                }
+            } else {
+                let children = value.entries().map(|(_, child)| child).chain(value.items());
+                children.for_each(|child| collect(object, child, found));
             }
         }
         if let Some(template) = self.built_in_pod_template() {
@@ -96,7 +95,7 @@ impl Manifest {
         }
         let mut found = Vec::new();
         if self.group().contains('.') && !self.group().ends_with(".k8s.io") {
-            collect(self, &self.body["spec"], 4, &mut found);
+            collect(self, &self.body["spec"], &mut found);
         }
         found
     }

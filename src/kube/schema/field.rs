@@ -7,23 +7,6 @@ use super::types::{TYPES, Type, short_name};
 use super::{BuiltInKind, Shape};
 use crate::base::value::{Step, Value, ValueExt};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum FieldType {
-    Any,
-    String,
-    Integer,
-    Number,
-    Boolean,
-    IntOrString,
-    /// Such as `500m` or `2`.
-    Quantity,
-    List,
-    /// Any keys, with values of one schema.
-    Map,
-    /// Named fields.
-    Object,
-}
-
 /// The schema of a kind, or of a part of one.
 #[derive(Debug, Clone, Copy)]
 pub struct FieldSchema(Source);
@@ -84,58 +67,6 @@ impl FieldSchema {
             Source::OpenApi(schema) => schema.get("items").map(|items| Self(Source::OpenApi(items))),
             _ => None,
         }
-    }
-
-    pub fn field_type(self) -> FieldType {
-        match self.0 {
-            Source::Type(..) => FieldType::Object,
-            Source::Shape(shape, ..) => match shape {
-                Shape::Any | Shape::Object(_) => FieldType::Any,
-                Shape::String | Shape::Bytes | Shape::Time | Shape::OneOf(_) => FieldType::String,
-                Shape::Int32 | Shape::Integer => FieldType::Integer,
-                Shape::Number => FieldType::Number,
-                Shape::Boolean => FieldType::Boolean,
-                Shape::IntOrString => FieldType::IntOrString,
-                Shape::Quantity => FieldType::Quantity,
-                Shape::List(..) | Shape::Set(_) => FieldType::List,
-                Shape::Map(_) => FieldType::Map,
-            },
-            Source::OpenApi(schema) => match schema["type"].text() {
-                _ if schema["x-kubernetes-int-or-string"] == true => FieldType::IntOrString,
-                "string" => FieldType::String,
-                "integer" => FieldType::Integer,
-                "number" => FieldType::Number,
-                "boolean" => FieldType::Boolean,
-                "array" => FieldType::List,
-                "object" if schema["properties"].is_object() => FieldType::Object,
-                "object" => FieldType::Map,
-                _ => FieldType::Any,
-            },
-        }
-    }
-
-    /// Such as `Toleration`, for a built-in type.
-    pub fn type_name(self) -> Option<&'static str> {
-        if let Source::Type(name, _) = self.0 { Some(name) } else { None }
-    }
-
-    /// Of an object, sorted.
-    pub fn field_names(self) -> Vec<&'static str> {
-        match self.0 {
-            Source::Type(_, known) => known.fields.keys().copied().sorted().collect(),
-            Source::OpenApi(schema) => schema["properties"].entries().map(|(key, _)| key.as_str()).collect(),
-            Source::Shape(..) => Vec::new(),
-        }
-    }
-
-    /// The fields that an object has to have.
-    pub fn required(self) -> &'static [&'static str] {
-        if let Source::Type(_, known) = self.0 { &known.required } else { &[] }
-    }
-
-    /// Empty unless the field takes only these.
-    pub fn words(self) -> &'static [&'static str] {
-        if let Source::Shape(Shape::OneOf(words), ..) = self.0 { words } else { &[] }
     }
 
     /// What leaving the field out means, where `0` or `false` means something else.

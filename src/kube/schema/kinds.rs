@@ -65,11 +65,6 @@ impl BuiltInKind {
         KINDS.values()
     }
 
-    /// Empty for the core group.
-    pub fn group(&self) -> &'static str {
-        self.api_version.split_once('/').map_or("", |(group, _)| group)
-    }
-
     pub fn is_served(&self, minor: KubeMinor) -> bool {
         self.served.is_some_and(|served| served.contains(minor)) && self.removal().is_none_or(|removal| minor < removal)
     }

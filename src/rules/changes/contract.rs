@@ -68,7 +68,8 @@ pub static OBJECT_CHANGED: Rule = Rule {
     id: "object-changed",
     summary: "An object or container was added, removed, renamed or moved to another namespace",
     breaks: "An upgrade deletes an object that has gone, and replaces one that has another name or namespace. Hook \
-             events, aggregation labels and whether a pod gets its token count too.",
+             events, aggregation, whether a pod gets its token, fields that an upgrade cannot change and those that the \
+             config tracks count too.",
     example: "metadata:\n  namespace: kube-system  # was {{ .Release.Namespace }}",
     ..CHANGE
 };

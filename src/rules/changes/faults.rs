@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::site::site;
-use crate::contract::Topic;
 use crate::contract::change::{Change, Kind, latest};
+use crate::contract::{Entry, Topic};
+use crate::kube::immutable::immutable_fields;
 use crate::kube::rbac::Scope;
 use crate::kube::release::Release;
 use crate::rules::{Fault, Severity};
@@ -41,13 +42,25 @@ fn cause(change: &Change) -> String {
         },
     };
     let entry = latest(&change.entry);
-    format!("{} {} {verb} {what}", entry.template, entry.id.kind)
+    let place =
+        if entry.template.is_empty() && !change.is_access() { name_ending(&entry.id.name) } else { &entry.template };
+    format!("{place} {} {verb} {what}", entry.id.kind)
+}
+
+/// Releases and overrides change the start of a name.
+fn name_ending(name: &str) -> &str {
+    name.rsplit('-').next().unwrap_or(name)
 }
 
 /// `release` is the new side, and `cause` is the change's own among the `causes` of its case.
 pub fn fault_of(change: &Change, cause: &str, release: &Release) -> Fault {
     let sentence = change.sentence(release.namespace());
     Fault::new(Severity::Error, site(change, release), cause, sentence).consequence(consequence(change))
+}
+
+fn is_immutable(entry: &Entry, change: &Change) -> bool {
+    let mut fields = entry.manifest.iter().flat_map(|object| immutable_fields(object));
+    fields.any(|(field, _)| change.fact().is_some_and(|fact| fact.key.name == field))
 }
 
 fn consequence(change: &Change) -> &'static str {
@@ -65,6 +78,9 @@ fn consequence(change: &Change) -> &'static str {
             "a program that does not know the flag stops at start"
         }
         (Kind::FactRemoved(_), Some(Topic::Flag)) => "the program falls back to its own default",
+        (_, Some(Topic::Field)) if change.entry.as_ref().right().is_some_and(|new| is_immutable(new, change)) => {
+            "the API server refuses the change, so `helm upgrade` fails"
+        }
         (_, Some(Topic::Account)) => "the pods act with the permissions of another account",
         _ => "",
     }

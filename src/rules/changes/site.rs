@@ -31,6 +31,7 @@ fn field<'a>(change: &Change, object: &'a Manifest) -> Option<&'a Value> {
             None => None,
             Some(fact) => match fact.key.topic {
                 Topic::Account => workloads.first()?.account_field(),
+                Topic::Field => object.body.at(&fact.key.name.split('.').collect::<Vec<_>>()),
                 Topic::Hook => metadata["annotations"].get("helm.sh/hook"),
                 Topic::Aggregates => metadata["labels"].get(&fact.key.name).or(metadata.get("labels")),
                 Topic::MountsToken => {

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::defaulting::{normalized, quantity};
 use super::fields::{self, FieldChange};
 use super::{Impact, Observation};
 use crate::base::value::{Value, ValueExt};
+use crate::kube::defaulting::{normalized, quantity};
+use crate::kube::immutable::immutable_fields;
 use crate::kube::manifest::Manifest;
 use crate::rules::{Check, Rule, Severity};
 
@@ -25,44 +26,6 @@ pub static IMMUTABLE_FIELD_CHANGED: Rule = Rule {
     check: Check::Raised,
 };
 
-/// Kind, field, and the JSON of the value that the server gives the field when it is absent.
-pub const IMMUTABLE: [(&str, &str, &str); 34] = [
-    ("Deployment", "spec.selector", "null"),
-    ("DaemonSet", "spec.selector", "null"),
-    ("ReplicaSet", "spec.selector", "null"),
-    ("StatefulSet", "spec.selector", "null"),
-    ("StatefulSet", "spec.serviceName", "null"),
-    ("StatefulSet", "spec.podManagementPolicy", r#""OrderedReady""#),
-    ("StatefulSet", "spec.volumeClaimTemplates", "null"),
-    ("Job", "spec.template", "null"),
-    ("Job", "spec.completions", "1"),
-    ("Job", "spec.completionMode", r#""NonIndexed""#),
-    ("Job", "spec.podFailurePolicy", "null"),
-    ("RoleBinding", "roleRef.kind", "null"),
-    ("RoleBinding", "roleRef.name", "null"),
-    ("ClusterRoleBinding", "roleRef.name", "null"),
-    ("Service", "spec.clusterIP", "null"),
-    ("Service", "spec.loadBalancerClass", "null"),
-    ("PersistentVolumeClaim", "spec.storageClassName", "null"),
-    ("PersistentVolumeClaim", "spec.accessModes", "null"),
-    ("PersistentVolumeClaim", "spec.volumeMode", "null"),
-    ("PersistentVolumeClaim", "spec.volumeName", "null"),
-    ("PersistentVolumeClaim", "spec.selector", "null"),
-    ("PersistentVolumeClaim", "spec.resources.requests.storage", "null"),
-    ("Secret", "type", r#""Opaque""#),
-    ("StorageClass", "provisioner", "null"),
-    ("StorageClass", "parameters", "null"),
-    ("StorageClass", "reclaimPolicy", r#""Delete""#),
-    ("StorageClass", "volumeBindingMode", r#""Immediate""#),
-    ("CSIDriver", "spec.attachRequired", "true"),
-    ("CSIDriver", "spec.volumeLifecycleModes", r#"["Persistent"]"#),
-    ("PriorityClass", "value", "0"),
-    ("PriorityClass", "preemptionPolicy", r#""PreemptLowerPriority""#),
-    ("IngressClass", "spec.controller", "null"),
-    ("RuntimeClass", "handler", "null"),
-    ("CustomResourceDefinition", "spec.scope", "null"),
-];
-
 /// What `immutable: true` freezes in a ConfigMap or Secret.
 const FROZEN: [&str; 4] = ["immutable", "data", "stringData", "binaryData"];
 
@@ -70,13 +33,10 @@ const REFUSED: &str = "the API server refuses the change, so `helm upgrade` fail
 
 /// `old` and `new` are the same object of the cluster, and helm patches it.
 pub fn compare(old: &Manifest, new: &Manifest, found: &mut Vec<Observation>) {
-    // A custom resource may have the kind of a built-in one.
-    if new.group().contains('.') && !new.group().ends_with(".k8s.io") {
-        return;
-    }
-    let listed = IMMUTABLE.iter().filter(|(kind, ..)| *kind == new.kind).map(|(_, field, default)| (*field, *default));
-    let is_frozen = matches!(new.kind.as_str(), "ConfigMap" | "Secret") && old.body["immutable"] == true;
-    for (field, default) in listed.chain(FROZEN.iter().filter(|_| is_frozen).map(|field| (*field, "null"))) {
+    let is_frozen = new.group().is_empty() && old.body["immutable"] == true;
+    for (field, default) in
+        immutable_fields(new).chain(FROZEN.iter().filter(|_| is_frozen).map(|field| (*field, "null")))
+    {
         let path: Vec<&str> = field.split('.').collect();
         let stored = |object: &Manifest| match normalized(path[path.len() - 1], written(object, &path)) {
             Value::Null => serde_json::from_str(default).unwrap_or_default(),
@@ -185,6 +145,7 @@ fn describe(object: &Manifest, field: &str, stored: (&Value, &Value), written: (
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::kube::immutable::immutable_fields;
     use crate::kube::manifest::parse_stream;
 
     fn impact(kind: &str, old: &str, new: &str) -> Option<Impact> {

@@ -3,7 +3,6 @@
 mod classes;
 mod comparison;
 pub mod crds;
-mod defaulting;
 mod fields;
 mod folded;
 mod grid;

@@ -88,7 +88,8 @@ fn the_cluster_refuses_the_upgrades_that_diff_says_it_does() {
     }
     assert_none("disagreements", &disagreements);
     println!("{count} upgrades, {} refused for one field", confirmed.len());
-    let listed = immutable::IMMUTABLE.iter().map(|(kind, field, _)| ((*kind).to_owned(), (*field).to_owned()));
+    let listed =
+        crate::kube::immutable::IMMUTABLE.iter().map(|(kind, field, _)| ((*kind).to_owned(), (*field).to_owned()));
     let untried = listed.filter(|field| !confirmed.contains(field)).map(|(kind, field)| format!("{kind} {field}"));
     assert_none("immutable fields without a change in upgrades.yaml", &untried.collect::<Vec<_>>());
 }

@@ -1,13 +1,16 @@
 //! Text to a snapshot. Whatever is wrong with it is an error with a line, never a difference or a pass.
 
+mod format_1;
+mod format_2;
+
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::{BASE, Cell, Condition, FORMAT, KIND, Line, Origin, Slot, Snapshot, Variant, VariantId, heading};
+use super::lists::MARK_END;
+use super::{BlockId, FORMAT, KIND, Origin, Snapshot};
 use crate::base::value::{FieldPath, Step, Value, ValueExt};
 use crate::base::yaml::{self, YamlError};
 use crate::contract::{Fact, Topic};
-use crate::render::{Override, Placement};
 
 const WRITE_AGAIN: &str = "restore the file, or write it again with `chartgate update`";
 
@@ -17,23 +20,6 @@ pub enum Unreadable {
     Foreign,
     NewerFormat(YamlError),
     Damaged(YamlError),
-}
-
-#[derive(Deserialize, Default)]
-#[serde(deny_unknown_fields, default)]
-struct Definition {
-    values: Option<String>,
-    files: Vec<String>,
-    release: Option<String>,
-    namespace: Option<String>,
-    set: Vec<String>,
-}
-
-#[derive(Deserialize, Default)]
-#[serde(deny_unknown_fields, default)]
-struct Clauses {
-    when: Option<Vec<String>>,
-    except: Vec<String>,
 }
 
 /// Line by line, so that a file which no longer parses is still known as ours.
@@ -82,25 +68,15 @@ fn read(text: &str) -> Result<Snapshot, YamlError> {
         return Err(YamlError { line: Some(text.lines().count()), message: "the snapshot is cut short".to_owned() });
     }
     let root: Value = yaml::from_str(text)?;
-    let mut reader = Reader { path: Vec::new(), variants: FxHashMap::default() };
+    let mut reader = Reader { path: Vec::new(), cases: FxHashMap::default() };
     reader.snapshot(&root).map_err(|message| YamlError { line: yaml::line_of(text, &reader.path), message })
-}
-
-/// The overrides of a case whose name spells them out, as in `rbac.create=false + mode=fast`.
-pub fn overrides_named(name: &str) -> Result<Vec<Override>, String> {
-    let setting = |label: &str| {
-        label.parse().or_else(|error| match label.rsplit_once('=') {
-            Some((path, word)) => format!("{path}={}", Value::from(word)).parse(),
-            None => Err(error),
-        })
-    };
-    name.split(" + ").map(setting).collect()
 }
 
 struct Reader {
     /// Where it is reading; after an error, where that is.
     path: FieldPath,
-    variants: FxHashMap<String, VariantId>,
+    /// The cases of format 1, by name.
+    cases: FxHashMap<String, BlockId>,
 }
 
 /// An item of a list is a text alone, or a text with something after its colon.
@@ -141,87 +117,34 @@ impl Reader {
     }
 
     fn snapshot(&mut self, root: &Value) -> Result<Snapshot, String> {
-        const KEYS: [&str; 9] = ["kind", "format", "helm", "chart", "path", "permissions", "objects", "cases", "end"];
-        if let Some((key, _)) = root.entries().find(|(key, _)| !KEYS.contains(&key.as_str())) {
+        let format: u64 = self.field(root, "format")?;
+        let own_keys = match format {
+            1 => ["permissions", "objects", "cases"],
+            2 => ["base", "required", "contract"],
+            _ => return Err("there is no such format".to_owned()),
+        };
+        let is_known =
+            |key: &str| own_keys.contains(&key) || ["kind", "format", "helm", "chart", "path", "end"].contains(&key);
+        if let Some((key, _)) = root.entries().find(|(key, _)| !is_known(key)) {
             self.path = vec![Step::Key(key.clone())];
             return Err(format!("unknown key `{key}`"));
         }
-        if self.field::<u64>(root, "format")? != FORMAT {
-            return Err("there is no such format".to_owned());
-        }
-        let (chart, path) = (self.field(root, "chart")?, self.field(root, "path")?);
-        let origin = Origin { chart, path, helm_major: self.field(root, "helm")? };
-        self.path.clear();
-        let variants = self.variants(&root["cases"])?;
-        let mut slots = |key: &str| {
-            let mut slots = Vec::new();
-            self.each(key, &root[key], |reader, text, items| reader.slot(text, items).map(|slot| slots.push(slot)))?;
-            Ok::<_, String>(slots)
+        let origin = Origin {
+            chart: self.field(root, "chart")?,
+            path: self.field(root, "path")?,
+            helm_major: self.field(root, "helm")?,
+            required: self.field::<Option<_>>(root, "required")?.unwrap_or_default(),
         };
-        Ok(Snapshot { origin, variants, objects: slots("objects")?, access: slots("permissions")? })
-    }
-
-    fn variants(&mut self, cases: &Value) -> Result<Vec<Variant>, String> {
-        let mut variants: Vec<Variant> = Vec::new();
-        self.each("cases", cases, |reader, name, definition| {
-            let (definition, overrides) = if definition.is_null() {
-                (Definition::default(), overrides_named(name)?)
-            } else {
-                let definition: Definition = typed(definition)?;
-                let overrides = definition.set.iter().map(|setting| setting.parse()).collect::<Result<_, _>>()?;
-                (definition, overrides)
-            };
-            let base = variants.first().map(|base| &base.cell);
-            let or_base = |own: Option<String>, field: fn(&Cell) -> &String| {
-                own.or(base.map(field).cloned()).ok_or("the first case needs `values`, `release` and `namespace`")
-            };
-            let placement = Placement {
-                namespace: or_base(definition.namespace, |base| &base.placement.namespace)?,
-                release: or_base(definition.release, |base| &base.placement.release)?,
-            };
-            let cell = Cell { values: or_base(definition.values, |base| &base.values)?, overrides, placement };
-            if reader.variants.insert(name.to_owned(), variants.len()).is_some() {
-                return Err(format!("the case `{name}` is there twice"));
-            }
-            variants.push(Variant { name: name.to_owned(), cell, files: definition.files });
-            Ok(())
-        })?;
-        if variants.is_empty() { Err("`cases` is empty".to_owned()) } else { Ok(variants) }
-    }
-
-    fn slot(&mut self, text: &str, items: &Value) -> Result<Slot, String> {
-        let id =
-            heading::read(text).ok_or_else(|| format!("expected `Kind/name` or `container name`, found `{text}`"))?;
-        let mut slot = Slot { id, presence: Condition::when(BASE), lines: Vec::new(), containers: Vec::new() };
-        self.each(text, items, |reader, text, value| {
-            match (text, value) {
-                ("when", _) => slot.presence.when = reader.ids(&typed::<Vec<String>>(value)?)?,
-                ("except", _) => slot.presence.except = reader.ids(&typed::<Vec<String>>(value)?)?,
-                (_, Value::Array(_)) => slot.containers.push(reader.slot(text, value)?),
-                _ => {
-                    let clauses: Clauses = typed::<Option<Clauses>>(value)?.unwrap_or_default();
-                    let when = clauses.when.map_or(Ok(vec![BASE]), |names| reader.ids(&names))?;
-                    let condition = Condition { when, except: reader.ids(&clauses.except)? };
-                    slot.lines.extend(facts(text)?.into_iter().map(|fact| Line { fact, condition: condition.clone() }));
-                }
-            }
-            Ok(())
-        })?;
-        Ok(slot)
-    }
-
-    fn ids(&self, names: &[String]) -> Result<Vec<VariantId>, String> {
-        let id = |name: &String| self.variants.get(name).copied().ok_or_else(|| format!("`cases` has no `{name}`"));
-        let mut ids = names.iter().map(id).collect::<Result<Vec<_>, _>>()?;
-        ids.sort_unstable();
-        Ok(ids)
+        self.path.clear();
+        let empty = Snapshot { format, origin, ..Snapshot::default() };
+        if format == 1 { self.format_1(root, empty) } else { self.format_2(root, empty) }
     }
 }
 
 /// A line of permissions holds a fact for each of its verbs.
 fn facts(text: &str) -> Result<Vec<Fact>, String> {
     let fact: Fact = text.parse()?;
-    if fact.key.topic != Topic::Can {
+    if fact.key.topic != Topic::Can || (text.contains(MARK_END) && fact.permissions().is_none()) {
         return Ok(vec![fact]);
     }
     let parts = fact.key.name.split_once(' ').filter(|_| fact.permissions().is_some());
