@@ -8,6 +8,7 @@ mod chart;
 mod cli;
 mod contract;
 mod explore;
+mod gitops;
 mod kube;
 mod program;
 mod render;

@@ -41,6 +41,8 @@ pub struct Options {
     pub allow_outside: bool,
     pub fail_on: FailOn,
     pub since: Option<String>,
+    /// Files and folders of plain objects to judge in place of a chart.
+    pub manifests: Vec<PathBuf>,
 }
 
 impl Options {

@@ -13,8 +13,7 @@ const MOST_DERIVED_CASES: usize = 10;
 /// The first of `renders` is the one that the fault is from.
 pub fn finding(rendering: &Rendering, rule: &Rule, fault: Fault, renders: &[&Render]) -> Finding {
     let cases: Vec<&Case> = renders.iter().map(|render| &render.case).collect();
-    let needs_exploration = !cases.is_empty() && cases.iter().all(|case| case.is_derived());
-    let since = rule.since.max(fault.since).max(if needs_exploration { explore::EXPLORATION_SINCE } else { 0 });
+    let since = rule.since.max(fault.since).max(cases.iter().map(|case| explore::since(case)).min().unwrap_or(0));
     let is_newer = rendering.loaded.settings.rule_set.is_some_and(|pinned| pinned < since);
     let case = cases.first().copied();
     let Located { place, mut related, is_from_action } = locate(rendering, &fault.site, case);
@@ -52,7 +51,7 @@ pub fn finding(rendering: &Rendering, rule: &Rule, fault: Fault, renders: &[&Ren
         file: place.file,
         line: place.line,
         cases: telling_names(&cases).iter().map(|name| redactor.redact(name)).collect(),
-        reproduce: cases.first().map(|case| render::reproduce(case, &rendering.loaded.chart.shown, redactor)),
+        reproduce: case.filter(|_| rendering.loaded.chart.plain_objects.is_none()).map(|case| render::reproduce(case, &rendering.loaded.chart.shown, redactor)),
         consequence: redactor.redact(&fault.consequence),
         fix: redactor.redact(&fault.fix),
         excerpt: place.excerpt.map(|line| redactor.redact(&line)),

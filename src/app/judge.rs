@@ -17,6 +17,8 @@ use crate::rules::{Check, Fault, Finding, Rule, Span};
 const MOST_DECLARED_TRIALS: usize = 40;
 const MOST_DERIVED_TRIALS: usize = 6;
 
+type Sightings = (&'static Rule, Vec<Sighting>);
+
 /// One cause, with the simplest case that shows it at its worst.
 struct Cause {
     rule: &'static Rule,
@@ -27,7 +29,7 @@ struct Cause {
 
 /// The findings of all the rules that need no baseline.
 pub fn judge(rendering: &Rendering, renders: &[Render]) -> Result<Vec<Finding>> {
-    let mut seen: BTreeMap<Key, (&'static Rule, Vec<Sighting>)> = BTreeMap::new();
+    let mut seen: BTreeMap<Key, Sightings> = BTreeMap::new();
     for (index, faults) in faults::of_renders(rendering.loaded, renders, renders).into_iter().enumerate() {
         for (rule, fault) in faults {
             seen.entry(key(rule, &fault)).or_insert((rule, Vec::new())).1.push((index, fault));
@@ -89,7 +91,7 @@ fn representatives(sightings: &[Sighting], renders: &[Render]) -> Vec<usize> {
 /// The causes that the judge lets stand, without the sightings that it has turned down.
 fn standing(
     rendering: &Rendering,
-    seen: BTreeMap<Key, (&'static Rule, Vec<Sighting>)>,
+    seen: BTreeMap<Key, Sightings>,
     renders: &[Render],
 ) -> Result<BTreeMap<Key, Cause>> {
     let tried = seen.values().map(|(_, sightings)| representatives(sightings, renders)).collect_vec();
@@ -97,7 +99,7 @@ fn standing(
         tried.iter().map(|position| (*rule, &sightings[*position].1, &renders[sightings[*position].0]))
     });
     let mut verdicts = trials::verdicts(rendering, &accused.collect_vec(), renders)?.into_iter();
-    let cause = |((key, (rule, sightings)), tried): ((Key, (&'static Rule, Vec<Sighting>)), Vec<usize>)| {
+    let cause = |((key, (rule, sightings)), tried): ((Key, Sightings), Vec<usize>)| {
         let verdicts: BTreeMap<usize, _> = tried.into_iter().zip(verdicts.by_ref()).collect();
         let case = |position: usize| &renders[sightings[position].0].case;
         let upheld = verdicts.iter().filter_map(|(position, verdict)| Some(((*verdict)?, *position)));
@@ -166,6 +168,9 @@ fn shrink(rendering: &Rendering, causes: &mut BTreeMap<Key, Cause>, all: &[Rende
 
 /// Keeps the causes that a plain `helm template` of the untouched chart shows too.
 fn confirm(rendering: &Rendering, causes: BTreeMap<Key, Cause>, all: &[Render]) -> Result<Vec<Cause>> {
+    if rendering.loaded.chart.plain_objects.is_some() {
+        return Ok(causes.into_values().collect());
+    }
     let renderer = rendering.renderer()?;
     let cases = causes.values().map(|cause| &cause.render.case).unique().collect_vec();
     let renders: Vec<Render> = cases.par_iter().with_max_len(1).map(|case| renderer.render_untouched(case)).collect();

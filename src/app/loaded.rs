@@ -46,9 +46,13 @@ impl<'a> LoadedChart<'a> {
             merges_documents: context.helm.major >= 4,
             download: &|dependencies| context.helm.download(dependencies),
         };
-        let chart = loader.load(&target.path, &target.shown)?;
+        let is_plain = !options.manifests.is_empty();
+        let chart = if is_plain { Chart::of_manifests(&options.manifests)? } else { loader.load(&target.path, &target.shown)? };
         let mut settings = config.settings_of(&chart.name, &target.path_in(config));
         options.apply_to(&mut settings);
+        if is_plain {
+            settings = settings.for_plain_objects(options.namespaces.first());
+        }
         let mut notes = chart.notes.iter().cloned().collect();
         let asked_apis = chart.asked_apis();
         let inputs = super::declared::Inputs {

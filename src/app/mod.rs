@@ -21,6 +21,7 @@ mod matrix;
 mod needs;
 mod occurrences;
 mod place;
+pub mod plan;
 mod rendering;
 mod review;
 mod secrets;

@@ -12,7 +12,7 @@ use crate::base::error::{Error, InFile, Result};
 use crate::kube::manifest::Manifest;
 use crate::kube::schema::{BuiltInKind, DefinitionSource};
 use crate::render::origin::Origins;
-use crate::render::{Case, FailureKind, PostRender, Render, Renderer, Tracer, post_render_program};
+use crate::render::{Case, FailureKind, PostRender, Render, Renderer, Tracer, post_render_program, supplied};
 use crate::report::Outcome;
 
 pub struct Rendering<'a> {
@@ -54,7 +54,14 @@ impl<'a> Rendering<'a> {
     }
 
     pub fn render(&self, cases: &[Case]) -> Result<Vec<Render>> {
-        let renders = self.renderer()?.render(cases)?;
+        let renders = match &self.loaded.chart.plain_objects {
+            _ if cases.is_empty() => Vec::new(),
+            Some(objects) => {
+                let render = |case: &Case| Render { case: case.clone(), supplied: supplied(case), result: Ok(objects.clone()) };
+                cases.iter().map(render).collect()
+            }
+            None => self.renderer()?.render(cases)?,
+        };
         self.observe(&renders)?;
         Ok(renders)
     }
@@ -63,7 +70,7 @@ impl<'a> Rendering<'a> {
     pub fn origins(&self, cases: &[&Case]) -> Result<Vec<Option<Arc<Origins>>>> {
         let mut tracer = self.tracer.lock().unwrap_or_else(PoisonError::into_inner);
         match &mut *tracer {
-            _ if cases.is_empty() => Ok(Vec::new()),
+            _ if cases.is_empty() || self.loaded.chart.plain_objects.is_some() => Ok(vec![None; cases.len()]),
             Some(tracer) => tracer.origins(cases),
             None => tracer.insert(Tracer::new(&self.loaded.context.helm, self.loaded.sources())?).origins(cases),
         }

@@ -9,7 +9,7 @@ use crate::app::config::Config;
 use crate::base::error::{Error, InFile, Result};
 use crate::base::paths;
 use crate::base::value::{digest, scalar_text};
-use crate::chart::metadata_at;
+use crate::chart::{PLAIN_NAME, metadata_at};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Target {
@@ -81,6 +81,11 @@ fn charts_below(path: &Path) -> Result<Vec<PathBuf>> {
 impl Context {
     /// The charts below `paths`, or without any, the config's. Finding none is an error.
     pub fn targets(&self, paths: &[PathBuf]) -> Result<Vec<Target>> {
+        if let Some(first) = self.options.manifests.first() {
+            let [name, key] = [PLAIN_NAME; 2].map(str::to_owned);
+            let shown = first.to_string_lossy().into_owned();
+            return Ok(vec![Target { path: first.clone(), shown, name, key, boundary: PathBuf::new() }]);
+        }
         let config = &self.config;
         let configured = || -> Result<Vec<PathBuf>> {
             if config.settings.paths.is_empty() {

@@ -41,3 +41,15 @@ pub fn is_inside(path: &Path, boundary: &Path) -> bool {
 pub fn repository_of(path: &Path) -> Option<PathBuf> {
     path.ancestors().find(|folder| folder.join(".git").exists()).map(Path::to_owned)
 }
+
+/// Whatever happens meanwhile, the file is whole: the old one or the new one. It keeps its permissions.
+pub fn replace_file(file: &Path, text: &str) -> std::io::Result<()> {
+    let file = &dunce::canonicalize(file).unwrap_or_else(|_| file.to_owned());
+    let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let draft = tempfile::NamedTempFile::new_in(folder)?;
+    std::fs::write(&draft, text)?;
+    if let Ok(present) = file.metadata() {
+        draft.as_file().set_permissions(present.permissions())?;
+    }
+    draft.persist(file).map(drop).map_err(|failure| failure.error)
+}

@@ -8,6 +8,7 @@ mod folder;
 mod ignore;
 mod load;
 mod schema;
+mod plain;
 pub mod source;
 mod stale;
 pub mod switches;
@@ -22,6 +23,7 @@ use crate::base::value::{Map, Value, digest, merge_into, set_at};
 pub use archive::unpack;
 pub use dependency::Dependency;
 pub use load::{Loader, metadata_at};
+pub use plain::PLAIN_NAME;
 
 /// Paths inside a chart, with `/` between folders, and their contents.
 pub type Files = BTreeMap<String, Arc<[u8]>>;
@@ -53,6 +55,8 @@ pub struct Chart {
     /// Where helm finds exactly this chart. None if we added a dependency, or left out `.git` or a remote reference.
     pub location: Option<PathBuf>,
     pub notes: Vec<String>,
+    /// Set where it is no chart, and stands for these objects.
+    pub plain_objects: Option<crate::kube::manifest::Objects>,
 }
 
 /// A chart at one place in the tree of subcharts. With aliases, a chart can be at several.
@@ -140,7 +144,18 @@ impl Chart {
     }
 
     pub fn shown_file(&self, file: &str) -> String {
+        if let Some(own) = file.strip_prefix(plain::PLAIN_PREFIX) {
+            return own.to_owned();
+        }
         if self.shown == "." { file.to_owned() } else { format!("{}/{file}", self.shown) }
+    }
+
+    /// It only pins other charts, so its values.yaml is the settings of whoever deploys it.
+    pub fn is_wrapper(&self) -> bool {
+        let has_pods = |(name, text): (&String, &Arc<[u8]>)| {
+            name.starts_with("templates/") && String::from_utf8_lossy(text).contains("containers:")
+        };
+        !self.subcharts.iter().all(|subchart| subchart.is_library) && !self.files.iter().any(has_pods)
     }
 
     /// Every chart and app version in the tree.

@@ -66,6 +66,9 @@ struct Asking {
     /// A case of the config or of the chart's ci/ folder [default: the chart's own values]
     #[arg(long, value_name = "NAME")]
     case: Option<String>,
+    /// CHART is a file or folder of plain YAML or JSON objects, such as the output of `kubectl get -o yaml`
+    #[arg(long)]
+    manifests: bool,
     #[command(flatten)]
     common: Common,
 }
@@ -93,6 +96,9 @@ pub fn can_i(args: &CanIArgs) -> Result<u8> {
 }
 
 pub fn why(args: &WhyArgs) -> Result<u8> {
+    if args.asking.manifests && args.chart == Path::new("-") {
+        return Err(Error::new("standard input holds the log, so the manifests have to be in a file"));
+    }
     args.asking.reply(&args.chart, |rendering, case| ask::why(rendering, case, &read_denials()?))
 }
 
@@ -102,7 +108,9 @@ fn read_denials() -> Result<Vec<ask::Denial>> {
     }
     let mut bytes = Vec::new();
     std::io::stdin().read_to_end(&mut bytes).in_file("standard input")?;
-    let denials = ask::denials(&String::from_utf8_lossy(&bytes));
+    // A program may log any bytes.
+    let text = crate::base::yaml::decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned());
+    let denials = ask::denials(&text);
     if denials.is_empty() {
         let example =
             r#"User "system:serviceaccount:NS:NAME" cannot get resource "pods" in API group "" in the namespace "NS""#;
@@ -123,7 +131,8 @@ impl Asking {
         if since.is_some() || shard.is_some() {
             return Err(Error::new("--since and --shard choose among charts, and this command is about one"));
         }
-        let context = self.common.context()?;
+        let mut context = self.common.context_for(self.manifests)?;
+        context.options.manifests.extend(self.manifests.then(|| chart.to_owned()));
         let targets = context.targets(&[chart.to_owned()])?;
         let [target] = &targets[..] else {
             let cause = format!("there are {} charts here; name one, such as {}", targets.len(), targets[0].shown);

@@ -150,9 +150,25 @@ impl Common {
         self.context_with(Config::load(self.config.as_deref(), self.allow_outside)?)
     }
 
+    /// Plain manifests need no helm, and take no values.
+    pub fn context_for(&self, is_for_manifests: bool) -> Result<Context> {
+        if !is_for_manifests {
+            return self.context();
+        }
+        let flags = [&self.set, &self.set_string, &self.set_json];
+        if !self.values.is_empty() || flags.iter().any(|own| !own.is_empty()) || self.since.is_some() || self.post_renderer.is_some() {
+            return Err(Error::new("--manifests reads objects as they are, with no values, post-renderer or --since"));
+        }
+        self.context_of(Config::load(self.config.as_deref(), self.allow_outside)?, |_| Ok(Helm::default()))
+    }
+
     pub fn context_with(&self, config: Config) -> Result<Context> {
+        self.context_of(config, |cache| Helm::find(&self.helm, Duration::from_secs(self.timeout), self.reporting.verbose, cache))
+    }
+
+    fn context_of(&self, config: Config, helm: impl FnOnce(&Cache) -> Result<Helm>) -> Result<Context> {
         let cache = if self.no_cache { Cache::default() } else { Cache::of_user() };
-        let helm = Helm::find(&self.helm, Duration::from_secs(self.timeout), self.reporting.verbose, &cache)?;
+        let helm = helm(&cache)?;
         let jobs = self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get).min(256);
         // This fails only when the pool is there already, as it is in watch mode.
         rayon::ThreadPoolBuilder::new().num_threads(jobs).stack_size(app::STACK_BYTES).build_global().ok();
@@ -176,6 +192,7 @@ impl Common {
             allow_outside: self.allow_outside,
             fail_on: self.fail_on,
             since: self.since.clone(),
+            manifests: Vec::new(),
         };
         Ok(Context {
             helm,

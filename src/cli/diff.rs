@@ -15,7 +15,7 @@ OLD may also be the output of `helm get manifest`, or a snapshot.
 
 Examples:
   chartgate diff v1.0.4:helm helm
-  chartgate diff repo/app@1.4.0 repo/app@2.0.0 -f prod.yaml -n payments --no-explore
+  chartgate diff repo/app@1.4.0 repo/app@2.0.0 --deployed -f prod.yaml -n payments --release app
   chartgate diff --since origin/main --format markdown
   chartgate diff old new --acknowledge 'object-changed:Service/*-legacy=unused since 1.2'";
 
@@ -31,6 +31,12 @@ pub struct Args {
     /// Judge one deployed release, with these values alone; no version excuses a change
     #[arg(long)]
     deployed: bool,
+    /// Write the file of -f here, with the keys that have a new name moved and its comments kept
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["since", "manifests"])]
+    migrate_values: Option<PathBuf>,
+    /// OLD and NEW are plain YAML or JSON objects: a file, a folder or -
+    #[arg(long, conflicts_with_all = ["since", "old_values", "old_set", "new_values", "new_set"])]
+    manifests: bool,
     /// Accept an intended change; OBJECT is Kind/name, where * matches any text; repeatable
     #[arg(long, value_name = "RULE[:OBJECT]=REASON", value_parser = acknowledgement)]
     acknowledge: Vec<Suppression>,
@@ -64,13 +70,14 @@ fn acknowledgement(text: &str) -> Result<Suppression, String> {
 }
 
 pub fn run(args: &Args) -> Result<u8> {
-    let context = args.common.context()?;
+    let context = args.common.context_for(args.manifests)?;
     let own = |files, set| values_sources(files, [set, &[], &[]], &context.helm);
     let own_values = [own(&args.old_values, &args.old_set)?, own(&args.new_values, &args.new_set)?];
     let mut diff = Diff::new(context, own_values, &args.acknowledge);
-    diff.is_deployed = args.deployed;
+    (diff.is_deployed, diff.migrated_values) = (args.deployed, args.migrate_values.clone());
     let mut outcome = match (&args.common.since, args.versions.as_slice()) {
         (Some(git_ref), paths) => diff.since(git_ref, &paths.iter().map(PathBuf::from).collect::<Vec<_>>())?,
+        (None, [old, new]) if args.manifests => diff.between_manifests(old, new)?,
         (None, [old, new]) => diff.between(old, new)?,
         (None, _) => return Err(Error::new("diff needs two versions, OLD and NEW, or --since GIT-REF")),
     };

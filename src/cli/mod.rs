@@ -12,6 +12,7 @@ mod lint;
 mod manual;
 mod merge;
 mod output;
+mod plan;
 mod update;
 mod watch;
 
@@ -57,6 +58,8 @@ enum Verb {
     Lint(lint::Args),
     /// Report what an upgrade will do, and gate a release on its version bump
     Diff(diff::Args),
+    /// Report what a change to a GitOps repository will do to each release
+    Plan(plan::Args),
     /// Which of a chart's workloads may make a request, and through which binding
     CanI(ask::CanIArgs),
     /// Explain the "forbidden" lines of a log on standard input
@@ -86,6 +89,7 @@ fn dispatch(verb: Verb) -> Result<u8> {
         Verb::Check(args) => check::run(&args),
         Verb::Update(args) => update::run(&args),
         Verb::Diff(args) => diff::run(&args),
+        Verb::Plan(args) => plan::run(&args),
         Verb::Lint(args) => lint::run(&args),
         Verb::CanI(args) => ask::can_i(&args),
         Verb::Why(args) => ask::why(&args),
@@ -101,6 +105,9 @@ fn dispatch(verb: Verb) -> Result<u8> {
 }
 
 pub fn main() -> ExitCode {
+    if let Some(served) = crate::gitops::stand_in::serve() {
+        return ExitCode::from(served.map_or_else(|error| fail(&error.to_string()), |()| 0));
+    }
     let cli = Cli::parse();
     match cli.color {
         clap::ColorChoice::Always => anstream::ColorChoice::Always.write_global(),

@@ -169,6 +169,14 @@ impl Goals<'_> {
                 let draft = self.solver.solve(&goal, &first).into_iter().next().filter(|draft| is_fair(draft, &first));
                 attempts.extend(draft.map(|draft| Attempt::new(draft, goal)));
             }
+            // An `else if` hides its branch when the earlier test holds too, and `IsInstall` hides one from upgrades.
+            let mut hiding = Vec::new();
+            guard.for_each_leaf(true, &mut |leaf, wanted| hiding.extend((!wanted).then(|| leaf.and(condition))));
+            hiding.extend(leaves.contains(&&Condition::Upgrade).then(|| guard.and(&Condition::Upgrade)));
+            for goal in hiding.into_iter().rev().take(MOST_VARIANTS) {
+                let draft = self.solver.solve(&goal, &first).into_iter().next().filter(|draft| is_fair(draft, &first));
+                attempts.extend(draft.map(|draft| Attempt::new(draft, goal)));
+            }
             let ways = drafts.into_iter().take(if leaves.len() > 1 { MOST_VARIANTS } else { 1 });
             let ways = ways.filter(|draft| draft.cost <= first.cost + 4 && draft.trust > Trust::Guess);
             attempts.extend(ways.map(|draft| Attempt::new(draft, goal.clone())));

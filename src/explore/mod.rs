@@ -12,10 +12,16 @@ mod rounds;
 mod samples;
 mod solver;
 
+use crate::base::value::Value;
+use crate::render::Case;
 pub use alternatives::Alternatives;
 pub use free::FreeValues;
 pub use rounds::explore;
 
-/// The rule set whose exploration this is. Raise it in a release that derives new kinds of cases.
-pub const EXPLORATION_SINCE: u32 = 1;
+/// The rule set from which exploration derives such a case.
+pub fn since(case: &Case) -> u32 {
+    let is_emptied = |value: &Value| value.as_array().is_some_and(Vec::is_empty);
+    if case.invented_values().any(is_emptied) { 2 } else { 1 }
+}
+
 pub const DEFAULT_BUDGET: usize = 2000;

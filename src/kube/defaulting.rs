@@ -3,7 +3,7 @@
 use crate::base::value::{Map, Value, ValueExt};
 
 /// Defaults inside pod and claim templates, as JSON, by the field's name.
-const DEFAULTS: [(&str, &str); 20] = [
+const DEFAULTS: [(&str, &str); 21] = [
     ("apiVersion", r#""v1""#),
     ("defaultMode", "420"),
     ("dnsPolicy", r#""ClusterFirst""#),
@@ -14,6 +14,7 @@ const DEFAULTS: [(&str, &str); 20] = [
     ("initialDelaySeconds", "0"),
     ("kind", r#""PersistentVolumeClaim""#),
     ("periodSeconds", "10"),
+    ("phase", r#""Pending""#),
     ("protocol", r#""TCP""#),
     ("readOnly", "false"),
     ("schedulerName", r#""default-scheduler""#),

@@ -9,7 +9,7 @@ use crate::base::cache::Cache;
 use crate::base::error::{Error, Result};
 use crate::base::process;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Helm {
     pub program: PathBuf,
     /// Such as `v4.2.0+g0646808`.
@@ -24,7 +24,7 @@ pub struct Helm {
     pub verbose: bool,
 }
 
-fn search_path(name: &Path) -> Option<PathBuf> {
+pub fn search_path(name: &Path) -> Option<PathBuf> {
     if name.components().count() > 1 {
         return name.is_file().then(|| std::path::absolute(name).ok()).flatten();
     }
@@ -83,7 +83,7 @@ impl Helm {
     }
 
     /// Runs helm with no way to a cluster, and with nothing from the user's kubeconfig.
-    pub(super) fn run(&self, arguments: Vec<OsString>) -> Result<Output> {
+    pub fn run(&self, arguments: Vec<OsString>) -> Result<Output> {
         if self.verbose {
             crate::base::log::line(&format!("helm {}", super::arguments::without_values(&arguments)));
         }

@@ -7,7 +7,7 @@ use crate::render::{Case, Override, ValuesSource};
 const MAX_LIST_INDEX: usize = 65_536;
 
 /// Helm applies files first, then `--set-json`, `--set` and `--set-string`, whatever their order.
-pub fn supplied(case: &Case) -> Value {
+pub fn merged<'s>(sources: impl Iterator<Item = &'s ValuesSource>) -> Value {
     let mut values = Value::Object(Map::new());
     let rank = |source: &&ValuesSource| match source {
         ValuesSource::File { .. } | ValuesSource::Inline(_) => 0,
@@ -15,9 +15,14 @@ pub fn supplied(case: &Case) -> Value {
         ValuesSource::Set(_) => 2,
         ValuesSource::SetString(_) => 3,
     };
-    for source in itertools::Itertools::sorted_by_key(case.values.iter(), rank) {
+    for source in itertools::Itertools::sorted_by_key(sources, rank) {
         apply(&mut values, source).ok();
     }
+    values
+}
+
+pub fn supplied(case: &Case) -> Value {
+    let mut values = merged(case.values.iter());
     for setting in &case.overrides {
         match setting {
             Override::Value(path, value) => set_at(&mut values, path, value.clone()),

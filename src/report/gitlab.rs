@@ -23,7 +23,12 @@ pub fn render(outcome: &Outcome, options: &Options) -> Result<String> {
             text = format!("{}. Fix: {}", text.trim_end_matches('.'), finding.fix);
         }
         let file = place::file_of(finding, outcome, options);
-        issue(&finding.rule, severity, &text, &finding.fingerprint, &file, finding.line)
+        let mut issue = issue(&finding.rule, severity, &text, &finding.fingerprint, &file, place::line_of(finding));
+        // GitLab keeps these, so they stay as they were when a finding gets a more exact place.
+        if let Some(known) = finding.former_place.as_ref().map(|span| &span.file).or(finding.file.as_ref()) {
+            issue["fingerprint"] = digest([&finding.fingerprint, &place::from_root(known, options)])[..32].into();
+        }
+        issue
     });
     json::pretty(&errors.chain(findings).collect_vec())
 }

@@ -22,7 +22,16 @@ pub fn file_of(finding: &Finding, outcome: &Outcome, options: &Options) -> Strin
         Some(chart) => format!("{}/Chart.yaml", chart.path),
         None => "Chart.yaml".to_owned(),
     });
-    from_root(&file, options)
+    from_root(archive_of(&file).unwrap_or(&file), options)
+}
+
+/// A host has the archive, and neither the files nor the lines inside it.
+pub fn archive_of(file: &str) -> Option<&str> {
+    file.find(".tgz/").map(|at| &file[..at + ".tgz".len()])
+}
+
+pub fn line_of(finding: &Finding) -> Option<usize> {
+    finding.line.filter(|line| *line > 0 && finding.file.as_deref().and_then(archive_of).is_none())
 }
 
 #[cfg(test)]

@@ -19,7 +19,7 @@ pub fn render(outcome: &Outcome, options: &Options) -> Result<String> {
     let rule_ids = findings.iter().map(|finding| finding.rule.as_str()).sorted().dedup().collect_vec();
     let results = findings.iter().map(|finding| {
         let rule_index = rule_ids.partition_point(|id| *id < finding.rule.as_str());
-        result(finding, rule_index, &place::file_of(finding, outcome, options))
+        result(finding, rule_index, &place::file_of(finding, outcome, options), options)
     });
     let left_out = outcome.findings.len() - findings.len();
     let overflow = (left_out > 0).then(|| format!("{} left out", wording::counted(left_out, "more finding")));
@@ -46,10 +46,14 @@ pub fn render(outcome: &Outcome, options: &Options) -> Result<String> {
     }))
 }
 
-fn result(finding: &Finding, rule_index: usize, file: &str) -> Value {
+fn result(finding: &Finding, rule_index: usize, file: &str, options: &Options) -> Value {
     let mut location = json!({"physicalLocation": {"artifactLocation": {"uri": uri(file)}}});
-    if let Some(line) = finding.line.filter(|line| *line > 0) {
+    if let Some(line) = place::line_of(finding) {
         location["physicalLocation"]["region"] = json!({"startLine": line});
+        if let Some(columns) = &finding.columns {
+            location["physicalLocation"]["region"]["startColumn"] = columns.start.into();
+            location["physicalLocation"]["region"]["endColumn"] = columns.end.into();
+        }
         if let Some(excerpt) = &finding.excerpt {
             location["physicalLocation"]["region"]["snippet"] = json!({"text": excerpt});
         }
@@ -57,14 +61,21 @@ fn result(finding: &Finding, rule_index: usize, file: &str) -> Value {
     if let Some(object) = &finding.object {
         location["logicalLocations"] = json!([{"fullyQualifiedName": object, "kind": "resource"}]);
     }
+    let related = finding.related.iter().filter(|span| place::archive_of(&span.file).is_none()).enumerate();
+    let related = related.map(|(id, span)| {
+        let mut place = json!({"artifactLocation": {"uri": uri(&place::from_root(&span.file, options))}});
+        span.line.into_iter().for_each(|line| place["region"] = json!({"startLine": line}));
+        json!({"id": id, "message": message(&span.label), "physicalLocation": place})
+    });
     json!({
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
         "level": level(finding.severity),
         "message": message(&wording::description(finding)),
         "locations": [location],
-        // The only key by which GitHub follows an alert from one commit to the next.
-        "partialFingerprints": {"primaryLocationLineHash": finding.fingerprint},
+        "relatedLocations": related.collect_vec(),
+        // GitHub's upload step works out `primaryLocationLineHash` itself, and warns about any other.
+        "partialFingerprints": {"chartgate/v1": finding.fingerprint},
     })
 }
 

@@ -8,7 +8,7 @@ use super::wording::counted;
 use crate::render::DEFAULT_CASE;
 use crate::report::Outcome;
 use crate::rules::Finding;
-use crate::rules::upgrade::{Class, Upgrade, UpgradeChange};
+use crate::rules::upgrade::{Class, Section, Upgrade, UpgradeChange};
 
 pub struct JudgedChange<'a> {
     pub change: &'a UpgradeChange,
@@ -26,6 +26,13 @@ pub fn judged_changes<'a>(upgrade: &'a Upgrade, outcome: &'a Outcome) -> Vec<Jud
         JudgedChange { change, finding, acknowledged: acknowledged.flatten() }
     };
     upgrade.changes.iter().map(judge).collect()
+}
+
+/// For one release: the changes to tell, in the order of their sections, and the safe ones that can be folded away.
+pub fn told_and_folded<'a>(upgrade: &'a Upgrade, outcome: &'a Outcome) -> (Vec<JudgedChange<'a>>, Vec<JudgedChange<'a>>) {
+    judged_changes(upgrade, outcome).into_iter().partition(|JudgedChange { change, .. }| {
+        change.class != Class::Safe || matches!(change.section, Section::Restarts | Section::Images) || change.rule == "chart-changed"
+    })
 }
 
 /// The findings that no list of changes shows: all of them, unless the verb is `diff`.
@@ -53,7 +60,11 @@ pub fn class_name(class: Class) -> &'static str {
 
 /// `widget 1.0.4 → 1.0.5`.
 pub fn title(upgrade: &Upgrade) -> String {
-    let [old, new] = [&upgrade.old_version, &upgrade.new_version].map(|version| version.as_deref().unwrap_or("?"));
+    let absent = if upgrade.release.is_some() { "none" } else { "?" };
+    let [old, new] = [&upgrade.old_version, &upgrade.new_version].map(|version| version.as_deref().unwrap_or(absent));
+    if upgrade.old_version.is_none() && upgrade.new_version.is_none() {
+        return upgrade.chart.clone();
+    }
     let release = upgrade.release.as_ref().map(|release| format!("{release}: ")).unwrap_or_default();
     format!("{release}{} {old} → {new}", upgrade.chart)
 }

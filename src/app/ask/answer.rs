@@ -161,6 +161,9 @@ fn answer_of(
         file: place.file,
         line: place.line,
         excerpt: place.excerpt.map(|line| redactor.redact(&line)),
-        reproduce: render::reproduce(release.case, &rendering.loaded.chart.shown, redactor),
+        reproduce: match rendering.loaded.chart.plain_objects {
+            Some(_) => String::new(),
+            None => render::reproduce(release.case, &rendering.loaded.chart.shown, redactor),
+        },
     }
 }

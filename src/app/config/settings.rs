@@ -28,6 +28,8 @@ pub struct Settings {
     pub snapshots: Option<String>,
     /// Top level. Settings for the charts with this name or path, added to those above; `*` matches any text.
     pub charts: BTreeMap<String, Settings>,
+    /// Top level. For `chartgate plan`.
+    pub plan: PlanSettings,
 
     /// Default: `default` and `chartgate-ns`.
     pub namespaces: Vec<String>,
@@ -81,6 +83,17 @@ pub struct Settings {
 pub enum ProgramSetting {
     Search(bool),
     Folder(String),
+}
+
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct PlanSettings {
+    /// Files whose releases may change without being judged, from the repository's root; `*` matches any text.
+    pub unresolved: Vec<String>,
+    /// The helmfile environments. Default: all that a helmfile declares.
+    pub environments: Vec<String>,
+    /// The remote bases that kustomize may download, as the kustomizations write them.
+    pub remote_bases: Vec<String>,
 }
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -162,6 +175,19 @@ impl Settings {
         self.needs.extend(more.needs);
         self.severity.extend(more.severity);
         self.suppress.extend(more.suppress);
+    }
+
+    /// Objects that are already rendered have one case, and no program beside them.
+    pub fn for_plain_objects(self, namespace: Option<&String>) -> Self {
+        let Self { rule_set, kube_version, crds, external, needs, severity, suppress, .. } = self;
+        Self {
+            namespaces: vec![namespace.map_or("default", String::as_str).to_owned()],
+            releases: vec!["rel".to_owned()],
+            explore: Some(false),
+            program: Some(ProgramSetting::Search(false)),
+            rule_set, kube_version, crds, external, needs, severity, suppress,
+            ..Self::default()
+        }
     }
 
     /// Every file that these settings read.

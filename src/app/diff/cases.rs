@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::app::Rendering;
 use crate::base::error::Result;
-use crate::render::{Case, CaseKind, Render, ValuesSource};
+use crate::render::{Case, CaseKind, Override, Render, ValuesSource};
 
 /// One case on both sides.
 pub struct Both {
@@ -15,6 +15,23 @@ pub struct Both {
     /// The old chart declares it, or it was derived from the old chart; likewise for the new one.
     pub is_olds: bool,
     pub is_news: bool,
+}
+
+impl Both {
+    /// The base case with `.Release.IsUpgrade`, if a template can tell. A chart that always refuses that, as it looks up
+    /// its passwords in a cluster, says nothing.
+    pub fn as_upgrade(old: &Rendering, new: &Rendering, base: &Self) -> Result<Option<Self>> {
+        let fields = &new.loaded.sources().analysis().release_fields;
+        if !fields.contains_key("IsUpgrade") && !fields.contains_key("IsInstall") {
+            return Ok(None);
+        }
+        let render = |side: &Rendering, base: &Render| {
+            let case = Case { name: Override::Upgrade.label(), overrides: vec![Override::Upgrade], ..base.case.clone() };
+            side.render(&[case]).map(|mut renders| renders.remove(0))
+        };
+        let both = Self { old: render(old, &base.old)?, new: render(new, &base.new)?, is_olds: true, is_news: true };
+        Ok(both.old.result.is_ok().then_some(both))
+    }
 }
 
 /// The new side's base case first, then the declared cases, then the derived ones from the smallest.

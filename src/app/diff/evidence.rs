@@ -1,14 +1,17 @@
 //! From what the two sides showed to the upgrade's report and its verdict.
 
+use std::collections::HashMap;
+
 use itertools::Itertools;
 
+use super::one_release;
 use crate::app;
 use crate::app::Rendering;
 use crate::contract::{Contract, Contracts};
 use crate::render::Render;
 use crate::report::Outcome;
 use crate::rules::upgrade::{
-    Bump, Comparison, IMAGE_CHANGED, Impact, Merged, Noise, ObjectDiff, Observation, Round, Upgrade, UpgradeChange,
+    Bump, Comparison, IMAGE_CHANGED, Impact, Installer, Section, Merged, Noise, ObjectDiff, Observation, Round, Upgrade, UpgradeChange,
 };
 use crate::rules::{Fault, Finding, Severity};
 
@@ -27,7 +30,8 @@ pub struct Step<'a> {
 
 #[derive(Default)]
 pub struct Evidence<'a> {
-    pub is_deployed: bool,
+    /// Set where one deployed release is judged.
+    pub installer: Option<Installer>,
     pub old_version: Option<String>,
     pub old_app_version: Option<String>,
     /// The old side was installed for real, with passwords and certificates drawn at random.
@@ -42,19 +46,30 @@ pub struct Evidence<'a> {
 impl Evidence<'_> {
     /// `redact_old` removes the secrets that only the old side has.
     pub fn conclude(self, new: &Rendering, redact_old: &dyn Fn(&str) -> String, outcome: &mut Outcome) {
-        let comparison = self.compare(new);
+        let mut comparison = self.compare(new);
+        let is_deployed = self.installer.is_some();
+        if let Some(installer) = &self.installer {
+            let has_new_program = comparison.changes.iter().any(|change| change.observation.rule.id == IMAGE_CHANGED.id);
+            comparison.changes = one_release::for_operator(comparison.changes, installer, has_new_program);
+        }
+        let mut sections = HashMap::new();
         let bump = Bump { old: self.old_version.as_deref(), new: &new.loaded.chart.version };
         let judge = |Merged { observation, cases, .. }: &Merged| {
             let Observation { rule, impact, fault } = observation.clone();
-            let severity = impact.severity(bump.allows_breaking() && !self.is_deployed);
+            let severity = impact.severity(bump.allows_breaking() && !is_deployed);
             let renders = cases.iter().map(|number| self.steps[*number].new).collect_vec();
-            (impact, redacted(app::finding(new, rule, Fault { severity, ..fault }, &renders), redact_old))
+            let finding = redacted(app::finding(new, rule, Fault { severity, ..fault }, &renders), redact_old);
+            sections.insert(finding.fingerprint.clone(), Section::of(observation));
+            (impact, finding)
         };
+        let printed = comparison.changes.iter().filter(|change| change.observation.fault.site.is_printed());
+        // One helm call traces them all. If it fails, the findings have no line.
+        drop(new.origins(&printed.filter_map(|change| Some(&self.steps[*change.cases.first()?].new.case)).collect_vec()));
         let mut changes = comparison.changes.iter().map(judge).collect_vec();
         // Changes of one rule stay together. Of the safe ones, a new image is what most readers look for.
         let rules = changes.iter().map(|(_, finding)| finding.rule.clone()).unique().collect_vec();
         changes.sort_by_key(|(impact, finding)| {
-            (*impact, finding.rule != IMAGE_CHANGED.id, rules.iter().position(|rule| *rule == finding.rule))
+            (sections.get(&finding.fingerprint).copied().filter(|_| is_deployed), *impact, finding.rule != IMAGE_CHANGED.id, rules.iter().position(|rule| *rule == finding.rule))
         });
 
         let introduced = absent_from(&self.old_findings, &self.new_findings, |old, new| old <= new);
@@ -67,14 +82,20 @@ impl Evidence<'_> {
         let open = |wanted| changes.iter().filter(|(impact, finding)| *impact == wanted && is_open(finding)).count();
         let errors =
             introduced.iter().filter(|finding| finding.severity == Severity::Error && is_open(finding)).count();
+        let refused = self.steps.first().filter(|step| step.failure.is_some());
+        let refused = refused.map(|_| "the objects, as the new version does not render these values".to_owned());
         let upgrade = Upgrade {
             release: None,
             chart: new.loaded.chart.name.clone(),
             old_version: self.old_version.clone(),
-            new_version: Some(new.loaded.chart.version.clone()),
-            verdict: bump.verdict(open(Impact::Fails), open(Impact::Breaking), errors),
-            needed_version: bump.needed().filter(|_| open(Impact::Breaking) > 0 && !bump.allows_breaking()),
-            changes: changes.into_iter().map(as_change).collect(),
+            new_version: Some(new.loaded.chart.version.clone()).filter(|version| !version.is_empty()),
+            is_deployed,
+            verdict: match is_deployed {
+                true => one_release::verdict(open(Impact::Fails), open(Impact::Breaking), errors, open(Impact::Risky)),
+                false => bump.verdict(open(Impact::Fails), open(Impact::Breaking), errors),
+            },
+            needed_version: bump.needed().filter(|_| open(Impact::Breaking) > 0 && !bump.allows_breaking() && !is_deployed),
+            changes: changes.into_iter().map(|change| as_change(sections[&change.1.fingerprint], change)).collect(),
             fixed: fixed.into_iter().map(|finding| redacted(finding, &redact)).collect(),
             permissions: comparison.grids,
             diffs: comparison
@@ -84,7 +105,7 @@ impl Evidence<'_> {
                 .map(|diff| ObjectDiff { diff: redact(&diff.diff), ..diff })
                 .collect(),
             noise: comparison.folded.noise,
-            not_compared: self.not_compared.iter().map(|text| redact(text)).collect(),
+            not_compared: self.not_compared.iter().chain(&refused).map(|text| redact(text)).collect(),
         };
         outcome.upgrades.push(upgrade);
     }
@@ -137,7 +158,7 @@ fn redacted(finding: Finding, redact: &dyn Fn(&str) -> String) -> Finding {
     }
 }
 
-fn as_change((impact, finding): (Impact, Finding)) -> UpgradeChange {
+fn as_change(section: Section, (impact, finding): (Impact, Finding)) -> UpgradeChange {
     let Finding { rule, object, message, cases, fingerprint, .. } = finding;
-    UpgradeChange { class: impact.class(), rule, object, message, cases, fingerprint }
+    UpgradeChange { class: impact.class(), section, rule, object, message, cases, fingerprint }
 }

@@ -7,16 +7,19 @@ use rustc_hash::FxHashSet;
 
 use super::cases::{Both, render_both};
 use super::evidence::{Evidence, Step, contracts_of};
+use super::moved_values::{dropped_keys, interface, own_values};
+use super::reuse;
 use crate::app;
 use crate::app::Rendering;
 use crate::base::error::{Error, Result};
 use crate::base::value::{Value, ValueExt};
 use crate::render::{CaseKind, Render};
 use crate::report::Outcome;
-use crate::rules::upgrade::Impact;
-use crate::rules::upgrade::values::{self, Interface};
+use crate::rules::upgrade::values::{self, Dropped};
+use crate::rules::upgrade::{Impact, metadata};
 
-pub fn compare(old: &Rendering, new: &Rendering, outcome: &mut Outcome) -> Result<()> {
+/// Gives the keys that the new version has dropped.
+pub fn compare(old: &Rendering, new: &Rendering, outcome: &mut Outcome) -> Result<Vec<Dropped>> {
     let of_old = old.render_matrix()?.renders;
     let of_new = match new.render_matrix() {
         Ok(matrix) => {
@@ -26,9 +29,20 @@ pub fn compare(old: &Rendering, new: &Rendering, outcome: &mut Outcome) -> Resul
         // That the new version needs values which the old one did not is a change to report.
         Err(_) => new.render(&new.loaded.cases)?,
     };
-    let all = render_both(old, new, of_old, of_new)?;
+    let mut all = render_both(old, new, of_old, of_new)?;
+    let as_upgrade = Both::as_upgrade(old, new, &all[0])?;
+    all.extend(as_upgrade);
     outcome.cases += all.iter().unique_by(|both| (&both.new.case.name, &both.new.case.placement.namespace)).count();
-    let own = all.first().map_or(&Value::Null, |base| &base.new.supplied);
+    let (base, before, after) = (&all[0], interface(old), interface(new));
+    let own = &own_values(new, &base.new);
+    let dropped = dropped_keys((old, &base.old), (new, &base.new), false)?;
+    let mut about_values = dropped.iter().map(|key| key.observation(&after)).collect_vec();
+    about_values.extend(values::changed_defaults(&before, &after, own));
+    about_values.extend(metadata::compare(&old.loaded.chart, &new.loaded.chart));
+    about_values.extend(reuse::crash(old, new, &base.new)?);
+    let switches = Some(values::new_switches(&before, &after).join(", ")).filter(|names| !names.is_empty());
+    let named = |names| metadata::observation(&new.loaded.chart, Impact::Safe, "switches", format!("new switches: {names}"));
+    about_values.extend(switches.map(named));
 
     let not_compared = unrendered(old, new, &all)?;
     let steps = steps(old, new, &all, own);
@@ -43,14 +57,14 @@ pub fn compare(old: &Rendering, new: &Rendering, outcome: &mut Outcome) -> Resul
         old_app_version: old.loaded.chart.app_version.clone(),
         new_findings: app::judge(new, &of_new.map(|(both, _)| both.new.clone()).collect_vec())?,
         old_findings: app::judge(old, &of_old.map(|both| both.old.clone()).collect_vec())?,
-        about_values: values::compare(Some(&interface(old)), &interface(new), own),
+        about_values,
         is_old_random: false,
-        is_deployed: false,
+        installer: None,
         not_compared,
         steps,
     };
     evidence.conclude(new, &|text| old.secrets.redact(text), outcome);
-    Ok(())
+    Ok(dropped)
 }
 
 /// Names the declared cases that the old version does not render. An error if the user's own values are among them,
@@ -80,15 +94,6 @@ fn unrendered(old: &Rendering, new: &Rendering, all: &[Both]) -> Result<Vec<Stri
         }
     }
     Ok(not_compared.into_iter().unique().collect())
-}
-
-pub fn interface<'a>(side: &'a Rendering) -> Interface<'a> {
-    Interface {
-        chart: &side.loaded.chart.name,
-        defaults: &side.loaded.chart.defaults,
-        text: side.loaded.chart.text("values.yaml").unwrap_or_default(),
-        reads: Box::new(|path| side.loaded.reads(path)),
-    }
 }
 
 fn steps<'a>(old: &Rendering, new: &Rendering, all: &'a [Both], own: &Value) -> Vec<Step<'a>> {

@@ -1,11 +1,12 @@
 //! The evidence when the old side is a saved manifest or a snapshot.
 
 use std::io::Read;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
 use super::evidence::{Evidence, Step};
-use super::from_chart::interface;
+use super::moved_values::interface;
 use crate::app;
 use crate::app::Rendering;
 use crate::app::gate::Cells;
@@ -21,9 +22,9 @@ use crate::kube::manifest::{self, Manifest, Objects};
 use crate::render::RenderedCase;
 use crate::render::{Case, Placement, Render};
 use crate::report::Outcome;
-use crate::rules::upgrade::{Impact, Installed, values};
+use crate::rules::upgrade::{Impact, Installed, Installer, Observation, values};
 
-pub fn compare(old: &Source, new: &Rendering, outcome: &mut Outcome) -> Result<()> {
+pub fn compare(old: &Source, installer: Option<Installer>, new: &Rendering, outcome: &mut Outcome) -> Result<()> {
     let mut bytes = Vec::new();
     let file = std::fs::File::open(&old.path).in_file(&old.shown)?;
     if file.take(MAX_OUTPUT_BYTES).read_to_end(&mut bytes).in_file(&old.shown)? as u64 == MAX_OUTPUT_BYTES {
@@ -40,10 +41,16 @@ pub fn compare(old: &Source, new: &Rendering, outcome: &mut Outcome) -> Result<(
             "is no chart, snapshot or manifest: expected Kubernetes objects, as `helm get manifest` prints them";
         return Err(Error::in_file(&old.shown, cause));
     }
-    from_manifest(objects, new, outcome)
+    let declares_release = |object: &Arc<Manifest>| {
+        matches!((object.group(), &*object.kind), ("helm.toolkit.fluxcd.io", "HelmRelease") | ("argoproj.io", "Application"))
+    };
+    if objects.iter().any(|object| declares_release(object) && object.template.is_empty()) {
+        return Err(Error::in_file(&old.shown, "declares a release, and is not its manifest; `chartgate plan` compares those"));
+    }
+    from_manifest(objects, installer, new, outcome)
 }
 
-fn from_manifest(mut objects: Objects, new: &Rendering, outcome: &mut Outcome) -> Result<()> {
+fn from_manifest(mut objects: Objects, installer: Option<Installer>, new: &Rendering, outcome: &mut Outcome) -> Result<()> {
     let installed = Installed::of(&objects, &new.loaded.chart.name);
     let options = &new.loaded.context.options;
     let base = new.loaded.cases.clone().into_iter().next().ok_or_else(|| Error::new("the matrix has no case"))?;
@@ -93,12 +100,12 @@ fn from_manifest(mut objects: Objects, new: &Rendering, outcome: &mut Outcome) -
         // Only those come back that the new chart confirms, which are all that matter here.
         old_findings: if is_judged { app::judge(new, std::slice::from_ref(&old))? } else { Vec::new() },
         new_findings: if is_judged { app::judge(new, &renders)? } else { Vec::new() },
-        about_values: values::compare(None, &interface(new), &render.supplied),
+        about_values: unread_values(new, render),
         old_version: installed.version.clone(),
         old_app_version: installed.app_version.clone(),
         steps: vec![step],
         is_old_random,
-        is_deployed: false,
+        installer,
         not_compared,
     };
     evidence.conclude(new, &|text| redactor.redact(text), outcome);
@@ -148,11 +155,16 @@ fn from_snapshot(snapshot: &Snapshot, shown: &str, new: &Rendering, outcome: &mu
         "rule findings: a snapshot has none, so all of the new version's count as new".to_owned(),
     ];
     not_compared.extend(gone.iter().unique().map(|name| format!("case {name}, which is no longer declared")));
-    let about_values = values::compare(None, &interface(new), &renders[0].supplied);
+    let about_values = unread_values(new, &renders[0]);
     let evidence =
         Evidence { new_findings: app::judge(new, &judged)?, steps, about_values, not_compared, ..Evidence::default() };
     evidence.conclude(new, &str::to_owned, outcome);
     Ok(())
+}
+
+fn unread_values(new: &Rendering, render: &Render) -> Vec<Observation> {
+    let dropped = values::dropped(None, &interface(new), &render.supplied, &render.supplied);
+    dropped.iter().map(|key| key.observation(&interface(new))).collect()
 }
 
 fn step<'a>(new: &Rendering, old: Option<Contract>, render: &'a Render) -> Step<'a> {

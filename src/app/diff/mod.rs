@@ -5,8 +5,11 @@ mod deployed;
 mod evidence;
 mod from_chart;
 mod from_saved;
-#[allow(dead_code)]
+mod migration;
+mod moved_values;
+mod one_release;
 pub mod release;
+mod reuse;
 
 use std::path::{Path, PathBuf};
 
@@ -19,6 +22,7 @@ use crate::chart::source::git::Repository;
 use crate::render::ValuesSource;
 use crate::report::Outcome;
 use crate::rules::Finding;
+use crate::rules::upgrade::Installer;
 
 const COMMAND: &str = "diff";
 
@@ -28,6 +32,8 @@ pub struct Diff {
     new: Context,
     /// Judge one release, not the chart for all its users.
     pub is_deployed: bool,
+    /// Where to write the user's values with their new keys.
+    pub migrated_values: Option<PathBuf>,
 }
 
 impl Diff {
@@ -39,7 +45,7 @@ impl Diff {
             side
         });
         new.config.settings.suppress.extend_from_slice(acknowledged);
-        Self { old, new, is_deployed: false }
+        Self { old, new, is_deployed: false, migrated_values: None }
     }
 
     pub fn between(&self, old: &str, new: &str) -> Result<Outcome> {
@@ -58,6 +64,20 @@ impl Diff {
         let suppressed = outcome.suppressed.iter_mut().map(|accepted| &mut accepted.finding);
         make_reproducible(outcome.findings.iter_mut().chain(suppressed), &new);
         Ok(outcome)
+    }
+
+    /// Plain objects have no version and no values, so they are judged as one release.
+    pub fn between_manifests(&self, old: &str, new: &str) -> Result<Outcome> {
+        let [old, new] = [(&self.old, old), (&self.new, new)].map(|(side, path)| {
+            let mut side = side.clone();
+            side.options.manifests = vec![path.into()];
+            side
+        });
+        let before = LoadedChart::open(&old, &old.targets(&[])?[0])?;
+        let work = |after: &Rendering, outcome: &mut Outcome| {
+            deployed::compare(Some(&Rendering::of(&before)), Some(after), Installer::default(), outcome).map(drop)
+        };
+        each_chart(&new, COMMAND, &new.targets(&[])?, |_| None, work)
     }
 
     /// The old side is where the present branch left `git_ref`, so that later work on the ref does not show.
@@ -84,7 +104,7 @@ impl Diff {
 
     fn compare(&self, old: &Source, new: &Rendering, outcome: &mut Outcome) -> Result<()> {
         if is_saved(&old.path)? {
-            return from_saved::compare(old, new, outcome);
+            return from_saved::compare(old, self.is_deployed.then(Installer::default), new, outcome);
         }
         // Both sides go by the new chart's settings and key, wherever the old one lies and whatever it was called.
         let mut context = self.old.clone();
@@ -93,10 +113,15 @@ impl Diff {
         let loaded = LoadedChart::open(&context, &Target { key: new.loaded.target.key.clone(), ..target(old)? })?;
         let (source, old) = (old, Rendering::of(&loaded));
         let result = if self.is_deployed {
-            deployed::compare(Some(&old), Some(new), &deployed::Deployment::default(), outcome).map(drop)
+            deployed::compare(Some(&old), Some(new), Installer::default(), outcome).map(|deployed| deployed.dropped)
         } else {
             from_chart::compare(&old, new, outcome)
         };
+        let result = result.and_then(|dropped| {
+            let notes = self.migrated_values.iter().map(|file| migration::write(&self.new.options.values, &dropped, file));
+            outcome.notes.extend(notes.collect::<Result<Vec<_>>>()?.concat());
+            Ok(())
+        });
         let result = result.map_err(|error| Error::new(old.secrets.redact(&error.to_string())));
         old.record(outcome);
         make_reproducible(outcome.upgrades.iter_mut().flat_map(|upgrade| &mut upgrade.fixed), source);

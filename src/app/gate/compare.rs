@@ -8,11 +8,11 @@ use rustc_hash::FxHashSet;
 use super::cells::Cells;
 use crate::app::{Rendering, failures};
 use crate::base::error::Result;
-use crate::base::value::Value;
+use crate::base::value::{Value, ValueExt};
 use crate::contract::change::{self, Change};
-use crate::contract::snapshot::{Cell, FORMAT, Snapshot};
+use crate::contract::snapshot::{Cell, FORMAT, Snapshot, Term};
 use crate::contract::{Contract, Contracts, realigned};
-use crate::render::{self, Case, FailureKind, Render};
+use crate::render::{self, Case, FailureKind, Override, Render};
 use crate::report::Outcome;
 use crate::rules::changes::causes;
 
@@ -93,6 +93,15 @@ impl<'a> Comparison<'a> {
             let case = Compared::new(cell, state, Some(render.case.clone()), Some(Cow::Borrowed(render)));
             self.cases.push(Compared { is_current: true, is_stored, ..case });
         }
+        // A list or map that has to be spelt out is stored once, with the fewest values that show it.
+        let is_spelt_out = |term: &&Term| {
+            matches!(term, Term::Exactly(Override::Value(_, value)) if value.is_truthy() && (value.is_array() || value.is_object()))
+        };
+        let sizes = self.cases.iter().flat_map(|case| case.cell.terms.iter().filter(is_spelt_out).map(|term| (term.clone(), case.cell.terms.len())));
+        let (fewest, format) = (sizes.into_grouping_map().min(), self.format());
+        self.cases.retain(|Compared { cell, .. }| {
+            cell.terms.iter().filter(is_spelt_out).all(|term| format == 1 || fewest[term] == cell.terms.len())
+        });
     }
 
     /// A stored placement of a declared case is not missed: the flags may name others.

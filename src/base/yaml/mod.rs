@@ -2,6 +2,7 @@
 
 mod events;
 mod lines;
+mod moves;
 mod scalar;
 mod spans;
 mod tree;
@@ -9,6 +10,7 @@ mod typed;
 mod values;
 
 pub use lines::{Lines, line_of};
+pub use moves::move_entry;
 pub use spans::Spans;
 pub use tree::{Document, parse_all, parse_first};
 pub use typed::{decode, from_str, to_string};

@@ -73,6 +73,27 @@ impl Repository {
         Ok(paths)
     }
 
+    /// The files that are committed or could be, from the repository's root.
+    pub fn files(&self) -> Result<Vec<String>> {
+        let names = self.read(&["ls-files", "--cached", "--others", "--exclude-standard", "--full-name", "-z", ":/"], None)?;
+        Ok(records(&names).map(|name| name.into_owned()).collect())
+    }
+
+    pub fn remote_urls(&self) -> Vec<String> {
+        let lines = self.line(&["config", "--get-regexp", r"^remote\..*\.url$"]).unwrap_or_default();
+        lines.lines().filter_map(|line| Some(line.split_once(' ')?.1.to_owned())).collect()
+    }
+
+    /// Makes the empty `folder` a repository with one revision of `url`, and gives that commit.
+    pub fn fetched(folder: &Path, url: &str, revision: &str) -> Result<(Self, String)> {
+        let repository = Self { folder: folder.to_owned(), prefix: String::new(), work_tree: None };
+        repository.line(&["init", "--quiet", "--bare"])?;
+        let revision = if revision.is_empty() { "HEAD" } else { revision };
+        repository.line(&["fetch", "--quiet", "--depth=1", "--", url, revision])?;
+        let commit = repository.commit("FETCH_HEAD")?;
+        Ok((repository, commit))
+    }
+
     /// What `commit` has at an absolute path of the work tree.
     pub fn content_at(&self, commit: &str, file: &Path) -> Option<Vec<u8>> {
         let path = crate::base::paths::slashed(file.strip_prefix(self.work_tree.as_ref()?).ok()?);

@@ -2,6 +2,7 @@
 
 mod export;
 pub mod git;
+pub mod remote;
 mod pull;
 mod spec;
 
@@ -40,7 +41,7 @@ impl Source {
             Spec::Local(path) => return Ok(Self { path: path.to_owned(), shown: text.to_owned(), fetched: None }),
             Spec::Revision { revision, path } => Self::from_revision(revision, path),
             Spec::Remote { chart, version } => process::temp_dir().and_then(|folder| {
-                let path = pull::pull(helm, chart, version, folder.path())?;
+                let path = pull::pull(helm, chart, version, &[], folder.path())?;
                 let version = version.map(|version| format!(" --version {}", quote(version))).unwrap_or_default();
                 let route = Route::Arguments(quote(&spec::without_login(chart)) + &version);
                 Ok(Self { path, shown: String::new(), fetched: Some((folder, route)) })

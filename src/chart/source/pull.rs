@@ -11,9 +11,10 @@ use crate::base::secrets::Redactor;
 const TIMEOUT: Duration = Duration::from_secs(300);
 
 /// Gives the archive, which is the only file that it puts in the empty folder `into`.
-pub fn pull(helm: &Path, chart: &str, version: Option<&str>, into: &Path) -> Result<PathBuf> {
+pub fn pull(helm: &Path, chart: &str, version: Option<&str>, flags: &[String], into: &Path) -> Result<PathBuf> {
     let mut arguments: Vec<OsString> = vec!["pull".into(), "--destination".into(), into.into()];
     arguments.extend(version.map(|version| format!("--version={version}").into()));
+    arguments.extend(flags.iter().map(OsString::from));
     let attempt = |extra: &[&str]| {
         let arguments = arguments.iter().cloned().chain(extra.iter().copied().chain(["--", chart]).map(OsString::from));
         // As an OsStr, a bare name is looked for in PATH.

@@ -166,17 +166,15 @@ impl Recorder<'_> {
         let mut slot = Slot::new(heading::read(&heading::write(&id), FORMAT).unwrap_or(id), first);
         slot.containers = entry.containers.iter().map(|container| self.slot(owner, container, BASE)).collect();
         entry.facts.iter().for_each(|fact| slot.state(self.hidden(owner, entry, fact), BASE, true));
-        // It is never written, and helps to pair the object under another name.
-        slot.state(Fact::of(Topic::Template, escape(&entry.template)), BASE, true);
         slot
     }
 
     fn amend(&self, slot: &mut Slot, owner: &Entry, entry: &Entry) {
         let mut defaults = self.learnt.borrow().clone();
         defaults.extend(self.view.defaults.cloned().unwrap_or_default());
-        let view = View { defaults: Some(&defaults), applying: self.view.applying.clone(), ..self.view };
+        let view = View { defaults: Some(&defaults), applying: self.view.applying.clone(), renaming: self.view.renaming.clone(), ..self.view };
         let own = slot.own_id(&view);
-        let held = slot.facts(&view).into_values().filter(|fact| fact.key.topic != Topic::Template);
+        let held = slot.facts(&view).into_values();
         let fields = [(Topic::Name, &entry.id.name, own.name), (Topic::Namespace, &entry.id.namespace, own.namespace)];
         let stated = fields.into_iter().filter(|(_, actual, implied)| *actual != implied);
         let wanted = stated.map(|(topic, actual, _)| Fact::of(topic, actual)).chain(entry.facts.iter().cloned());

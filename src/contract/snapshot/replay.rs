@@ -18,6 +18,8 @@ pub(super) struct View<'v> {
     pub blocks: &'v [Block],
     /// In order.
     pub applying: Vec<BlockId>,
+    /// Those of `applying` that have renames.
+    pub renaming: Vec<BlockId>,
     pub cell: &'v Cell,
     pub supplied: &'v Value,
     /// None leaves the keys of values in the facts.
@@ -31,8 +33,9 @@ impl<'v> View<'v> {
             let has_terms = || own.terms.iter().all(|term| cell.terms.contains(term));
             *id == BASE || (own.applies_to(cell, Some(supplied), base) && (format > 1 || has_terms()))
         };
-        let applying = (0..blocks.len()).filter(applies).collect();
-        Self { format, blocks, applying, cell, supplied, defaults: None }
+        let applying: Vec<BlockId> = (0..blocks.len()).filter(applies).collect();
+        let renaming = applying.iter().copied().filter(|id| !blocks[*id].renames.is_empty()).collect();
+        Self { format, blocks, applying, renaming, cell, supplied, defaults: None }
     }
 
     pub fn supplied_text(&self, key: &str) -> Option<String> {
@@ -43,7 +46,7 @@ impl<'v> View<'v> {
     fn text(&self, text: &str, block: BlockId) -> String {
         let (stating, base) = (&self.blocks[block].cell, &self.blocks[BASE].cell);
         let mut text = text.to_owned();
-        for id in self.applying.iter().filter(|id| !self.blocks[**id].renames.is_empty()) {
+        for id in &self.renaming {
             // A block that was recorded under the rename has taken it into account.
             let is_known = stating.values != base.values || self.blocks[*id].cell.applies_to(stating, None, base);
             if !is_known {
@@ -97,7 +100,7 @@ impl Entries {
     }
 
     pub fn present(&mut self, slots: &[Slot], view: &View) -> Vec<(usize, Arc<Entry>)> {
-        let renames = view.applying.iter().flat_map(|id| &view.blocks[*id].renames);
+        let renames = view.renaming.iter().flat_map(|id| &view.blocks[*id].renames);
         let renaming: Vec<_> = renames.flat_map(|(_, to)| keys_in(to)).map(|key| view.supplied_text(key)).collect();
         let mut entries = Vec::new();
         for (position, slot) in slots.iter().enumerate().filter(|(_, slot)| slot.presence.holds(&view.applying)) {
@@ -205,10 +208,18 @@ impl Replay<'_> {
 
     /// The actual contract of a case, with what its lists bring said as the snapshot says it.
     pub fn comparable(&self, cell: &Cell, supplied: &Value, actual: &Contract, predicted: &Contract) -> Contract {
-        let lists = View::new(self.snapshot.format, &self.snapshot.blocks, cell, supplied).lists();
+        let Snapshot { format, blocks, defaults, objects, access, .. } = self.snapshot;
+        let mut view = View { defaults: Some(defaults), ..View::new(*format, blocks, cell, supplied) };
+        let lists = view.lists();
+        // The case's own block was recorded against what the others predict.
+        let own = view.applying.pop_if(|id| *id != BASE && blocks[*id].cell == *cell);
+        let passed = |slots: &[Slot], actual: &[Arc<Entry>], predicted: &[Arc<Entry>]| match own {
+            Some(_) => lists.passed_through(actual, &sorted(Entries::default().present(slots, &view))),
+            None => lists.passed_through(actual, predicted),
+        };
         Contract {
-            objects: lists.passed_through(&actual.objects, &predicted.objects),
-            access: lists.passed_through(&actual.access, &predicted.access),
+            objects: passed(objects, &actual.objects, &predicted.objects),
+            access: passed(access, &actual.access, &predicted.access),
         }
     }
 }

@@ -102,7 +102,7 @@ fn slots_text(slots: &[Slot], prefix: &str, indent: &str, block: BlockId, is_in_
 /// comes after `here`.
 fn lines(slot: &Slot, block: BlockId, is_first: bool) -> impl Iterator<Item = String> {
     let mut lines: BTreeMap<(Topic, &str, &str, Option<&Fact>), Vec<&str>> = BTreeMap::new();
-    for line in slot.lines.iter().filter(|line| line.fact.key.topic != Topic::Template) {
+    for line in &slot.lines {
         let (key, when) = (&line.fact.key, &line.condition.when);
         let prefixes = [
             (is_first && when.contains(&BASE)).then_some(""),

@@ -133,8 +133,17 @@ pub fn split_stream(text: &str) -> impl Iterator<Item = (&str, &str)> {
 
 /// The objects in the output of `helm template` or `helm get manifest`.
 pub fn parse_stream(text: &str) -> Result<Objects, YamlError> {
+    parse_parts(text, split_stream(text))
+}
+
+/// The objects in a file, each with `name` as its template.
+pub fn parse_file(name: &str, text: &str) -> Result<Objects, YamlError> {
+    parse_parts(text, split_documents(text).map(|document| (name, document)))
+}
+
+fn parse_parts<'t>(text: &str, parts: impl Iterator<Item = (&'t str, &'t str)>) -> Result<Objects, YamlError> {
     let mut objects = Vec::new();
-    for (template, document) in split_stream(text) {
+    for (template, document) in parts {
         objects.extend(parse_document(template, document).map_err(|error| {
             let lines_before = text[..document.as_ptr() as usize - text.as_ptr() as usize].matches('\n').count();
             YamlError { line: error.line.map(|line| line + lines_before), ..error }

@@ -1,7 +1,5 @@
 //! Answers what one field takes, for a built-in kind or a common custom resource.
 
-use itertools::Itertools;
-
 use super::custom::COMMON_CRDS;
 use super::types::{TYPES, Type, short_name};
 use super::{BuiltInKind, Shape};

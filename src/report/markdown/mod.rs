@@ -12,7 +12,7 @@ use self::page::Page;
 use super::upgrade::{self, JudgedChange};
 use super::wording::{self, counted};
 use crate::report::{ChartCoverage, Outcome};
-use crate::rules::upgrade::{Class, Upgrade};
+use crate::rules::upgrade::{Class, Section, Upgrade};
 use crate::rules::{Finding, Severity};
 
 /// Further findings get a line each, so that hundreds still fit.
@@ -23,6 +23,8 @@ pub fn render(outcome: &Outcome) -> String {
     let mark = if outcome.exit_code() == 0 { "✅" } else { "❌" };
     page.block(&format!("## {mark} chartgate {}: {}", prose(&outcome.command), wording::status(outcome)));
     page.block(&wording::tally(outcome));
+    let deployed = outcome.upgrades.iter().filter(|each| each.is_deployed);
+    page.lines(deployed.map(|each| format!("- {}: **{}**", prose(&upgrade::title(each)), prose(&each.verdict))));
     for error in &outcome.errors {
         page.block(&format!("**Not checked**\n\n{}", fenced("text", error)));
     }
@@ -102,7 +104,7 @@ fn cases(names: &[String]) -> String {
 
 fn changes(page: &mut Page, each: &Upgrade, outcome: &Outcome) {
     page.block(&format!("### {}", prose(&upgrade::title(each))));
-    if !each.verdict.is_empty() {
+    if !each.verdict.is_empty() && !each.is_deployed {
         page.block(&format!("**Verdict:** {}", prose(&each.verdict)));
     }
     if upgrade::is_unchanged(each) {
@@ -110,8 +112,14 @@ fn changes(page: &mut Page, each: &Upgrade, outcome: &Outcome) {
     }
     let (safe, serious): (Vec<_>, Vec<_>) =
         upgrade::judged_changes(each, outcome).into_iter().partition(|judged| judged.change.class == Class::Safe);
-    page.lines(serious.iter().map(change_item));
-    if safe.len() <= 10 {
+    let (serious, safe) = if each.is_deployed { upgrade::told_and_folded(each, outcome) } else { (serious, safe) };
+    for alike in serious.chunk_by(|a, b| !each.is_deployed || a.change.section == b.change.section) {
+        if each.is_deployed {
+            page.block(&format!("**{}**", alike[0].change.section.title()));
+        }
+        page.lines(alike.iter().map(change_item));
+    }
+    if safe.len() <= 10 && !each.is_deployed {
         page.lines(safe.iter().map(change_item));
     } else {
         page.folded(&counted(safe.len(), "safe change"), |page| page.lines(safe.iter().map(change_item)));
@@ -131,7 +139,11 @@ fn change_item(JudgedChange { change, finding, acknowledged }: &JudgedChange) ->
             item.extend(details(finding).iter().map(|detail| format!("\n  - {detail}")));
         }
         (Some(finding), None) => {
-            item += &format!(" ({}, in {})", code(&wording::location(finding)), cases(&change.cases));
+            let within = if change.cases.is_empty() { String::new() } else { format!(", in {}", cases(&change.cases)) };
+            item += &format!(" ({}{within})", code(&wording::location(finding)));
+            if !finding.consequence.is_empty() && (change.class == Class::Breaking || change.section <= Section::Data) {
+                item += &format!("\n  - **Effect:** {}", prose(&finding.consequence));
+            }
         }
         (None, None) => {}
     }

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::{BOLD, DIM, GREEN, RED, YELLOW, coloured_diff, paint, severity_style};
 use crate::base::printable::one_line;
 use crate::render::DEFAULT_CASE;
-use crate::report::upgrade::{JudgedChange, class_name, is_unchanged, judged_changes, noise, title};
+use crate::report::upgrade::{JudgedChange, class_name, is_unchanged, judged_changes, noise, title, told_and_folded};
 use crate::report::{Detail, Outcome, wording};
 use crate::rules::upgrade::{Class, Upgrade};
 use crate::rules::{Finding, Severity};
@@ -31,7 +31,11 @@ pub fn render(upgrade: &Upgrade, findings: &[&Finding], outcome: &Outcome, detai
     lines.extend(errors.iter().map(|finding| rows.finding(finding)));
     let (safe, serious): (Vec<_>, Vec<_>) =
         judged_changes(upgrade, outcome).into_iter().partition(|judged| judged.change.class == Class::Safe);
-    lines.extend(rows.serious_changes(&serious));
+    let (serious, safe) = if upgrade.is_deployed { told_and_folded(upgrade, outcome) } else { (serious, safe) };
+    for alike in serious.chunk_by(|a, b| !upgrade.is_deployed || a.change.section == b.change.section) {
+        lines.extend(upgrade.is_deployed.then(|| paint(BOLD, format!(" {}", alike[0].change.section.title()))));
+        lines.extend(rows.serious_changes(alike));
+    }
     lines.extend(lesser.iter().map(|finding| rows.finding(finding)));
     lines.extend(shortened(safe.iter().map(|judged| rows.change(judged)), "safe", detail));
     let fixed = upgrade.fixed.iter().map(|finding| {

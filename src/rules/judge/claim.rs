@@ -12,6 +12,8 @@ pub enum Claim {
     Type,
     /// Where the template has put it, whatever it is.
     Layout,
+    /// It does not suit this Kubernetes. Whoever names a version in the values has a cluster that it suits.
+    Version,
     /// It names something that is not there. A name that only the user gives is of an object that they bring.
     Name,
     /// As `Name`, unless the switch beside that value makes the chart create the counterpart.

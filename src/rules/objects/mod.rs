@@ -27,7 +27,7 @@ mod non_string_value;
 mod selector_matches_nothing;
 mod selector_misses_own_pods;
 mod stray_reference;
-mod support;
+pub(super) mod support;
 mod template_residue;
 mod undefined_env_reference;
 mod unknown_field;

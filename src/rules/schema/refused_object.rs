@@ -1,6 +1,6 @@
 use super::fault_of;
 use crate::kube::manifest::Manifest;
-use crate::kube::schema::{Breach, KubeMinor, violations};
+use crate::kube::schema::{Breach, BuiltInKind, KubeMinor, violations};
 use crate::rules::{Check, Fault, Rule, Severity};
 
 pub const RULE: Rule = Rule {
@@ -17,6 +17,10 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(object: &Manifest, minor: KubeMinor, faults: &mut Vec<Fault>) {
+    // The server reads no field of a kind that it does not serve.
+    if BuiltInKind::of(object).is_some_and(|kind| !kind.is_served(minor)) {
+        return;
+    }
     let all = violations(object);
     for violation in &all {
         let (is_field, (first, last)) =

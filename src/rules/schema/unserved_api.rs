@@ -1,6 +1,6 @@
 use crate::kube::manifest::Manifest;
 use crate::kube::schema::{BuiltInKind, KubeMinor};
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Claim, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "unserved-api",
@@ -65,7 +65,7 @@ fn check(object: &Manifest, minor: KubeMinor, faults: &mut Vec<Fault>) {
     let message = format!("Kubernetes {minor} does not serve {api_version} {kind}{reason}: {fix}");
     let cause = format!("{api_version}{}", if successor.is_none() { WITHOUT_SUCCESSOR } else { "" });
     let fault = Fault::new(if is_opt_in { Severity::Warning } else { RULE.severity }, site(object), cause, message);
-    faults.push(fault.consequence("helm stops with \"no matches for kind\"").fix(fix));
+    faults.push(fault.consequence("helm stops with \"no matches for kind\"").fix(fix).claim(Claim::Version));
 }
 
 fn check_deprecated(object: &Manifest, minor: KubeMinor, faults: &mut Vec<Fault>) {
@@ -76,5 +76,5 @@ fn check_deprecated(object: &Manifest, minor: KubeMinor, faults: &mut Vec<Fault>
         format!("{} {} is deprecated since Kubernetes {}{removal}", object.api_version, object.kind, deprecation.since);
     let fault = Fault::new(DEPRECATED.severity, site(object), &object.api_version, message);
     let fix = known.replacement(minor).map_or("plan to do without it".to_owned(), |own| advice(own, object));
-    faults.push(fault.consequence("each install prints a warning").fix(fix));
+    faults.push(fault.consequence("each install prints a warning").fix(fix).claim(Claim::Version));
 }

@@ -7,9 +7,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::classes::{self, Circumstances};
 use super::folded::{Folded, Noise};
 use super::pairing::{self, Pair, template_in_chart};
-use super::{Impact, Observation, crds, grid, images, immutable, lifecycle, secret_keys};
+use super::{Impact, Observation, crds, data, grid, images, immutable, lifecycle, privileges, rollout, secret_keys, traffic};
 use crate::contract::Contract;
 use crate::contract::change::{self, Change, Kind, latest};
+use crate::kube::manifest::Manifest;
+use crate::kube::release::Release;
 use crate::render::Case;
 use crate::render::RenderedCase;
 use crate::rules::Site;
@@ -128,7 +130,7 @@ impl Comparison {
 
     fn compare_manifests(&mut self, round: &Round) {
         let case = round.release.case;
-        let mut to_fold = Vec::new();
+        let (mut to_fold, mut seen) = (Vec::new(), Vec::new());
         let mut counts: FxHashMap<String, usize> = FxHashMap::default();
         for pair in pairing::pairs(round.old, round.new) {
             let is_known = self.by_pair.contains_key(&pair.addresses());
@@ -137,10 +139,21 @@ impl Comparison {
                 continue;
             };
             to_fold.extend((!is_known || !case.is_derived()).then_some(pair));
-            for observation in observations.iter() {
+            seen.extend(observations.iter().cloned());
+        }
+        // A snapshot has no manifests.
+        let old_objects: Option<Vec<_>> = round.old.objects.iter().map(|entry| entry.manifest.clone()).collect();
+        if let Some(objects) = old_objects.filter(|_| !to_fold.is_empty() || !seen.is_empty() || !case.is_derived()) {
+            let old = Release::of(&objects, round.release.namespace());
+            seen.extend(rollout::compare(&old, round.release, !case.is_derived()));
+            seen.extend(traffic::first_policies(&old, round.release));
+        }
+            for observation in seen {
                 let Site::Field { template, kind, .. } = &observation.fault.site else { continue };
                 // A real upgrade looks up the values that the install drew.
-                if self.noise.is_old_random && kind == "Secret" && immutable::is_about_data(observation) {
+                let is_about_data = immutable::is_about_data(&observation) || observation.rule.id == data::DATA_AT_RISK.id;
+                let is_about_secret = (kind == "Secret" && is_about_data) || observation.fault.cause == "Secret";
+                if self.noise.is_old_random && is_about_secret {
                     continue;
                 }
                 // Names vary between cases, so objects of one template are told apart by their order.
@@ -151,7 +164,6 @@ impl Comparison {
                     ((observation.rule.id, format!("{cause} #{count}")), observation.impact.max(round.worst));
                 self.merge(key, impact, Some((round.number, case)), || observation.clone());
             }
-        }
         self.folded.add(case, &to_fold, &self.noise);
     }
 }
@@ -169,6 +181,14 @@ fn explained(mut observation: Observation, change: &Change, consequence: Option<
     }
 }
 
+/// What counts under any name.
+fn compare_purpose(old: &Manifest, new: &Manifest, found: &mut Vec<Observation>) {
+    images::compare(old, new, found);
+    if !new.is_test() {
+        [data::compare, traffic::compare, privileges::compare].iter().for_each(|compare| compare(old, new, found));
+    }
+}
+
 /// What only whole manifests show. None if the objects are equal.
 fn observe(pair: Pair) -> Option<Rc<[Observation]>> {
     let mut found = Vec::new();
@@ -179,13 +199,15 @@ fn observe(pair: Pair) -> Option<Rc<[Observation]>> {
         Pair::Same(old, new) => {
             lifecycle::compare(old, new, &mut found);
             if lifecycle::is_managed(old) && lifecycle::is_managed(new) {
-                immutable::compare(old, new, &mut found);
+                if !lifecycle::is_recreated(new) {
+                    immutable::compare(old, new, &mut found);
+                }
                 secret_keys::compare(old, new, &mut found);
             }
             crds::compare(old, new, &mut found);
-            images::compare(old, new, &mut found);
+            compare_purpose(old, new, &mut found);
         }
-        Pair::Replaced(old, new) => images::compare(old, new, &mut found),
+        Pair::Replaced(old, new) => compare_purpose(old, new, &mut found),
         Pair::Added(new) if new.is_in_crds_folder() => {
             found.push(crds::not_upgraded(new, "is new in crds/, which Helm reads only on the first install"));
         }

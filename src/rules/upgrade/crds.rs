@@ -1,8 +1,11 @@
 //! Changes to CustomResourceDefinitions, and to the `crds/` folder.
 
+use itertools::Itertools;
+
 use super::{Impact, Observation};
 use crate::base::value::{Value, ValueExt};
 use crate::kube::manifest::Manifest;
+use crate::kube::schema::narrowings;
 use crate::rules::{Check, Rule, Severity};
 
 pub static CRD_VERSION_DROPPED: Rule = Rule {
@@ -29,6 +32,20 @@ pub static CRD_NOT_UPGRADED: Rule = Rule {
     check: Check::Raised,
 };
 
+pub static CRD_SCHEMA_NARROWED: Rule = Rule {
+    id: "crd-schema-narrowed",
+    severity: Severity::Warning,
+    since: 2,
+    summary: "A CustomResourceDefinition refuses or drops what it took before",
+    breaks: "A field that is gone is dropped from existing objects. A new type, required field, bound or narrower enum \
+        makes the server refuse manifests that it took. Any other change of a schema is a safe change.",
+    example: "mode: {type: string, enum: [fast]}   # had `slow` too",
+    fix: "Change the custom resources first. In the chart, make such a change in a new version of the CRD.",
+    check: Check::Raised,
+};
+
+const MOST_NARROWINGS: usize = 4;
+
 struct CrdVersion<'a> {
     name: &'a str,
     is_served: bool,
@@ -52,6 +69,7 @@ pub fn compare(old: &Manifest, new: &Manifest, found: &mut Vec<Observation>) {
     if new.kind != "CustomResourceDefinition" {
         return;
     }
+    found.extend(schema_change(old, new));
     let new_versions = versions(new);
     for version in versions(old) {
         let (name, now) = (version.name, new_versions.iter().find(|other| other.name == version.name));
@@ -71,6 +89,27 @@ pub fn compare(old: &Manifest, new: &Manifest, found: &mut Vec<Observation>) {
         let field = &new.body["spec"]["versions"];
         found.push(Observation::at(&CRD_VERSION_DROPPED, impact, new, field, name, message).because(consequence));
     }
+}
+
+fn schema_change(old: &Manifest, new: &Manifest) -> Option<Observation> {
+    let (mut narrowed, spec) = (Vec::new(), &new.body["spec"]);
+    for version in spec["versions"].items().iter().filter(|version| version["served"] == true) {
+        let before = old.body["spec"]["versions"].items().iter().find(|other| other["name"] == version["name"]);
+        let schemas = before.and_then(|before| before["schema"].get("openAPIV3Schema")).zip(version["schema"].get("openAPIV3Schema"));
+        narrowed.extend(schemas.into_iter().flat_map(|(old, new)| narrowings(old, new, spec["preserveUnknownFields"] != true)));
+    }
+    // The controller writes the status, and comes with the new schema.
+    narrowed.retain(|narrowing| narrowing.is_certain && !narrowing.field.starts_with("status"));
+    let Some(first) = narrowed.first() else {
+        let is_changed = !new.is_in_crds_folder() && !same_but_for_descriptions(&old.body["spec"], spec);
+        let message = "its schema changes, with no field, type, enum or bound narrowed".to_owned();
+        return is_changed.then(|| Observation::at(&CRD_SCHEMA_NARROWED, Impact::Safe, new, spec, "", message));
+    };
+    let texts = narrowed.iter().map(|own| format!("{} {}", own.field, own.change)).unique().collect_vec();
+    let more = (texts.len() > MOST_NARROWINGS).then(|| format!("and {} more", texts.len() - MOST_NARROWINGS));
+    let message = texts.into_iter().take(MOST_NARROWINGS).chain(more).join("; ");
+    let observation = Observation::at(&CRD_SCHEMA_NARROWED, Impact::Risky, new, first.shown_by, "", message);
+    Some(observation.because("the server refuses or prunes custom resources that it took before"))
 }
 
 /// A stale description in the cluster harms nobody. A property that is itself called `description` is a map.

@@ -14,7 +14,7 @@ use crate::rules::upgrade::ObjectDiff;
 /// Per object; only a large CRD has more.
 const MAX_LINES: usize = 2000;
 /// What a render has in place of random text.
-const PINNED_RANDOM: &str = "r4nd0";
+pub const PINNED_RANDOM: &str = "r4nd0";
 
 /// What tells noise from a change.
 #[derive(Debug, Default)]
@@ -73,6 +73,8 @@ impl Folded {
 /// Without the images, which are changes of their own.
 fn changes<'a>(pair: &Pair<'a>) -> (&'a Manifest, Vec<FieldChange<'a>>) {
     match *pair {
+        // What a CRD's schema means for its users is a change of its own, and its text would fill the report.
+        Pair::Same(_, crd) | Pair::Added(crd) | Pair::Removed(crd) if crd.kind == "CustomResourceDefinition" => (crd, Vec::new()),
         Pair::Same(old, new) | Pair::Replaced(old, new) => {
             let (mut changes, images) = (fields::changes(&old.body, &new.body), images::changed(old, new));
             changes.retain(|change| !images.iter().any(|(.., image)| std::ptr::eq(*image, change.new)));

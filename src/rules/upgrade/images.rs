@@ -3,6 +3,7 @@
 use super::{Impact, Observation};
 use crate::base::value::{Value, ValueExt};
 use crate::kube::manifest::Manifest;
+use crate::kube::schema::BuiltInKind;
 use crate::rules::{Check, Rule, Severity};
 
 pub static IMAGE_CHANGED: Rule = Rule {
@@ -19,7 +20,28 @@ pub static IMAGE_CHANGED: Rule = Rule {
 
 fn images(object: &Manifest) -> Vec<(&str, &Value)> {
     let workloads = object.workloads();
-    workloads.iter().flat_map(|workload| workload.containers()).map(|c| (c.name(), &c.body["image"])).collect()
+    let mut images: Vec<_> = workloads.iter().flat_map(|workload| workload.containers()).map(|c| (c.name(), &c.body["image"])).collect();
+    // An operator starts the containers of a custom resource, whose spec or its parts name their images.
+    if !BuiltInKind::owns_group(object.group()) {
+        let spec = &object.body["spec"];
+        let parts = [("spec", spec)].into_iter().chain(spec.entries().map(|(key, part)| (key.as_str(), part)));
+        let named = parts.filter_map(|(name, part)| Some((name, part.get("image").or(part.get("imageName"))?)));
+        images.extend(named.filter(|(_, image)| image.is_string()));
+    }
+    images
+}
+
+/// The numbers that a tag starts with.
+fn numbers(image: &str) -> Vec<u64> {
+    let tag = split(image).1.trim_start_matches('v');
+    let start = tag.split(|c: char| !c.is_ascii_digit() && c != '.').next().unwrap_or("");
+    let is_commit = tag[start.len()..].starts_with(|c: char| c.is_ascii_hexdigit());
+    start.split('.').map_while(|number| number.parse().ok()).filter(|_| !is_commit).collect()
+}
+
+/// A year or a build number is no major version.
+pub fn major_step(old: &str, new: &str) -> Option<(u64, u64)> {
+    Some((*numbers(old).first()?, *numbers(new).first()?)).filter(|(old, new)| old != new && *old < 1000)
 }
 
 /// The repository, and the tag or digest.
@@ -54,8 +76,13 @@ pub fn compare(old: &Manifest, new: &Manifest, found: &mut Vec<Observation>) {
         } else {
             format!("container \"{container}\" runs {} instead of {was}", field.text())
         };
-        found.push(if canonical(old_repository) == canonical(new_repository) {
-            Observation::at(&IMAGE_CHANGED, Impact::Safe, new, field, container, message)
+        let (before, now) = (numbers(was), numbers(field.text()));
+        let is_downgrade = old_repository == new_repository && !now.is_empty() && before.len() == now.len() && now < before;
+        found.push(if is_downgrade {
+            Observation::at(&IMAGE_CHANGED, Impact::Risky, new, field, container, format!("{message}, which is a downgrade"))
+        } else if canonical(old_repository) == canonical(new_repository) {
+            // A container may be named after its release, so a safe change goes by the image.
+            Observation::at(&IMAGE_CHANGED, Impact::Safe, new, field, new_repository, message)
         } else {
             Observation::at(&IMAGE_CHANGED, Impact::Risky, new, field, container, message)
                 .because("Mirrors, pull secrets and allow-lists have to know the new repository.")

@@ -39,6 +39,9 @@ pub fn compare(old: &Manifest, new: &Manifest, found: &mut Vec<Observation>) {
     {
         let path: Vec<&str> = field.split('.').collect();
         let stored = |object: &Manifest| match normalized(path[path.len() - 1], written(object, &path)) {
+            // A Job with `parallelism` gets no default for it.
+            Value::Null if field == "spec.completions" && !object.body["spec"]["parallelism"].is_null() => Value::Null,
+            value if field == "spec" => without_mutable_parts(value),
             Value::Null => serde_json::from_str(default).unwrap_or_default(),
             value => value,
         };
@@ -52,10 +55,27 @@ pub fn compare(old: &Manifest, new: &Manifest, found: &mut Vec<Observation>) {
                 _ => format!("{field} is fixed once the object exists, and {difference}"),
             };
             let site = written(new, &path);
-            found.push(
-                Observation::at(&IMMUTABLE_FIELD_CHANGED, impact, new, site, field, message).because(consequence),
-            );
+            let observation = Observation::at(&IMMUTABLE_FIELD_CHANGED, impact, new, site, field, message);
+            found.push(observation.because(consequence).mended_by(way_past(new)));
         }
+    }
+}
+
+/// A running Pod takes new images, tolerations and a deadline.
+fn without_mutable_parts(mut spec: Value) -> Value {
+    let Some(fields) = spec.as_object_mut() else { return spec };
+    fields.retain(|key, _| !["tolerations", "activeDeadlineSeconds", "schedulingGates"].contains(&key.as_str()));
+    let lists = fields.iter_mut().filter(|(key, _)| key.ends_with("ontainers")).filter_map(|(_, list)| list.as_array_mut());
+    lists.flatten().filter_map(Value::as_object_mut).for_each(|container| drop(container.remove("image")));
+    spec
+}
+
+fn way_past(object: &Manifest) -> String {
+    let id = crate::base::shell::quote(&format!("{}/{}", object.kind.to_lowercase(), object.name));
+    match object.kind.as_str() {
+        "PersistentVolumeClaim" => "keep the field as it was, as deleting the claim deletes its data".to_owned(),
+        "StatefulSet" => format!("keep the field as it was, or first run: kubectl delete {id} --cascade=orphan"),
+        _ => format!("keep the field as it was, or first run: kubectl delete {id}"),
     }
 }
 
@@ -102,6 +122,7 @@ fn outcome(
         ("Job", _) if old_spec["ttlSecondsAfterFinished"].is_number() => {
             risky("`helm upgrade` fails if the old Job has not yet been removed by its ttlSecondsAfterFinished")
         }
+        (_, "spec.healthCheckNodePort") if after.is_null() || old_spec["externalTrafficPolicy"] != "Local" || old_spec["type"] != "LoadBalancer" => None,
         (_, "spec.clusterIP") if either_type_is("ExternalName") => None,
         (_, "spec.clusterIP") if after.is_null() && before != "None" => None,
         (_, "spec.clusterIP") if after.is_null() && !either_type_is("NodePort") && !either_type_is("LoadBalancer") => {
@@ -145,7 +166,6 @@ fn describe(object: &Manifest, field: &str, stored: (&Value, &Value), written: (
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::kube::immutable::immutable_fields;
     use crate::kube::manifest::parse_stream;
 
     fn impact(kind: &str, old: &str, new: &str) -> Option<Impact> {

@@ -11,8 +11,10 @@ pub struct Installer {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Tool {
-    /// Helm itself or a program built on it, such as Flux. The new version renders as an upgrade.
+    /// The new version renders as an upgrade.
     Helm,
+    /// A program built on Helm, such as Flux or helmfile. It never reuses the old defaults.
+    OnHelm,
     /// Argo CD, or any other program that applies the output of `helm template`. Every version renders as an
     /// install, `lookup` finds nothing, and nobody checks Helm's ownership annotations.
     Apply,

@@ -18,6 +18,18 @@ pub static OBJECT_NOT_OWNED: Rule = Rule {
     check: Check::Raised,
 };
 
+pub static NEEDED_OBJECT_REMOVED: Rule = Rule {
+    id: "needed-object-removed",
+    severity: Severity::Error,
+    since: 2,
+    summary: "A change to a GitOps repository removes a plain object that a release needs",
+    breaks: "Running pods go on, and no new one starts. `plan` reports it for a Secret, a ConfigMap, a ServiceAccount \
+        or a claim, and for what makes one, such as an ExternalSecret.",
+    example: "resources:\n  - release.yaml   # secret.yaml is gone",
+    fix: "Keep the object, or change the release's values so that it no longer names it.",
+    check: Check::Raised,
+};
+
 fn annotation<'a>(object: &'a Manifest, key: &str) -> &'a str {
     object.body["metadata"]["annotations"][key].text()
 }
@@ -27,8 +39,15 @@ pub fn is_managed(object: &Manifest) -> bool {
     object.hook.is_none() && !object.is_in_crds_folder()
 }
 
+/// Argo CD deletes it and makes it anew, so no field of it is immutable.
+pub fn is_recreated(object: &Manifest) -> bool {
+    !matches!(annotation(object, "argocd.argoproj.io/hook"), "" | "Skip")
+        || annotation(object, "argocd.argoproj.io/sync-options").contains("Force=true")
+}
+
+/// Only `helm uninstall` takes another spelling.
 pub fn is_kept(object: &Manifest) -> bool {
-    annotation(object, "helm.sh/resource-policy").trim().eq_ignore_ascii_case("keep")
+    annotation(object, "helm.sh/resource-policy") == "keep"
 }
 
 /// What is lost when an object of this kind is deleted, if it is more than the upgrade makes anew.
@@ -54,6 +73,7 @@ pub fn compare(old: &Manifest, new: &Manifest, found: &mut Vec<Observation>) {
         (false, true) if is_left_unowned(old) => {
             let message = format!("{} was {}, and is now an ordinary template", new.id(), place(old));
             let observation = at(&OBJECT_NOT_OWNED, Impact::Fails, "owner", message);
+            let observation = observation.mended_by("upgrade with `--take-ownership`".to_owned());
             found.push(observation.because("`helm upgrade` stops with \"invalid ownership metadata\""));
         }
         (true, false) if !is_kept(old) => {
@@ -73,7 +93,9 @@ pub fn compare(old: &Manifest, new: &Manifest, found: &mut Vec<Observation>) {
 fn is_left_unowned(old: &Manifest) -> bool {
     let is_installed = old.hook.as_ref().is_none_or(|hook| {
         let runs = hook.events.iter().any(|event| event.ends_with("-install") || event.ends_with("-upgrade"));
-        runs && !annotation(old, "helm.sh/hook-delete-policy").contains("hook-succeeded")
+        // No delete policy makes helm delete a CRD.
+        let is_deleted = annotation(old, "helm.sh/hook-delete-policy").contains("hook-succeeded");
+        runs && (!is_deleted || old.kind == "CustomResourceDefinition")
     });
     is_installed && annotation(old, "meta.helm.sh/release-name").is_empty()
 }

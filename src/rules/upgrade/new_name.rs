@@ -1,24 +1,25 @@
-//! Guesses what a removed value is called now.
+//! Guesses what a removed value is called now. A render has to confirm each guess.
 
 use std::collections::BTreeSet;
+
+use itertools::Itertools;
 
 use crate::base::value::{Value, ValueExt};
 
 /// Keys so common that having one of them says little.
 const COMMON: [&str; 8] = ["enabled", "enable", "create", "name", "type", "annotations", "labels", "image"];
-/// A likeness in name alone, or in place and default alone, stays below this.
-const LIKELY: f64 = 2.3;
+const MOST_GUESSES: usize = 4;
 
 /// A key of values.yaml, with its default.
 pub type Key<'a> = (Vec<String>, &'a Value);
 
 /// `candidates` are the keys that only the new version has.
-pub fn likeliest<'a>(path: &[String], default: &Value, candidates: &'a [Key]) -> Option<&'a [String]> {
+pub fn likeliest<'a>(path: &[String], default: &Value, candidates: &'a [Key]) -> impl Iterator<Item = &'a [String]> + use<'a> {
     let score = |(other, value): &Key| {
         2.0 * name_likeness(path, other) + 1.5 * default_likeness(default, value) + 1.5 * place_likeness(path, other)
     };
-    let scored = candidates.iter().rev().map(|candidate| (score(candidate), candidate.0.as_slice()));
-    scored.filter(|(score, _)| *score >= LIKELY).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, path)| path)
+    let scored = candidates.iter().map(|candidate| (score(candidate), candidate.0.as_slice()));
+    scored.sorted_by(|a, b| b.0.total_cmp(&a.0)).take(MOST_GUESSES).map(|(_, path)| path)
 }
 
 fn name_likeness(path: &[String], other: &[String]) -> f64 {
@@ -72,7 +73,7 @@ mod tests {
     fn guess(old: &str, default: Value, new: &[(&str, Value)]) -> Option<String> {
         let path = |text: &str| text.split('.').map(str::to_owned).collect::<Vec<_>>();
         let candidates: Vec<Key> = new.iter().map(|(text, value)| (path(text), value)).collect();
-        likeliest(&path(old), &default, &candidates).map(|path| path.join("."))
+        likeliest(&path(old), &default, &candidates).next().map(|path| path.join("."))
     }
 
     #[test]
@@ -80,11 +81,5 @@ mod tests {
         let new = [("debug", json!(false)), ("replicaCount", json!(1)), ("metrics.port", json!(9090))];
         assert_eq!(guess("replicas", json!(1), &new).as_deref(), Some("replicaCount"));
         assert_eq!(guess("metricsPort", json!(80), &new).as_deref(), Some("metrics.port"));
-    }
-
-    #[test]
-    fn makes_no_guess_from_a_common_name_or_a_plain_default() {
-        assert_eq!(guess("psp.enabled", json!(false), &[("vpa.enabled", json!(false))]), None);
-        assert_eq!(guess("verbose", json!(false), &[("hostNetwork", json!(false))]), None);
     }
 }

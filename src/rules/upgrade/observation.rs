@@ -6,7 +6,7 @@ use crate::rules::upgrade::Class;
 use crate::rules::{Fault, Rule, Severity, Site};
 
 /// Ordered worst first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Impact {
     /// `helm upgrade` stops with an error, whatever the version number says.
     Fails,
@@ -57,6 +57,15 @@ impl Observation {
         message: String,
     ) -> Self {
         Self::new(rule, impact, Site::field(object, field), cause, message)
+    }
+
+    pub fn mended_by(self, fix: String) -> Self {
+        Self { fault: self.fault.fix(fix), ..self }
+    }
+
+    /// Rule set 1 did not know it.
+    pub fn since_set_2(self) -> Self {
+        Self { fault: Fault { since: 2, ..self.fault }, ..self }
     }
 
     pub fn because(self, consequence: &str) -> Self {

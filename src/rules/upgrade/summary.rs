@@ -19,6 +19,9 @@ pub struct Upgrade {
     /// Where a report holds several releases.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub release: Option<String>,
+    /// It is about one release, and its changes are in the order of their sections.
+    #[serde(default)]
+    pub is_deployed: bool,
     pub old_version: Option<String>,
     pub new_version: Option<String>,
     /// One sentence on the version bump: that it suffices, or which one is needed.
@@ -40,6 +43,8 @@ pub struct Upgrade {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct UpgradeChange {
     pub class: Class,
+    #[serde(default)]
+    pub section: super::Section,
     pub rule: String,
     pub object: Option<String>,
     pub message: String,

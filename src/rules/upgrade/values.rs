@@ -15,7 +15,7 @@ pub static VALUE_REMOVED: Rule = Rule {
     since: 1,
     summary: "The new version no longer reads a value",
     breaks: "Helm ignores the key without a word, so the setting falls back to its default. \
-        It is breaking for a value that you set, and a warning for the other keys of the old values.yaml.",
+        It is breaking for a value that you set or that had an effect, and a warning for the other keys of values.yaml.",
     example: "replicas: {{ .Values.replicaCount }}   # was .Values.replicas",
     fix: "Move the setting to the new key. In the chart, read the old key as a fallback until the next major version.",
     check: Check::Raised,
@@ -85,65 +85,98 @@ pub fn leaves(values: &Value) -> impl Iterator<Item = Key<'_>> {
     keys(values).into_iter().filter(|(_, value)| value.entries().next().is_none())
 }
 
-/// `own` is what the user sets for the new version. Without `old`, only the user's keys can be judged.
-pub fn compare(old: Option<&Interface>, new: &Interface, own: &Value) -> Vec<Observation> {
-    let is_new = |path: &[String]| old.is_none_or(|old| old.defaults.at(path).is_none());
-    let candidates: Vec<Key> = keys(new.defaults).into_iter().filter(|(path, _)| is_new(path)).collect();
-    let is_dropped = |path: &[String]| !(new.reads)(path) && old.is_none_or(|old| (old.reads)(path));
-    let dropped = |path: &[String], impact, message: &str| {
-        let name = values_path_text(path);
-        let successor = successor(path, old.map_or(own, |old| old.defaults), new, &candidates);
-        let (site, hint) = match &successor {
-            Some(other) => (new.site(other), format!("; it is probably {} now", values_path_text(other))),
-            None => (new.site(path), String::new()),
-        };
-        Observation::new(&VALUE_REMOVED, impact, site, &name, format!("{name} {message}{hint}"))
-            .because("helm ignores the key without a word, so the setting is lost")
-    };
+pub type Path = Vec<String>;
 
-    let mut own_dropped: Vec<Vec<String>> = Vec::new();
+/// A key that the new version does not read.
+#[derive(Debug, Default)]
+pub struct Dropped {
+    pub path: Path,
+    /// The user sets it.
+    pub is_own: bool,
+    /// The old version read it.
+    pub was_read: bool,
+    /// What it may be called now, the likeliest first.
+    pub guesses: Vec<Path>,
+    /// The guess that reaches the same rendered field.
+    pub successor: Option<Path>,
+    /// Another value for it changed what the old version rendered.
+    pub had_effect: bool,
+}
+
+/// `own` is what the user sets for the new version, and `earlier` for the old one. Without `old`, only the user's keys
+/// can be judged.
+pub fn dropped(old: Option<&Interface>, new: &Interface, own: &Value, earlier: &Value) -> Vec<Dropped> {
+    let was_read = |path: &[String]| old.is_some_and(|old| (old.reads)(path));
+    let is_dropped = |path: &[String]| !(new.reads)(path) && (old.is_none() || was_read(path) || earlier.at(path).is_none());
+    let mut paths: Vec<Path> = Vec::new();
     for (mut path, _) in leaves(own).filter(|(path, _)| is_dropped(path)) {
         // The user's own keys below a map such as podLabels are one setting.
         let is_setting =
             |length: &usize| old.and_then(|old| old.defaults.at(&path[..*length])).is_some_and(|v| !v.is_truthy());
         let length = (1..path.len()).filter(is_setting).find(|length| is_dropped(&path[..*length]));
         path.truncate(length.unwrap_or(path.len()));
-        own_dropped.push(path);
+        paths.push(path);
     }
-    own_dropped.dedup();
-    let Some(old) = old else {
-        return own_dropped.iter().map(|path| dropped(path, Impact::Risky, "is set, but not read")).collect();
-    };
-    let mut found: Vec<Observation> =
-        own_dropped.iter().map(|path| dropped(path, Impact::Breaking, "is set, but no longer read")).collect();
-
-    let mut settled: Option<Vec<String>> = None;
-    for (path, before) in keys(old.defaults) {
-        if settled.as_ref().is_some_and(|parent| path.starts_with(parent)) {
-            continue;
+    paths.dedup();
+    let (own_count, mut settled): (usize, Option<Path>) = (paths.len(), None);
+    for (path, _) in old.iter().flat_map(|old| keys(old.defaults)) {
+        if settled.as_ref().is_none_or(|parent| !path.starts_with(parent)) && was_read(&path) && !(new.reads)(&path) {
+            paths.extend((!paths[..own_count].iter().any(|own| own.starts_with(&path))).then(|| path.clone()));
+            settled = Some(path);
         }
-        let after = new.defaults.at(&path).unwrap_or(&Value::Null);
-        if is_dropped(&path) {
-            if !own_dropped.iter().any(|own| own.starts_with(&path)) {
-                found.push(dropped(&path, Impact::Risky, "is no longer read"));
-            }
-        } else if before.entries().next().is_some() {
-            continue;
-        } else if own.at(&path).is_none() && (new.reads)(&path) {
-            found.extend(changed_default(new, &path, before, after));
-        }
-        settled = Some(path);
     }
-    found
+    let is_new = |path: &[String]| old.is_some_and(|old| !(old.reads)(path));
+    let candidates: Vec<Key> = keys(new.defaults).into_iter().filter(|(path, _)| is_new(path)).collect();
+    let dropped = paths.into_iter().enumerate().map(|(position, path)| Dropped {
+        guesses: old.map(|old| guesses(&path, old.defaults, new, &candidates)).unwrap_or_default(),
+        is_own: position < own_count,
+        was_read: was_read(&path),
+        path,
+        ..Dropped::default()
+    });
+    dropped.collect()
 }
 
-/// Tries the outermost key that is gone first, as a whole block may have been renamed.
-fn successor(path: &[String], old_defaults: &Value, new: &Interface, candidates: &[Key]) -> Option<Vec<String>> {
-    (1..=path.len()).filter(|length| !(new.reads)(&path[..*length])).find_map(|length| {
+impl Dropped {
+    pub fn observation(&self, new: &Interface) -> Observation {
+        let (name, is_lost) = (values_path_text(&self.path), self.was_read && (self.is_own || self.had_effect));
+        let what = match (self.is_own, self.was_read) {
+            (true, true) => "is set, but no longer read",
+            (true, false) => "is set, but not read",
+            (false, _) => "is no longer read",
+        };
+        let successor = self.successor.as_ref().map(|other| values_path_text(other));
+        let hint = successor.as_ref().map(|other| format!("; it is probably {other} now")).unwrap_or_default();
+        let (impact, site) = (if is_lost { Impact::Breaking } else { Impact::Risky }, new.site(self.successor.as_ref().unwrap_or(&self.path)));
+        let observation = Observation::new(&VALUE_REMOVED, impact, site, &name, format!("{name} {what}{hint}"))
+            .because("helm ignores the key without a word, so the setting is lost");
+        match successor {
+            _ if !self.is_own => observation.since_set_2(),
+            Some(other) => observation.mended_by(format!("move it to {other}; --migrate-values does that")),
+            None => observation,
+        }
+    }
+}
+
+pub fn changed_defaults(old: &Interface, new: &Interface, own: &Value) -> Vec<Observation> {
+    let open = leaves(old.defaults).filter(|(path, _)| own.at(path).is_none() && (new.reads)(path));
+    open.filter_map(|(path, before)| changed_default(new, &path, before, new.defaults.at(&path).unwrap_or(&Value::Null))).collect()
+}
+
+/// The switches that only the new version has.
+pub fn new_switches(old: &Interface, new: &Interface) -> Vec<String> {
+    let is_new = |(path, value): &Key| value.is_boolean() && (new.reads)(path) && !(old.reads)(path);
+    leaves(new.defaults).filter(is_new).map(|(path, _)| values_path_text(&path)).collect()
+}
+
+/// Starts with the outermost key that is gone, as a whole block may have been renamed.
+fn guesses(path: &[String], old_defaults: &Value, new: &Interface, candidates: &[Key]) -> Vec<Path> {
+    let renamed = (1..=path.len()).filter(|length| !(new.reads)(&path[..*length])).flat_map(|length| {
         let (gone, rest) = path.split_at(length);
-        let renamed = new_name::likeliest(gone, old_defaults.at(gone).unwrap_or(&Value::Null), candidates)?;
-        Some([renamed, rest].concat()).filter(|path| (new.reads)(path))
-    })
+        let likeliest = new_name::likeliest(gone, old_defaults.at(gone).unwrap_or(&Value::Null), candidates);
+        likeliest.map(move |renamed| [renamed, rest].concat())
+    });
+    itertools::Itertools::unique(renamed.filter(|path| (new.reads)(path))).collect()
 }
 
 fn changed_default(new: &Interface, path: &[String], before: &Value, after: &Value) -> Option<Observation> {
@@ -198,7 +231,9 @@ mod tests {
         let (reads_old, reads_new) = (|path: &[String]| reads(&old, path), |path: &[String]| reads(&new, path));
         let old = Interface { chart: "c", defaults: &old, text: "".into(), reads: Box::new(reads_old) };
         let new = Interface { chart: "c", defaults: &new, text: "".into(), reads: Box::new(reads_new) };
-        compare(Some(&old), &new, &own).into_iter().map(|found| (found.impact, found.fault.message)).collect()
+        let confirmed = |key: Dropped| Dropped { successor: key.guesses.first().cloned(), ..key }.observation(&new);
+        let dropped = dropped(Some(&old), &new, &own, &own).into_iter().map(confirmed);
+        changed_defaults(&old, &new, &own).into_iter().chain(dropped).map(|found| (found.impact, found.fault.message)).collect()
     }
 
     #[test]
