@@ -51,7 +51,9 @@ pub fn finding(rendering: &Rendering, rule: &Rule, fault: Fault, renders: &[&Ren
         file: place.file,
         line: place.line,
         cases: telling_names(&cases).iter().map(|name| redactor.redact(name)).collect(),
-        reproduce: case.filter(|_| rendering.loaded.chart.plain_objects.is_none()).map(|case| render::reproduce(case, &rendering.loaded.chart.shown, redactor)),
+        reproduce: case
+            .filter(|_| rendering.loaded.chart.plain_objects.is_none())
+            .map(|case| render::reproduce(case, &rendering.loaded.chart.shown, redactor)),
         consequence: redactor.redact(&fault.consequence),
         fix: redactor.redact(&fault.fix),
         excerpt: place.excerpt.map(|line| redactor.redact(&line)),

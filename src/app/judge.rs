@@ -89,11 +89,7 @@ fn representatives(sightings: &[Sighting], renders: &[Render]) -> Vec<usize> {
 }
 
 /// The causes that the judge lets stand, without the sightings that it has turned down.
-fn standing(
-    rendering: &Rendering,
-    seen: BTreeMap<Key, Sightings>,
-    renders: &[Render],
-) -> Result<BTreeMap<Key, Cause>> {
+fn standing(rendering: &Rendering, seen: BTreeMap<Key, Sightings>, renders: &[Render]) -> Result<BTreeMap<Key, Cause>> {
     let tried = seen.values().map(|(_, sightings)| representatives(sightings, renders)).collect_vec();
     let accused = seen.values().zip(&tried).flat_map(|((rule, sightings), tried)| {
         tried.iter().map(|position| (*rule, &sightings[*position].1, &renders[sightings[*position].0]))

@@ -47,7 +47,11 @@ impl<'a> LoadedChart<'a> {
             download: &|dependencies| context.helm.download(dependencies),
         };
         let is_plain = !options.manifests.is_empty();
-        let chart = if is_plain { Chart::of_manifests(&options.manifests)? } else { loader.load(&target.path, &target.shown)? };
+        let chart = if is_plain {
+            Chart::of_manifests(&options.manifests)?
+        } else {
+            loader.load(&target.path, &target.shown)?
+        };
         let mut settings = config.settings_of(&chart.name, &target.path_in(config));
         options.apply_to(&mut settings);
         if is_plain {

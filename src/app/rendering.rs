@@ -57,7 +57,8 @@ impl<'a> Rendering<'a> {
         let renders = match &self.loaded.chart.plain_objects {
             _ if cases.is_empty() => Vec::new(),
             Some(objects) => {
-                let render = |case: &Case| Render { case: case.clone(), supplied: supplied(case), result: Ok(objects.clone()) };
+                let render =
+                    |case: &Case| Render { case: case.clone(), supplied: supplied(case), result: Ok(objects.clone()) };
                 cases.iter().map(render).collect()
             }
             None => self.renderer()?.render(cases)?,

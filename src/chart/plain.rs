@@ -23,10 +23,12 @@ impl Chart {
             for file in files_below(path)? {
                 let (shown, text) = read(&file)?;
                 let name = format!("{PLAIN_PREFIX}{shown}");
-                let own = manifest::parse_file(&format!("{PLAIN_NAME}/{name}"), &text).map_err(|error| error.in_file(&shown))?;
+                let own = manifest::parse_file(&format!("{PLAIN_NAME}/{name}"), &text)
+                    .map_err(|error| error.in_file(&shown))?;
                 // A folder may hold values files and kustomizations too.
                 let is_object = |object: &manifest::Manifest| {
-                    !(object.kind.is_empty() && object.api_version.is_empty()) && object.group() != "kustomize.config.k8s.io"
+                    !(object.kind.is_empty() && object.api_version.is_empty())
+                        && object.group() != "kustomize.config.k8s.io"
                 };
                 objects.extend(own.into_iter().filter(|object| is_object(object)));
                 chart.files.insert(name, text.into_bytes().into());
@@ -47,10 +49,14 @@ fn files_below(path: &Path) -> Result<Vec<PathBuf>> {
     if path.join("Chart.yaml").exists() {
         return Err(Error::in_file(path, "is a chart; leave out --manifests"));
     }
-    let is_visible = |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+    let is_visible =
+        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
     let entries = walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible);
-    let files: Vec<PathBuf> = entries.map(|entry| entry.map(walkdir::DirEntry::into_path)).collect::<Result<_, _>>().in_file(path)?;
-    let is_manifest = |file: &PathBuf| file.is_file() && file.extension().is_some_and(|end| ["yaml", "yml", "json"].iter().any(|own| end == *own));
+    let files: Vec<PathBuf> =
+        entries.map(|entry| entry.map(walkdir::DirEntry::into_path)).collect::<Result<_, _>>().in_file(path)?;
+    let is_manifest = |file: &PathBuf| {
+        file.is_file() && file.extension().is_some_and(|end| ["yaml", "yml", "json"].iter().any(|own| end == *own))
+    };
     Ok(files.into_iter().filter(is_manifest).collect())
 }
 

@@ -156,14 +156,20 @@ impl Common {
             return self.context();
         }
         let flags = [&self.set, &self.set_string, &self.set_json];
-        if !self.values.is_empty() || flags.iter().any(|own| !own.is_empty()) || self.since.is_some() || self.post_renderer.is_some() {
+        if !self.values.is_empty()
+            || flags.iter().any(|own| !own.is_empty())
+            || self.since.is_some()
+            || self.post_renderer.is_some()
+        {
             return Err(Error::new("--manifests reads objects as they are, with no values, post-renderer or --since"));
         }
         self.context_of(Config::load(self.config.as_deref(), self.allow_outside)?, |_| Ok(Helm::default()))
     }
 
     pub fn context_with(&self, config: Config) -> Result<Context> {
-        self.context_of(config, |cache| Helm::find(&self.helm, Duration::from_secs(self.timeout), self.reporting.verbose, cache))
+        self.context_of(config, |cache| {
+            Helm::find(&self.helm, Duration::from_secs(self.timeout), self.reporting.verbose, cache)
+        })
     }
 
     fn context_of(&self, config: Config, helm: impl FnOnce(&Cache) -> Result<Helm>) -> Result<Context> {

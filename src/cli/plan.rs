@@ -28,15 +28,23 @@ pub struct Args {
 
 /// The repository says what these would.
 fn for_releases(arg: clap::Arg) -> clap::Arg {
-    let unused = ["namespace", "release", "values", "set", "set_string", "set_json", "no_explore", "budget", "since", "shard"];
+    let unused =
+        ["namespace", "release", "values", "set", "set_string", "set_json", "no_explore", "budget", "since", "shard"];
     if unused.contains(&arg.get_id().as_str()) { arg.hide(true) } else { arg }
 }
 
 pub fn run(args: &Args) -> Result<u8> {
     let context = args.common.context()?;
     let (options, reporting) = (&context.options, &args.common.reporting);
-    if !options.values.is_empty() || !options.namespaces.is_empty() || options.release.is_some() || options.since.is_some() || context.shard.is_some() {
-        return Err(Error::new("plan takes each release's name, namespace and values from the repository, and compares with --base"));
+    if !options.values.is_empty()
+        || !options.namespaces.is_empty()
+        || options.release.is_some()
+        || options.since.is_some()
+        || context.shard.is_some()
+    {
+        return Err(Error::new(
+            "plan takes each release's name, namespace and values from the repository, and compares with --base",
+        ));
     }
     let plan = Plan::new(&context, &args.paths, args.base.as_deref().filter(|_| !args.list))?;
     let text = match reporting.format {

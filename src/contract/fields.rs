@@ -35,7 +35,8 @@ impl Tracked {
 /// `show` takes the versions and secrets out of a field's text.
 pub fn facts(object: &Manifest, tracked: &[Tracked], show: impl Fn(&str) -> String) -> Vec<Fact> {
     // A hook is made anew each time, and the facts of containers stand for the pod of a Job or Pod.
-    let immutable = immutable_fields(object).filter(|(field, _)| object.hook.is_none() && !["spec", "spec.template"].contains(field));
+    let immutable = immutable_fields(object)
+        .filter(|(field, _)| object.hook.is_none() && !["spec", "spec.template"].contains(field));
     let immutable = immutable.filter_map(|(field, default)| {
         let value = normalized(field.rsplit('.').next()?, values_at(&object.body, field).first()?);
         let is_default = serde_json::from_str::<Value>(default).is_ok_and(|default| default == value);

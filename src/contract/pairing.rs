@@ -52,7 +52,8 @@ impl Pairing {
         }
         let mut candidates = Vec::new();
         let is_all_replaced = |kind: &str| {
-            let count = |entries: &[Arc<Entry>], left: &[usize]| left.iter().filter(|at| entries[**at].id.kind == kind).count();
+            let count =
+                |entries: &[Arc<Entry>], left: &[usize]| left.iter().filter(|at| entries[**at].id.kind == kind).count();
             count(old, &self.only_old) == count(new, &self.only_new)
         };
         for (&before, &after) in itertools::iproduct!(&self.only_old, &self.only_new) {
@@ -61,7 +62,8 @@ impl Pairing {
             // A snapshot does not say which template an object is from.
             let is_stored_object = a.template.is_empty() && !b.template.is_empty();
             let is_certain = (a.id.kind == CONTAINER && is_sole(old) && is_sole(new))
-                || (is_stored_object && (is_all_replaced(&a.id.kind) || strsim::normalized_levenshtein(&a.id.name, &b.id.name) > 0.75));
+                || (is_stored_object
+                    && (is_all_replaced(&a.id.kind) || strsim::normalized_levenshtein(&a.id.name, &b.id.name) > 0.75));
             candidates.extend(likeness(a, b, is_certain).map(|score| (score, before, after)));
         }
         candidates.sort_by(|a, b| b.0.total_cmp(&a.0));

@@ -35,7 +35,11 @@ pub fn candidates(tree: &Tree, index: &Index, applies: impl Fn(&Object) -> Optio
     let is_loose = |file: &&String| !named.contains(file.as_str()) && !index.kustomizations.contains_key(parent(file));
     for (folder, files) in index.declarations.keys().filter(is_loose).into_group_map_by(|file| parent(file)) {
         if let Some(applies) = applied_by(&mut files.iter().copied()) {
-            candidates.push(Candidate { folder: folder.to_owned(), files: files.into_iter().cloned().collect(), applies });
+            candidates.push(Candidate {
+                folder: folder.to_owned(),
+                files: files.into_iter().cloned().collect(),
+                applies,
+            });
         }
     }
     let applied_by_others: BTreeSet<String> = (candidates.iter())

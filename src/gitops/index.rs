@@ -47,9 +47,11 @@ impl Index {
             !paths.any(|path| file_name(path).starts_with('.') || exclude.is_match(path))
         };
         let files: Vec<&str> = tree.files_below("").filter(is_searched).collect();
-        let charts: Vec<&str> = files.iter().filter(|file| file_name(file) == "Chart.yaml").map(|it| parent(it)).collect();
+        let charts: Vec<&str> =
+            files.iter().filter(|file| file_name(file) == "Chart.yaml").map(|it| parent(it)).collect();
         let inner = ["templates", "charts", "crds"];
-        let inner: Vec<String> = charts.iter().flat_map(|chart| inner.map(|name| join(chart, name))).flatten().collect();
+        let inner: Vec<String> =
+            charts.iter().flat_map(|chart| inner.map(|name| join(chart, name))).flatten().collect();
         let is_in_chart = |path: &str| inner.iter().any(|folder| is_below(path, folder));
         let mut index = Self {
             charts: charts.iter().filter(|chart| !is_in_chart(chart)).map(|chart| (*chart).to_owned()).collect(),
@@ -139,7 +141,11 @@ fn look_at(tree: &Tree, file: &str) -> Result<Found> {
         })?;
         // Flux's own kind of that name is sometimes kept in a file of this name.
         if !document["apiVersion"].text().contains("fluxcd.io") {
-            return Ok(Found::Kustomization(Kustomization { paths, has_charts, is_component: document["kind"] == "Component" }));
+            return Ok(Found::Kustomization(Kustomization {
+                paths,
+                has_charts,
+                is_component: document["kind"] == "Component",
+            }));
         }
     }
     if !is_yaml(file.trim_end_matches(".gotmpl")) {

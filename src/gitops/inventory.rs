@@ -57,7 +57,14 @@ impl Owner {
 impl Unresolved {
     pub(super) fn new(cluster: &str, owner: &Owner, place: Place, cause: impl std::fmt::Display) -> Self {
         let reason = Redactor::default().redact(&format!("{}: {cause}", owner.shown));
-        Self { id: owner.id.clone(), cluster: cluster.to_owned(), place, reason, digest: None, remote_bases: Vec::new() }
+        Self {
+            id: owner.id.clone(),
+            cluster: cluster.to_owned(),
+            place,
+            reason,
+            digest: None,
+            remote_bases: Vec::new(),
+        }
     }
 
     pub(super) fn made_from(self, digest: String) -> Self {

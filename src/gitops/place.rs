@@ -44,7 +44,8 @@ impl Place {
         let overlays = || self.overlays.iter().rev().filter(|_| !value.is_null());
         let exactly = |file: &String| {
             let mut documents = self.documents(tree, file).into_iter();
-            let document = documents.find(|document| self.field(&document.value).is_some_and(|field| field == value))?;
+            let document =
+                documents.find(|document| self.field(&document.value).is_some_and(|field| field == value))?;
             Some((file.clone(), self.line_in(&document)))
         };
         if let Some(found) = overlays().chain([&self.file]).find_map(exactly) {

@@ -65,9 +65,17 @@ pub struct Layer {
 pub enum Content {
     Given(ValuesSource),
     /// A file that comes with a remote chart.
-    InChart { path: String, is_optional: bool },
+    InChart {
+        path: String,
+        is_optional: bool,
+    },
     /// A file of another git repository, or of a pinned revision of this one.
-    InGit { url: String, revision: String, path: String, is_optional: bool },
+    InGit {
+        url: String,
+        revision: String,
+        path: String,
+        is_optional: bool,
+    },
 }
 
 /// What is done to helm's output before it is applied.
@@ -188,7 +196,9 @@ impl Release {
         let parts = [("name", self.name.clone()), ("namespace", self.namespace.clone()), ("chart", self.chart.shown())];
         match parts.iter().find(|(_, text)| text.is_empty() || unknown::is_in(text)) {
             Some((part, text)) if text.is_empty() => Err(Error::new(format!("it has no {part}"))),
-            Some((part, text)) => Err(Error::new(format!("its {part} has a value that only the cluster knows: {text}"))),
+            Some((part, text)) => {
+                Err(Error::new(format!("its {part} has a value that only the cluster knows: {text}")))
+            }
             None => Ok(()),
         }
     }

@@ -42,7 +42,9 @@ fn answer(arguments: &[String], version: String) -> Result<String> {
         // helmfile pulls every chart of a registry, even to print its state, and looks only for this file.
         let chart = Path::new(folder).join("chart");
         let content = "apiVersion: v2\nname: chart\nversion: 0.0.0\n";
-        std::fs::create_dir_all(&chart).and_then(|()| std::fs::write(chart.join("Chart.yaml"), content)).in_file(folder)?;
+        std::fs::create_dir_all(&chart)
+            .and_then(|()| std::fs::write(chart.join("Chart.yaml"), content))
+            .in_file(folder)?;
         Ok(String::new())
     } else {
         Ok(String::new())

@@ -29,9 +29,14 @@ pub fn judged_changes<'a>(upgrade: &'a Upgrade, outcome: &'a Outcome) -> Vec<Jud
 }
 
 /// For one release: the changes to tell, in the order of their sections, and the safe ones that can be folded away.
-pub fn told_and_folded<'a>(upgrade: &'a Upgrade, outcome: &'a Outcome) -> (Vec<JudgedChange<'a>>, Vec<JudgedChange<'a>>) {
+pub fn told_and_folded<'a>(
+    upgrade: &'a Upgrade,
+    outcome: &'a Outcome,
+) -> (Vec<JudgedChange<'a>>, Vec<JudgedChange<'a>>) {
     judged_changes(upgrade, outcome).into_iter().partition(|JudgedChange { change, .. }| {
-        change.class != Class::Safe || matches!(change.section, Section::Restarts | Section::Images) || change.rule == "chart-changed"
+        change.class != Class::Safe
+            || matches!(change.section, Section::Restarts | Section::Images)
+            || change.rule == "chart-changed"
     })
 }
 

@@ -185,7 +185,13 @@ impl Settings {
             releases: vec!["rel".to_owned()],
             explore: Some(false),
             program: Some(ProgramSetting::Search(false)),
-            rule_set, kube_version, crds, external, needs, severity, suppress,
+            rule_set,
+            kube_version,
+            crds,
+            external,
+            needs,
+            severity,
+            suppress,
             ..Self::default()
         }
     }

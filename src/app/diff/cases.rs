@@ -26,7 +26,8 @@ impl Both {
             return Ok(None);
         }
         let render = |side: &Rendering, base: &Render| {
-            let case = Case { name: Override::Upgrade.label(), overrides: vec![Override::Upgrade], ..base.case.clone() };
+            let case =
+                Case { name: Override::Upgrade.label(), overrides: vec![Override::Upgrade], ..base.case.clone() };
             side.render(&[case]).map(|mut renders| renders.remove(0))
         };
         let both = Self { old: render(old, &base.old)?, new: render(new, &base.new)?, is_olds: true, is_news: true };

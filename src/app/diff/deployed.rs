@@ -21,7 +21,12 @@ pub struct Deployed {
 }
 
 /// Without `old` it is a first install, and without `new` an uninstall.
-pub fn compare(old: Option<&Rendering>, new: Option<&Rendering>, installer: Installer, outcome: &mut Outcome) -> Result<Deployed> {
+pub fn compare(
+    old: Option<&Rendering>,
+    new: Option<&Rendering>,
+    installer: Installer,
+    outcome: &mut Outcome,
+) -> Result<Deployed> {
     let Some(subject) = new.or(old) else { return Ok(Deployed::default()) };
     outcome.cases += 1;
     let mut evidence = Evidence { installer: Some(installer), ..Evidence::default() };

@@ -11,7 +11,8 @@ use crate::contract::{Contract, Contracts};
 use crate::render::Render;
 use crate::report::Outcome;
 use crate::rules::upgrade::{
-    Bump, Comparison, IMAGE_CHANGED, Impact, Installer, Section, Merged, Noise, ObjectDiff, Observation, Round, Upgrade, UpgradeChange,
+    Bump, Comparison, IMAGE_CHANGED, Impact, Installer, Merged, Noise, ObjectDiff, Observation, Round, Section,
+    Upgrade, UpgradeChange,
 };
 use crate::rules::{Fault, Finding, Severity};
 
@@ -49,7 +50,8 @@ impl Evidence<'_> {
         let mut comparison = self.compare(new);
         let is_deployed = self.installer.is_some();
         if let Some(installer) = &self.installer {
-            let has_new_program = comparison.changes.iter().any(|change| change.observation.rule.id == IMAGE_CHANGED.id);
+            let has_new_program =
+                comparison.changes.iter().any(|change| change.observation.rule.id == IMAGE_CHANGED.id);
             comparison.changes = one_release::for_operator(comparison.changes, installer, has_new_program);
         }
         let mut sections = HashMap::new();
@@ -64,12 +66,19 @@ impl Evidence<'_> {
         };
         let printed = comparison.changes.iter().filter(|change| change.observation.fault.site.is_printed());
         // One helm call traces them all. If it fails, the findings have no line.
-        drop(new.origins(&printed.filter_map(|change| Some(&self.steps[*change.cases.first()?].new.case)).collect_vec()));
+        drop(
+            new.origins(&printed.filter_map(|change| Some(&self.steps[*change.cases.first()?].new.case)).collect_vec()),
+        );
         let mut changes = comparison.changes.iter().map(judge).collect_vec();
         // Changes of one rule stay together. Of the safe ones, a new image is what most readers look for.
         let rules = changes.iter().map(|(_, finding)| finding.rule.clone()).unique().collect_vec();
         changes.sort_by_key(|(impact, finding)| {
-            (sections.get(&finding.fingerprint).copied().filter(|_| is_deployed), *impact, finding.rule != IMAGE_CHANGED.id, rules.iter().position(|rule| *rule == finding.rule))
+            (
+                sections.get(&finding.fingerprint).copied().filter(|_| is_deployed),
+                *impact,
+                finding.rule != IMAGE_CHANGED.id,
+                rules.iter().position(|rule| *rule == finding.rule),
+            )
         });
 
         let introduced = absent_from(&self.old_findings, &self.new_findings, |old, new| old <= new);
@@ -94,7 +103,9 @@ impl Evidence<'_> {
                 true => one_release::verdict(open(Impact::Fails), open(Impact::Breaking), errors, open(Impact::Risky)),
                 false => bump.verdict(open(Impact::Fails), open(Impact::Breaking), errors),
             },
-            needed_version: bump.needed().filter(|_| open(Impact::Breaking) > 0 && !bump.allows_breaking() && !is_deployed),
+            needed_version: bump
+                .needed()
+                .filter(|_| open(Impact::Breaking) > 0 && !bump.allows_breaking() && !is_deployed),
             changes: changes.into_iter().map(|change| as_change(sections[&change.1.fingerprint], change)).collect(),
             fixed: fixed.into_iter().map(|finding| redacted(finding, &redact)).collect(),
             permissions: comparison.grids,

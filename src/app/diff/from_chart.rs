@@ -41,7 +41,8 @@ pub fn compare(old: &Rendering, new: &Rendering, outcome: &mut Outcome) -> Resul
     about_values.extend(metadata::compare(&old.loaded.chart, &new.loaded.chart));
     about_values.extend(reuse::crash(old, new, &base.new)?);
     let switches = Some(values::new_switches(&before, &after).join(", ")).filter(|names| !names.is_empty());
-    let named = |names| metadata::observation(&new.loaded.chart, Impact::Safe, "switches", format!("new switches: {names}"));
+    let named =
+        |names| metadata::observation(&new.loaded.chart, Impact::Safe, "switches", format!("new switches: {names}"));
     about_values.extend(switches.map(named));
 
     let not_compared = unrendered(old, new, &all)?;

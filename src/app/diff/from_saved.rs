@@ -42,15 +42,26 @@ pub fn compare(old: &Source, installer: Option<Installer>, new: &Rendering, outc
         return Err(Error::in_file(&old.shown, cause));
     }
     let declares_release = |object: &Arc<Manifest>| {
-        matches!((object.group(), &*object.kind), ("helm.toolkit.fluxcd.io", "HelmRelease") | ("argoproj.io", "Application"))
+        matches!(
+            (object.group(), &*object.kind),
+            ("helm.toolkit.fluxcd.io", "HelmRelease") | ("argoproj.io", "Application")
+        )
     };
     if objects.iter().any(|object| declares_release(object) && object.template.is_empty()) {
-        return Err(Error::in_file(&old.shown, "declares a release, and is not its manifest; `chartgate plan` compares those"));
+        return Err(Error::in_file(
+            &old.shown,
+            "declares a release, and is not its manifest; `chartgate plan` compares those",
+        ));
     }
     from_manifest(objects, installer, new, outcome)
 }
 
-fn from_manifest(mut objects: Objects, installer: Option<Installer>, new: &Rendering, outcome: &mut Outcome) -> Result<()> {
+fn from_manifest(
+    mut objects: Objects,
+    installer: Option<Installer>,
+    new: &Rendering,
+    outcome: &mut Outcome,
+) -> Result<()> {
     let installed = Installed::of(&objects, &new.loaded.chart.name);
     let options = &new.loaded.context.options;
     let base = new.loaded.cases.clone().into_iter().next().ok_or_else(|| Error::new("the matrix has no case"))?;

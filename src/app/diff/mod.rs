@@ -118,7 +118,8 @@ impl Diff {
             from_chart::compare(&old, new, outcome)
         };
         let result = result.and_then(|dropped| {
-            let notes = self.migrated_values.iter().map(|file| migration::write(&self.new.options.values, &dropped, file));
+            let notes =
+                self.migrated_values.iter().map(|file| migration::write(&self.new.options.values, &dropped, file));
             outcome.notes.extend(notes.collect::<Result<Vec<_>>>()?.concat());
             Ok(())
         });

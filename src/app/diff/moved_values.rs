@@ -29,7 +29,8 @@ pub fn interface<'a>(side: &'a Rendering) -> Interface<'a> {
 /// What the user sets. A wrapper chart's values.yaml is theirs too.
 pub fn own_values(side: &Rendering, render: &Render) -> Value {
     let chart = &side.loaded.chart;
-    let mut own = if chart.is_wrapper() && chart.values.is_object() { chart.values.clone() } else { serde_json::json!({}) };
+    let mut own =
+        if chart.is_wrapper() && chart.values.is_object() { chart.values.clone() } else { serde_json::json!({}) };
     crate::base::value::merge_into(&mut own, &render.supplied);
     own
 }
@@ -73,19 +74,27 @@ pub fn dropped_keys(old: (&Rendering, &Render), new: (&Rendering, &Render), are_
 
 /// For each key, the fields that differ from the base under any of its values.
 fn changed_fields((side, base): (&Rendering, &Render), tries: &[(Path, Vec<Value>)]) -> Result<Vec<Fields>> {
-    let cases = tries.iter().flat_map(|(path, values)| values.iter().map(|value| base.case.with_value(path, value.clone())));
+    let cases =
+        tries.iter().flat_map(|(path, values)| values.iter().map(|value| base.case.with_value(path, value.clone())));
     let mut renders = side.render(&cases.collect_vec())?.into_iter();
     let scalars = |render: &Render, other: &Render| {
         let mut found = BTreeSet::new();
-        for object in render.objects().iter().filter(|own| !other.objects().iter().any(|same| std::sync::Arc::ptr_eq(own, same))) {
-            object.body.for_each_scalar(&mut |keys, value| drop(found.insert((object.kind.clone(), keys.join("."), value.to_string()))));
+        for object in
+            render.objects().iter().filter(|own| !other.objects().iter().any(|same| std::sync::Arc::ptr_eq(own, same)))
+        {
+            object.body.for_each_scalar(&mut |keys, value| {
+                drop(found.insert((object.kind.clone(), keys.join("."), value.to_string())))
+            });
         }
         found
     };
     let changed = |render: Render| -> Fields {
         let (before, now) = (scalars(base, &render), scalars(&render, base));
         let differing = before.symmetric_difference(&now).filter(|_| render.result.is_ok() && base.result.is_ok());
-        differing.filter(|(_, keys, _)| !keys.contains("checksum")).map(|(kind, keys, _)| (kind.clone(), keys.clone())).collect()
+        differing
+            .filter(|(_, keys, _)| !keys.contains("checksum"))
+            .map(|(kind, keys, _)| (kind.clone(), keys.clone()))
+            .collect()
     };
     Ok(tries.iter().map(|(_, values)| renders.by_ref().take(values.len()).flat_map(changed).collect()).collect())
 }

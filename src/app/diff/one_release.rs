@@ -7,7 +7,8 @@ use crate::rules::upgrade::{CrdPolicy, Impact, Installer, Merged, Tool};
 
 /// More changes of one rule to one object have one cause: the chart follows its program.
 const MOST_ALIKE: usize = 2;
-const OF_THE_PROGRAM: [&str; 5] = ["env-changed", "flag-changed", "reference-changed", "permission-lost", "permission-gained"];
+const OF_THE_PROGRAM: [&str; 5] =
+    ["env-changed", "flag-changed", "reference-changed", "permission-lost", "permission-gained"];
 
 pub fn for_operator(mut changes: Vec<Merged>, installer: &Installer, has_new_program: bool) -> Vec<Merged> {
     changes.retain(|Merged { observation, .. }| match observation.rule.id {

@@ -95,7 +95,8 @@ fn context_of(context: &Context, change: &ReleaseChange, side: &ReleaseSide) -> 
 
 fn load<'c>(context: &'c Context, change: &ReleaseChange, side: &ReleaseSide) -> Result<LoadedChart<'c>> {
     // Two releases of one chart must not share fingerprints.
-    let loaded = LoadedChart::open(context, &Target { key: change.label.clone(), ..Target::alone(&side.chart, &side.shown)? })?;
+    let loaded =
+        LoadedChart::open(context, &Target { key: change.label.clone(), ..Target::alone(&side.chart, &side.shown)? })?;
     loaded.definitions.add_crds(side.beside.iter(), DefinitionSource::Given);
     Ok(loaded)
 }

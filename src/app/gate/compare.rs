@@ -94,10 +94,10 @@ impl<'a> Comparison<'a> {
             self.cases.push(Compared { is_current: true, is_stored, ..case });
         }
         // A list or map that has to be spelt out is stored once, with the fewest values that show it.
-        let is_spelt_out = |term: &&Term| {
-            matches!(term, Term::Exactly(Override::Value(_, value)) if value.is_truthy() && (value.is_array() || value.is_object()))
-        };
-        let sizes = self.cases.iter().flat_map(|case| case.cell.terms.iter().filter(is_spelt_out).map(|term| (term.clone(), case.cell.terms.len())));
+        let is_spelt_out = |term: &&Term| matches!(term, Term::Exactly(Override::Value(_, value)) if value.is_truthy() && (value.is_array() || value.is_object()));
+        let sizes = self.cases.iter().flat_map(|case| {
+            case.cell.terms.iter().filter(is_spelt_out).map(|term| (term.clone(), case.cell.terms.len()))
+        });
         let (fewest, format) = (sizes.into_grouping_map().min(), self.format());
         self.cases.retain(|Compared { cell, .. }| {
             cell.terms.iter().filter(is_spelt_out).all(|term| format == 1 || fewest[term] == cell.terms.len())

@@ -52,7 +52,9 @@ impl Plan<'_> {
                 line,
             }
         });
-        let unresolved = self.unresolved(&self.new).map(|own| NotResolved { file: self.shown(&own.place.file), reason: own.reason.clone() });
+        let unresolved = self
+            .unresolved(&self.new)
+            .map(|own| NotResolved { file: self.shown(&own.place.file), reason: own.reason.clone() });
         Listing { version: REPORT_VERSION, releases: releases.collect(), unresolved: unresolved.collect() }
     }
 }
@@ -63,10 +65,15 @@ impl Listing {
         for releases in self.releases.chunk_by(|a, b| a.cluster == b.cluster) {
             lines.push(releases[0].cluster.clone());
             for Listed { name, namespace, chart, chart_version, file, .. } in releases {
-                lines.push(format!("  {:40} {:40} {file}", format!("{namespace}/{name}"), format!("{chart} {chart_version}")));
+                lines.push(format!(
+                    "  {:40} {:40} {file}",
+                    format!("{namespace}/{name}"),
+                    format!("{chart} {chart_version}")
+                ));
             }
         }
-        lines.extend(self.unresolved.iter().map(|own| format!("not resolved: {}: {}", own.file, one_line(&own.reason))));
+        lines
+            .extend(self.unresolved.iter().map(|own| format!("not resolved: {}: {}", own.file, one_line(&own.reason))));
         lines.push(format!("{}, {} not resolved", counted(self.releases.len(), "release"), self.unresolved.len()));
         crate::base::printable::printable(&lines.join("\n")).to_string()
     }

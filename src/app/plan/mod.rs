@@ -48,7 +48,8 @@ impl<'a> Plan<'a> {
         }
         let root = paths::repository_of(&given[0]);
         let repository = root.as_deref().map(Repository::around).transpose()?;
-        let root = root.unwrap_or_else(|| given[0].ancestors().find(|path| path.is_dir()).unwrap_or(&given[0]).to_owned());
+        let root =
+            root.unwrap_or_else(|| given[0].ancestors().find(|path| path.is_dir()).unwrap_or(&given[0]).to_owned());
         let inside = |path: &PathBuf| {
             let inside = path.strip_prefix(&root).ok().and_then(|own| gitops::join("", &paths::slashed(own)));
             inside.ok_or_else(|| Error::in_file(paths::shown(path), "is not in the same repository as the first path"))
@@ -63,16 +64,26 @@ impl<'a> Plan<'a> {
         let shared = (Arc::new(Programs::new(context.helm.clone())), Arc::new(Kustomize::new()?), Arc::new(options));
         let revision = |tree: Tree| {
             let ((programs, kustomize, options), tree) = (shared.clone(), Arc::new(tree));
-            Ok::<_, Error>(Revision { inventory: Resolver { tree: tree.clone(), programs, kustomize, options }.resolve()?, tree })
+            Ok::<_, Error>(Revision {
+                inventory: Resolver { tree: tree.clone(), programs, kustomize, options }.resolve()?,
+                tree,
+            })
         };
         let at_base = |base: &str| {
-            let repository = repository.as_ref().ok_or_else(|| Error::in_file(paths::shown(&root), "--base needs a git repository"))?;
+            let repository = repository
+                .as_ref()
+                .ok_or_else(|| Error::in_file(paths::shown(&root), "--base needs a git repository"))?;
             revision(Tree::at_commit(repository, &repository.merge_base(base)?)?)
         };
         let old = base.map(at_base).transpose()?;
         let new = revision(Tree::on_disk(&root, repository.as_ref())?)?;
         let plan = Self { context, folders: given.iter().map(inside).try_collect()?, old, new };
-        if plan.old.iter().chain([&plan.new]).all(|side| plan.releases(side).next().is_none() && plan.unresolved(side).next().is_none()) {
+        if plan
+            .old
+            .iter()
+            .chain([&plan.new])
+            .all(|side| plan.releases(side).next().is_none() && plan.unresolved(side).next().is_none())
+        {
             let cause = "no release found: expected Flux HelmReleases, Argo CD Applications, a helmfile, kustomize's \
                          helmCharts or a chart that pins dependencies";
             return Err(Error::in_file(given.iter().map(|path| paths::shown(path)).join(", "), cause));
@@ -81,7 +92,11 @@ impl<'a> Plan<'a> {
     }
 
     fn is_wanted(&self, place: &Place) -> bool {
-        place.overlays.iter().chain([&place.file]).any(|file| self.folders.iter().any(|folder| gitops::is_below(file, folder)))
+        place
+            .overlays
+            .iter()
+            .chain([&place.file])
+            .any(|file| self.folders.iter().any(|folder| gitops::is_below(file, folder)))
     }
 
     fn releases<'r>(&'r self, side: &'r Revision) -> impl Iterator<Item = &'r Release> {
@@ -107,9 +122,13 @@ impl<'a> Plan<'a> {
             all.entry(key(release)).or_default().0 = Some(release);
         }
         for release in self.releases(&self.new) {
-            if let Some(twin) = all.entry(key(release)).or_default().1.replace(release).filter(|twin| twin.digest() != release.digest()) {
+            if let Some(twin) =
+                all.entry(key(release)).or_default().1.replace(release).filter(|twin| twin.digest() != release.digest())
+            {
                 let files = [twin, release].map(|own| self.shown(&own.declared_at.file)).join(" and ");
-                outcome.errors.push(format!("{files}: both declare the release {}/{}", release.namespace, release.name));
+                outcome
+                    .errors
+                    .push(format!("{files}: both declare the release {}/{}", release.namespace, release.name));
             }
         }
         let has_clusters = all.keys().map(|(cluster, ..)| cluster).dedup().count() > 1;
@@ -118,19 +137,27 @@ impl<'a> Plan<'a> {
         let labelled = all.into_iter().map(|((cluster, namespace, name), sides)| {
             (format!("{}{namespace}/{name}", if has_clusters { format!("{cluster}: ") } else { String::new() }), sides)
         });
-        let due = labelled.filter(|(label, sides)| self.is_due(label, *sides, &removed, &mut outcome.notes)).collect_vec();
+        let due =
+            labelled.filter(|(label, sides)| self.is_due(label, *sides, &removed, &mut outcome.notes)).collect_vec();
         outcome.notes.push(format!("{} of {} judged", due.len(), counted(total, "release")));
 
-        let downloads = Downloads::of(self.context, due.iter().flat_map(|(_, (old, new))| old.iter().chain(new).copied()));
+        let downloads =
+            Downloads::of(self.context, due.iter().flat_map(|(_, (old, new))| old.iter().chain(new).copied()));
         // Each thread only steers one release, whose renders use the shared pool.
         for some in due.chunks(self.context.jobs) {
             let judge = |(label, sides): &(String, Sides)| self.judge_one(label, *sides, &downloads, &removed);
             std::thread::scope(|scope| {
-                let start = |release| std::thread::Builder::new().stack_size(super::STACK_BYTES).spawn_scoped(scope, move || judge(release));
+                let start = |release| {
+                    std::thread::Builder::new()
+                        .stack_size(super::STACK_BYTES)
+                        .spawn_scoped(scope, move || judge(release))
+                };
                 for (worker, (label, _)) in some.iter().map(start).collect_vec().into_iter().zip(some) {
                     match worker.ok().and_then(|worker| worker.join().ok()) {
                         Some(part) => outcome.absorb(part),
-                        None => outcome.errors.push(format!("{label}: could not be judged, which is a bug in chartgate")),
+                        None => {
+                            outcome.errors.push(format!("{label}: could not be judged, which is a bug in chartgate"))
+                        }
                     }
                 }
             });
@@ -149,18 +176,25 @@ impl<'a> Plan<'a> {
         for now in self.unresolved(&self.new) {
             let is_same = |old: &Revision| {
                 let folder = [now.place.file.rsplit_once('/').map_or("", |(folder, _)| folder)];
-                let is_same = |before: &Unresolved| (&before.id, &before.digest, &before.reason) == (&now.id, &now.digest, &now.reason);
-                old.inventory.unresolved.iter().any(is_same) && (now.digest.is_some() || old.tree.digest(folder) == self.new.tree.digest(folder))
+                let is_same = |before: &Unresolved| {
+                    (&before.id, &before.digest, &before.reason) == (&now.id, &now.digest, &now.reason)
+                };
+                old.inventory.unresolved.iter().any(is_same)
+                    && (now.digest.is_some() || old.tree.digest(folder) == self.new.tree.digest(folder))
             };
             let text = format!("{}: {}", self.shown(&now.place.file), now.reason);
             match () {
                 _ if self.old.as_ref().is_some_and(is_same) => unchanged += 1,
-                _ if self.is_accepted(&now.place) => outcome.notes.push(format!("{text} (accepted by `plan.unresolved`)")),
+                _ if self.is_accepted(&now.place) => {
+                    outcome.notes.push(format!("{text} (accepted by `plan.unresolved`)"))
+                }
                 _ => outcome.errors.push(text),
             }
         }
         if unchanged > 0 {
-            outcome.notes.push(format!("{} not resolved and not changed; --list names them", counted(unchanged, "declaration")));
+            outcome
+                .notes
+                .push(format!("{} not resolved and not changed; --list names them", counted(unchanged, "declaration")));
         }
     }
 
@@ -174,9 +208,18 @@ impl<'a> Plan<'a> {
                 is_changed || removed.may_concern(new)
             }
             (Some(old), None) => {
-                let is_unresolved = self.new.inventory.unresolved.iter().any(|own| old.owners.iter().any(|owner| own.id.starts_with(&owner.id)));
+                let is_unresolved = self
+                    .new
+                    .inventory
+                    .unresolved
+                    .iter()
+                    .any(|own| old.owners.iter().any(|owner| own.id.starts_with(&owner.id)));
                 let reason = self.new.inventory.reason_to_stay(&old.owners).filter(|_| !is_unresolved);
-                notes.extend(reason.iter().map(|reason| format!("{label}: it leaves the repository and stays installed, as {reason}")));
+                notes.extend(
+                    reason
+                        .iter()
+                        .map(|reason| format!("{label}: it leaves the repository and stays installed, as {reason}")),
+                );
                 reason.is_none() && !is_unresolved
             }
             (None, _) => true,
@@ -196,7 +239,14 @@ impl<'a> Plan<'a> {
             }
         };
         let (name, namespace) = (release.name.clone(), release.namespace.clone());
-        let change = ReleaseChange { label: label.to_owned(), name, namespace, old: old_side, new: new_side, installer: installer(release) };
+        let change = ReleaseChange {
+            label: label.to_owned(),
+            name,
+            namespace,
+            old: old_side,
+            new: new_side,
+            installer: installer(release),
+        };
         let JudgedRelease { mut outcome, deployed } = judge_release(self.context, &change);
         self.place_in_repository(&mut outcome, (old, new), &deployed.dropped);
         outcome.findings.extend(removed.findings(self, label, release, &deployed.objects));

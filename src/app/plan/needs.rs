@@ -19,10 +19,16 @@ pub(super) struct Removed(BTreeSet<Provided>);
 fn provided(revision: &Revision, counts: impl Fn(&[crate::gitops::Owner]) -> bool) -> BTreeSet<Provided> {
     let mut all = BTreeSet::new();
     for (cluster, objects) in &revision.inventory.objects {
-        for (object, _) in objects.iter().filter(|(object, owners)| object.kind() != "CustomResourceDefinition" && counts(owners)) {
+        for (object, _) in
+            objects.iter().filter(|(object, owners)| object.kind() != "CustomResourceDefinition" && counts(owners))
+        {
             for manifest in manifests(object) {
-                let needed = manifest.provides().filter(|(kind, _)| ["Secret", "ConfigMap", "ServiceAccount", "PersistentVolumeClaim"].contains(kind));
-                all.extend(needed.map(|(kind, name)| (cluster.clone(), object.namespace().to_owned(), kind.to_owned(), name.to_owned())));
+                let needed = manifest.provides().filter(|(kind, _)| {
+                    ["Secret", "ConfigMap", "ServiceAccount", "PersistentVolumeClaim"].contains(kind)
+                });
+                all.extend(needed.map(|(kind, name)| {
+                    (cluster.clone(), object.namespace().to_owned(), kind.to_owned(), name.to_owned())
+                }));
             }
         }
     }
@@ -39,7 +45,9 @@ impl Plan<'_> {
 
 impl Removed {
     fn in_reach<'r>(&'r self, release: &'r Release) -> impl Iterator<Item = (&'r str, &'r str)> {
-        let near = self.0.iter().filter(|(cluster, namespace, ..)| *cluster == release.cluster && (namespace.is_empty() || *namespace == release.namespace));
+        let near = self.0.iter().filter(|(cluster, namespace, ..)| {
+            *cluster == release.cluster && (namespace.is_empty() || *namespace == release.namespace)
+        });
         near.map(|(_, _, kind, name)| (kind.as_str(), name.as_str()))
     }
 

@@ -31,17 +31,25 @@ impl Plan<'_> {
         for finding in outcome.findings.iter_mut().chain(outcome.suppressed.iter_mut().map(|own| &mut own.finding)) {
             // The values would stand in it, and the chart is not on the reader's disk.
             (finding.reproduce, finding.occurrences) = (None, Vec::new());
-            let own_file = finding.file.as_ref().filter(|file| matches!(release.chart, ChartSource::Local { .. }) && revision.tree.is_file(file));
+            let own_file = finding
+                .file
+                .as_ref()
+                .filter(|file| matches!(release.chart, ChartSource::Local { .. }) && revision.tree.is_file(file));
             if let Some(file) = own_file {
                 finding.file = Some(self.shown(file));
                 continue;
             }
-            let is_about = |key: &&Dropped| finding.rule == VALUE_REMOVED.id && finding.message.starts_with(&format!("{} ", values_path_text(&key.path)));
+            let is_about = |key: &&Dropped| {
+                finding.rule == VALUE_REMOVED.id
+                    && finding.message.starts_with(&format!("{} ", values_path_text(&key.path)))
+            };
             let (file, line) = dropped.iter().find(is_about).and_then(of_key).unwrap_or_else(|| of_change.clone());
             let in_chart = finding.file.replace(self.shown(&file));
             let (line, excerpt) = (std::mem::replace(&mut finding.line, line), finding.excerpt.take());
             finding.columns = None;
-            finding.related.splice(..0, in_chart.map(|file| Span { label: "in the chart".to_owned(), file, line, excerpt }));
+            finding
+                .related
+                .splice(..0, in_chart.map(|file| Span { label: "in the chart".to_owned(), file, line, excerpt }));
         }
         outcome.upgrades.iter_mut().flat_map(|upgrade| &mut upgrade.fixed).for_each(|finding| finding.reproduce = None);
     }
@@ -51,7 +59,8 @@ pub(super) fn without_secrets<'r>(outcome: Outcome, releases: impl Iterator<Item
     let mut secrets = Vec::new();
     for layer in releases.flat_map(|release| &release.values).filter(|layer| layer.is_secret) {
         let Content::Given(source) = &layer.content else { continue };
-        render::merged([source].into_iter()).for_each_scalar(&mut |_, value| secrets.extend(value.text().lines().map(str::to_owned)));
+        render::merged([source].into_iter())
+            .for_each_scalar(&mut |_, value| secrets.extend(value.text().lines().map(str::to_owned)));
     }
     secrets.retain(|secret| secret.len() >= SHORTEST_SECRET);
     if secrets.is_empty() {
@@ -59,7 +68,10 @@ pub(super) fn without_secrets<'r>(outcome: Outcome, releases: impl Iterator<Item
     }
     let mut report = serde_json::to_value(&outcome).unwrap_or_default();
     redact(&mut report, &secrets);
-    let unreadable = |_| Outcome { errors: vec!["a value of a Secret could not be kept out of the report".to_owned()], ..Outcome::default() };
+    let unreadable = |_| Outcome {
+        errors: vec!["a value of a Secret could not be kept out of the report".to_owned()],
+        ..Outcome::default()
+    };
     serde_json::from_value(report).unwrap_or_else(unreadable)
 }
 
@@ -68,7 +80,9 @@ fn redact(value: &mut Value, secrets: &[String]) {
         Value::String(text) => *text = secrets.iter().fold(text.clone(), |text, secret| text.replace(secret, REDACTED)),
         Value::Array(items) => items.iter_mut().for_each(|item| redact(item, secrets)),
         Value::Object(map) => {
-            let texts = map.iter_mut().filter(|(key, _)| !["severity", "class", "section", "rule", "fail_on", "file"].contains(&key.as_str()));
+            let texts = map.iter_mut().filter(|(key, _)| {
+                !["severity", "class", "section", "rule", "fail_on", "file"].contains(&key.as_str())
+            });
             texts.for_each(|(_, child)| redact(child, secrets));
         }
         _ => {}

@@ -29,7 +29,9 @@ impl<'a> Downloads<'a> {
             ChartSource::Local { .. } => None,
         };
         let wanted = releases.filter_map(remote).unique_by(|(remote, _)| *remote).collect_vec();
-        let charts = wanted.into_par_iter().map(|(remote, login)| (remote, remote.fetch(&context.helm.program, login, &context.cache)));
+        let charts = wanted
+            .into_par_iter()
+            .map(|(remote, login)| (remote, remote.fetch(&context.helm.program, login, &context.cache)));
         Self { context, charts: charts.collect() }
     }
 
@@ -58,7 +60,8 @@ impl<'a> Downloads<'a> {
                 }
             };
             match bytes {
-                Some(bytes) => values.push(ValuesSource::Inline(yaml::read_values(&bytes, true).map_err(|error| error.in_file(path))?)),
+                Some(bytes) => values
+                    .push(ValuesSource::Inline(yaml::read_values(&bytes, true).map_err(|error| error.in_file(path))?)),
                 None if *is_optional => {}
                 None => return Err(Error::new(format!("the values file {path} does not exist"))),
             }
@@ -71,7 +74,11 @@ impl<'a> Downloads<'a> {
             post_render: release.patches.as_ref().map(|patches| patches.apply.clone()),
             kube_version: release.behaviour.kube_version.clone(),
             api_versions: release.behaviour.api_versions.clone(),
-            beside: beside.map(|(object, _)| object).filter(|object| object.is_in_reach_of(release)).flat_map(manifests).collect(),
+            beside: beside
+                .map(|(object, _)| object)
+                .filter(|object| object.is_in_reach_of(release))
+                .flat_map(manifests)
+                .collect(),
         })
     }
 }

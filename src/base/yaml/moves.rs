@@ -12,8 +12,13 @@ fn entry(text: &str, lines: &[String], path: &[String]) -> Option<(usize, usize,
     let steps: Vec<Step> = path.iter().cloned().map(Step::Key).collect();
     let key = Lines::of(text).line(&steps)? - 1;
     let indent = indent_of(lines.get(key)?);
-    let comments = lines[..key].iter().rev().take_while(|line| line.trim_start().starts_with('#') && indent_of(line) == indent);
-    let is_inside = |line: &&String| line.trim().is_empty() || indent_of(line) > indent || line[indent_of(line)..].starts_with("- ") && indent_of(line) == indent;
+    let comments =
+        lines[..key].iter().rev().take_while(|line| line.trim_start().starts_with('#') && indent_of(line) == indent);
+    let is_inside = |line: &&String| {
+        line.trim().is_empty()
+            || indent_of(line) > indent
+            || line[indent_of(line)..].starts_with("- ") && indent_of(line) == indent
+    };
     let length = lines[key + 1..].iter().take_while(is_inside).count();
     let length = lines[key + 1..][..length].iter().rposition(|line| !line.trim().is_empty()).map_or(0, |last| last + 1);
     Some((key - comments.count(), key, key + 1 + length))
@@ -32,7 +37,8 @@ pub fn move_entry(text: &str, from: &[String], to: &[String]) -> Option<String> 
     moved[key - start] = format!("{:old_indent$}{}:{}", "", written(to.last()?), lines[key].split_once(':')?.1);
 
     // A parent that is left with nothing would read as null, which deletes its defaults.
-    let is_only_child = |length: &usize| values.at(&from[..*length]).is_some_and(|parent| parent.entries().count() == 1);
+    let is_only_child =
+        |length: &usize| values.at(&from[..*length]).is_some_and(|parent| parent.entries().count() == 1);
     let gone = (1..from.len()).rev().take_while(is_only_child).last().unwrap_or(from.len());
     let (_, gone_key, _) = entry(text, &lines, &from[..gone])?;
     let outer = lines[gone_key.min(start)..start].iter().filter(|line| line.trim_start().starts_with('#'));
@@ -41,7 +47,8 @@ pub fn move_entry(text: &str, from: &[String], to: &[String]) -> Option<String> 
 
     let rest = lines.join("\n");
     let kept = parse_first(&rest).ok()?.value;
-    let known = (0..to.len()).rev().find(|length| *length == 0 || kept.at(&to[..*length]).is_some_and(Value::is_object))?;
+    let known =
+        (0..to.len()).rev().find(|length| *length == 0 || kept.at(&to[..*length]).is_some_and(Value::is_object))?;
     let (position, indent) = match known {
         0 => (lines.len(), 0),
         _ => {
@@ -49,9 +56,14 @@ pub fn move_entry(text: &str, from: &[String], to: &[String]) -> Option<String> 
             (end, indent_of(lines[key + 1..end].iter().find(|line| !line.trim().is_empty())?))
         }
     };
-    let parents = to[known..to.len() - 1].iter().enumerate().map(|(depth, key)| format!("{:1$}{2}:", "", indent + 2 * depth, written(key)));
+    let parents = to[known..to.len() - 1]
+        .iter()
+        .enumerate()
+        .map(|(depth, key)| format!("{:1$}{2}:", "", indent + 2 * depth, written(key)));
     let new_indent = indent + 2 * (to.len() - 1 - known);
-    let shifted = moved.iter().map(|line| line.get(old_indent..).map_or(String::new(), |line| format!("{:new_indent$}{line}", "")));
+    let shifted = moved
+        .iter()
+        .map(|line| line.get(old_indent..).map_or(String::new(), |line| format!("{:new_indent$}{line}", "")));
     lines.splice(position..position, parents.chain(shifted).collect::<Vec<_>>());
     let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let result = lines.join(line_end) + line_end;
@@ -77,7 +89,10 @@ mod tests {
     #[test]
     fn comments_and_lists_move_with_their_key() {
         let text = "a:\n  # why\n  hosts: # ours\n  - x\nb:\n    c: 1\n";
-        assert_eq!(moved(text, "a.hosts", "b.d.names").unwrap(), "b:\n    c: 1\n    d:\n      # why\n      names: # ours\n      - x\n");
+        assert_eq!(
+            moved(text, "a.hosts", "b.d.names").unwrap(),
+            "b:\n    c: 1\n    d:\n      # why\n      names: # ours\n      - x\n"
+        );
         assert_eq!(moved("size: 3 # three\n", "size", "replicas").unwrap(), "replicas: 3 # three\n");
     }
 

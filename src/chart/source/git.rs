@@ -75,7 +75,8 @@ impl Repository {
 
     /// The files that are committed or could be, from the repository's root.
     pub fn files(&self) -> Result<Vec<String>> {
-        let names = self.read(&["ls-files", "--cached", "--others", "--exclude-standard", "--full-name", "-z", ":/"], None)?;
+        let names =
+            self.read(&["ls-files", "--cached", "--others", "--exclude-standard", "--full-name", "-z", ":/"], None)?;
         Ok(records(&names).map(|name| name.into_owned()).collect())
     }
 

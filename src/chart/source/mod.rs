@@ -2,8 +2,8 @@
 
 mod export;
 pub mod git;
-pub mod remote;
 mod pull;
+pub mod remote;
 mod spec;
 
 use std::path::{Path, PathBuf};

@@ -15,12 +15,26 @@ use crate::base::value::digest;
 /// A version may be a range. Empty stands for the newest.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Remote {
-    Repository { url: String, name: String, version: String },
+    Repository {
+        url: String,
+        name: String,
+        version: String,
+    },
     /// The version may also be a digest.
-    Registry { url: String, version: String },
-    Git { url: String, revision: String, path: String },
+    Registry {
+        url: String,
+        version: String,
+    },
+    Git {
+        url: String,
+        revision: String,
+        path: String,
+    },
     /// The address of an archive, or a chart of a repository from `helm repo add`.
-    Named { name: String, version: String },
+    Named {
+        name: String,
+        version: String,
+    },
 }
 
 #[derive(Clone)]
@@ -60,17 +74,23 @@ impl Remote {
         let (chart, mut flags) = match self {
             Self::Git { url, revision, path } => {
                 let (repository, commit) = Repository::fetched(folder.path(), url, revision)?;
-                return Source::from_commit(&repository, &commit, path)?.ok_or_else(|| Error::new(format!("it has no `{path}`")));
+                return Source::from_commit(&repository, &commit, path)?
+                    .ok_or_else(|| Error::new(format!("it has no `{path}`")));
             }
             Self::Repository { url, name, .. } => (name.clone(), vec![format!("--repo={url}")]),
             Self::Registry { url, .. } if version.contains(':') => (format!("{url}@{version}"), Vec::new()),
             Self::Registry { url: name, .. } | Self::Named { name, .. } => (name.clone(), Vec::new()),
         };
         let is_fixed = version.contains(':') || semver::Version::parse(version.trim_start_matches('v')).is_ok();
-        let version = Some(version).filter(|version| !version.is_empty() && *version != "latest" && !version.contains(':'));
-        let words = [chart.clone()].into_iter().chain(flags.clone()).chain(version.map(|own| format!("--version={own}")));
-        let route = Route::Arguments(words.map(|word| quote(&spec::without_login(&word))).collect::<Vec<_>>().join(" "));
-        flags.extend(login.iter().flat_map(|own| [format!("--username={}", own.user), format!("--password={}", own.password)]));
+        let version =
+            Some(version).filter(|version| !version.is_empty() && *version != "latest" && !version.contains(':'));
+        let words =
+            [chart.clone()].into_iter().chain(flags.clone()).chain(version.map(|own| format!("--version={own}")));
+        let route =
+            Route::Arguments(words.map(|word| quote(&spec::without_login(&word))).collect::<Vec<_>>().join(" "));
+        flags.extend(
+            login.iter().flat_map(|own| [format!("--username={}", own.user), format!("--password={}", own.password)]),
+        );
 
         let key = digest(["chart", &self.location(), self.version()]);
         let known = cache.get::<String>(&key).filter(|_| is_fixed).and_then(|text| BASE64_STANDARD.decode(text).ok());

@@ -172,7 +172,12 @@ impl Recorder<'_> {
     fn amend(&self, slot: &mut Slot, owner: &Entry, entry: &Entry) {
         let mut defaults = self.learnt.borrow().clone();
         defaults.extend(self.view.defaults.cloned().unwrap_or_default());
-        let view = View { defaults: Some(&defaults), applying: self.view.applying.clone(), renaming: self.view.renaming.clone(), ..self.view };
+        let view = View {
+            defaults: Some(&defaults),
+            applying: self.view.applying.clone(),
+            renaming: self.view.renaming.clone(),
+            ..self.view
+        };
         let own = slot.own_id(&view);
         let held = slot.facts(&view).into_values();
         let fields = [(Topic::Name, &entry.id.name, own.name), (Topic::Namespace, &entry.id.namespace, own.namespace)];

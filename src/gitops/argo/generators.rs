@@ -78,16 +78,22 @@ impl Generators<'_> {
             paths.map(|path| Ok(glob(path)?.compile_matcher())).collect()
         };
         let (included, excluded) = (matchers(false)?, matchers(true)?);
-        let folders_of = |file| std::iter::successors(Some(parent(file)), |it| Some(parent(it))).take_while(|it| !it.is_empty());
+        let folders_of =
+            |file| std::iter::successors(Some(parent(file)), |it| Some(parent(it))).take_while(|it| !it.is_empty());
         let paths = match is_files {
             true => tree.files_below("").collect_vec(),
-            false => tree.files_below("").flat_map(folders_of).filter(|it| !it.split('/').any(|it| it.starts_with('.'))).collect(),
+            false => tree
+                .files_below("")
+                .flat_map(folders_of)
+                .filter(|it| !it.split('/').any(|it| it.starts_with('.')))
+                .collect(),
         };
         let matches = |matchers: &[GlobMatcher], path: &str| matchers.iter().any(|matcher| matcher.is_match(path));
         let paths = paths.into_iter().sorted().dedup().filter(|it| matches(&included, it) && !matches(&excluded, it));
         let paths = paths.collect_vec();
         let (url, revision) = (settings["repoURL"].text(), scalar_text(&settings["revision"]));
-        let fixed_part = |entry: &Value| parent(entry["path"].text().split(['*', '?', '[']).next().unwrap_or("")).to_owned();
+        let fixed_part =
+            |entry: &Value| parent(entry["path"].text().split(['*', '?', '[']).next().unwrap_or("")).to_owned();
         let mut signs = paths.iter().map(|path| (*path).to_owned()).take(1).chain(entries.iter().map(fixed_part));
         if !signs.any(|path| self.resolver.is_own(url, &revision, &path)) {
             return Err(Error::new(format!("not downloaded, and may hold releases: the files of {url}")));
@@ -115,7 +121,10 @@ impl Generators<'_> {
         let folder = if is_file { parent(path) } else { path };
         let mut parts = json!({"basename": file_name(folder), "basenameNormalized": normalized(file_name(folder))});
         if is_file {
-            merge_into(&mut parts, &json!({"filename": file_name(path), "filenameNormalized": normalized(file_name(path))}));
+            merge_into(
+                &mut parts,
+                &json!({"filename": file_name(path), "filenameNormalized": normalized(file_name(path))}),
+            );
         }
         if self.templates.is_go {
             merge_into(&mut parts, &json!({"path": folder, "segments": folder.split('/').collect_vec()}));
@@ -166,10 +175,12 @@ impl Generators<'_> {
 /// A parameter by its flat name, such as `cluster.name` or `hosts.0`.
 pub fn lookup(parameters: &Value, name: &str) -> Option<String> {
     let value = parameters.get(name).or_else(|| parameters.get(name.parse::<usize>().ok()?));
-    let nested = || name.match_indices('.').find_map(|(dot, _)| {
-        let inner = parameters.get(&name[..dot]).or_else(|| parameters.get(name[..dot].parse::<usize>().ok()?))?;
-        lookup(inner, &name[dot + 1..])
-    });
+    let nested = || {
+        name.match_indices('.').find_map(|(dot, _)| {
+            let inner = parameters.get(&name[..dot]).or_else(|| parameters.get(name[..dot].parse::<usize>().ok()?))?;
+            lookup(inner, &name[dot + 1..])
+        })
+    };
     value.filter(|value| !value.is_object() && !value.is_array()).map(scalar_text).or_else(nested)
 }
 

@@ -71,7 +71,8 @@ pub fn resolve(resolver: &Resolver, index: &Index) -> Inventory {
     };
     for candidate in entries::candidates(&resolver.tree, index, applies) {
         let is_taken = |path: &String| walk.inventory.claimed.contains(path);
-        if candidate.is_below_any(&walk.applied) || is_taken(&candidate.folder) || candidate.files.iter().any(is_taken) {
+        if candidate.is_below_any(&walk.applied) || is_taken(&candidate.folder) || candidate.files.iter().any(is_taken)
+        {
             continue;
         }
         walk.entry = shown(&candidate.folder).to_owned();
@@ -100,12 +101,15 @@ impl Walk<'_> {
     fn follow(&mut self, mut objects: Vec<(Object, Vec<Owner>)>) {
         while !objects.is_empty() {
             let declarations = objects.drain(..).filter(|(object, _)| is_application(object));
-            let applications = declarations.flat_map(|(object, owners)| self.applications(&object, owners)).collect_vec();
-            let synced: Vec<Synced> = applications.par_iter().map(|it| source::sync(self.resolver, self.index, it)).collect();
+            let applications =
+                declarations.flat_map(|(object, owners)| self.applications(&object, owners)).collect_vec();
+            let synced: Vec<Synced> =
+                applications.par_iter().map(|it| source::sync(self.resolver, self.index, it)).collect();
             for (application, synced) in applications.iter().zip(synced) {
                 let Application { cluster, owners, body, .. } = application;
                 let namespace = body["spec"]["destination"]["namespace"].text();
-                let own = synced.objects.into_iter().map(|object| object.with_default_namespace(namespace)).collect_vec();
+                let own =
+                    synced.objects.into_iter().map(|object| object.with_default_namespace(namespace)).collect_vec();
                 objects.extend(own.iter().filter(|it| is_application(it)).map(|it| (it.clone(), owners.clone())));
                 self.inventory.add_objects(own, cluster, owners);
                 self.inventory.absorb(synced.inventory);

@@ -48,7 +48,8 @@ impl Source<'_> {
             return self.add_release(ChartSource::in_repository(&url, name, &spec["targetRevision"]), synced);
         }
         if url.starts_with("oci://") {
-            return self.add_release(ChartSource::Remote(Remote::Registry { url: url.into(), version: revision }), synced);
+            return self
+                .add_release(ChartSource::Remote(Remote::Registry { url: url.into(), version: revision }), synced);
         }
         let Some(path) = spec["path"].as_str().or(spec["ref"].is_null().then_some(".")) else { return Ok(()) };
         let folder = join("", path).ok_or_else(|| Error::new(format!("its path {path} is outside the repository")))?;
@@ -71,7 +72,10 @@ impl Source<'_> {
             if !has_kustomization {
                 return Err(Error::new(format!("only Argo CD can run {}", plugin.trim_end())));
             }
-            synced.inventory.notes.insert(format!("{} is taken to run `kustomize build --enable-helm`", plugin.trim_end()));
+            synced
+                .inventory
+                .notes
+                .insert(format!("{} is taken to run `kustomize build --enable-helm`", plugin.trim_end()));
         } else if has_chart && !is_directory && !spec["kustomize"].is_truthy() {
             return self.add_release(ChartSource::local(tree, &folder)?, synced);
         }
@@ -81,7 +85,8 @@ impl Source<'_> {
         };
         let Application { cluster, owners, .. } = self.application;
         owners.last().inspect(|owner| build.record(cluster, owner, &mut synced.inventory));
-        let mut charts = kustomize::releases_of(self.resolver, &build, Tool::Kustomize, self.namespace(), (cluster, owners));
+        let mut charts =
+            kustomize::releases_of(self.resolver, &build, Tool::Kustomize, self.namespace(), (cluster, owners));
         charts.releases.iter_mut().for_each(|release| release.behaviour.keeps_removed_objects = !self.prunes());
         synced.inventory.absorb(charts);
         synced.objects.extend(build.objects().cloned());
@@ -98,7 +103,8 @@ impl Source<'_> {
 
     fn kustomize_additions(&self) -> Value {
         let options = &self.spec["kustomize"];
-        let mut additions = json!({"images": options["images"].items().iter().map(|it| image(it.text())).collect_vec()});
+        let mut additions =
+            json!({"images": options["images"].items().iter().map(|it| image(it.text())).collect_vec()});
         for field in ["namePrefix", "nameSuffix", "namespace", "commonAnnotations", "patches", "components"] {
             additions[field] = options[field].clone();
         }
@@ -135,7 +141,8 @@ impl Source<'_> {
         let (helm, helm_place) = (&self.spec["helm"], self.place.below(&["helm"]));
         let given = |field: &str| helm[field].as_str().filter(|text| !text.is_empty());
         let name = given("releaseName").unwrap_or(body["metadata"]["name"].text());
-        let mut release = Release::new(Tool::ArgoCd, name, given("namespace").unwrap_or(self.namespace()), chart, place.clone());
+        let mut release =
+            Release::new(Tool::ArgoCd, name, given("namespace").unwrap_or(self.namespace()), chart, place.clone());
         release.version_at = self.place.below(&["targetRevision"]);
         let files = helm["valueFiles"].items().iter().map(|file| self.with_environment(file.text())).collect_vec();
         files.iter().try_for_each(|file| self.add_values_file(file, &files, &mut release))?;
@@ -197,7 +204,8 @@ impl Source<'_> {
         let from = |folder: &str| join(if named.starts_with('/') { "" } else { folder }, named).ok_or_else(outside);
         if let Some((name, path)) = named.strip_prefix('$').and_then(|rest| rest.split_once('/')) {
             let source = sources(&self.application.body["spec"]).iter().find(|source| source["ref"] == name);
-            let source = source.ok_or_else(|| Error::new(format!("no source has `ref: {name}`, which {named} needs")))?;
+            let source =
+                source.ok_or_else(|| Error::new(format!("no source has `ref: {name}`, which {named} needs")))?;
             let (url, revision) = (source["repoURL"].text(), scalar_text(&source["targetRevision"]));
             let path = join("", path).ok_or_else(outside)?;
             let folder = tree::parent(path.split(['*', '?', '[']).next().unwrap_or(""));

@@ -11,9 +11,9 @@ use serde_json::json;
 
 use super::generators::lookup;
 use crate::base::error::{Error, InFile, Result};
+use crate::base::process;
 use crate::base::secrets::Redactor;
 use crate::base::value::{Value, ValueExt};
-use crate::base::process;
 use crate::chart::Dependency;
 use crate::gitops::tree::join;
 use crate::gitops::{ChartSource, Object, Release, Resolver};
@@ -63,7 +63,8 @@ impl Templates<'_> {
 
     fn evaluate(&self, texts: &[String], all: &[&Value]) -> Result<Value> {
         let chart = process::temp_dir()?;
-        let definitions = texts.iter().enumerate().map(|(index, text)| format!("{{{{ define \"{index}\" }}}}{text}{{{{ end }}}}"));
+        let definitions =
+            texts.iter().enumerate().map(|(index, text)| format!("{{{{ define \"{index}\" }}}}{text}{{{{ end }}}}"));
         std::fs::create_dir(chart.path().join("templates")).in_file(chart.path())?;
         for (name, content) in [
             ("Chart.yaml", "apiVersion: v2\nname: template\nversion: 0.0.0\n".to_owned()),
@@ -89,7 +90,10 @@ fn map_texts(value: &Value, change: &mut dyn FnMut(&str) -> String) -> Value {
 }
 
 fn helm_template(resolver: &Resolver, name: &str, chart: &Path, flags: &[OsString]) -> Result<String> {
-    let output = resolver.programs.helm.run([&["template".into()], flags, &["--".into(), name.into(), chart.into()]].concat())?;
+    let output = resolver
+        .programs
+        .helm
+        .run([&["template".into()], flags, &["--".into(), name.into(), chart.into()]].concat())?;
     if output.status.success() {
         return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
     }
@@ -100,8 +104,11 @@ fn helm_template(resolver: &Resolver, name: &str, chart: &Path, flags: &[OsStrin
 
 /// The Applications that a chart of this repository renders, if that takes no download.
 pub fn applications_in_chart(resolver: &Resolver, release: &Release) -> Result<Vec<Object>> {
-    let (tree, ChartSource::Local { folder, metadata, .. }) = (&resolver.tree, &release.chart) else { return Ok(Vec::new()) };
-    let has_applications = |file| tree.text(file).is_ok_and(|it| it.contains("argoproj.io/") && it.contains("kind: Application"));
+    let (tree, ChartSource::Local { folder, metadata, .. }) = (&resolver.tree, &release.chart) else {
+        return Ok(Vec::new());
+    };
+    let has_applications =
+        |file| tree.text(file).is_ok_and(|it| it.contains("argoproj.io/") && it.contains("kind: Application"));
     let templates = join(folder, "templates").unwrap_or_default();
     if !Dependency::list(metadata).is_empty() || !tree.files_below(&templates).any(has_applications) {
         return Ok(Vec::new());
@@ -118,7 +125,8 @@ pub fn applications_in_chart(resolver: &Resolver, release: &Release) -> Result<V
     let flags = [format!("--namespace={}", release.namespace).into(), "--values".into(), values.into()];
     let objects = parse_stream(&helm_template(resolver, &release.name, chart.path(), &flags)?).in_file(folder)?;
     let own_values = join(folder, "values.yaml");
-    let overlays: std::sync::Arc<[String]> = own_values.into_iter().chain(release.values.iter().map(|it| it.place.file.clone())).collect();
+    let overlays: std::sync::Arc<[String]> =
+        own_values.into_iter().chain(release.values.iter().map(|it| it.place.file.clone())).collect();
     let objects = objects.iter().map(|manifest| Object {
         body: manifest.body.clone().into(),
         file: manifest.template.split_once('/').and_then(|(_, file)| join(folder, file)).unwrap_or_default(),

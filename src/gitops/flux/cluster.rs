@@ -63,7 +63,8 @@ impl<'a> Cluster<'a> {
             Err(cause) => {
                 cluster.inventory.claimed.extend(index.inputs(&resolver.tree, folder));
                 let file = crate::gitops::kustomize::file_in(&resolver.tree, folder);
-                let unresolved = Unresolved::new(cluster.name, &owner, Place::file(&file.unwrap_or(cluster.name.into())), cause);
+                let unresolved =
+                    Unresolved::new(cluster.name, &owner, Place::file(&file.unwrap_or(cluster.name.into())), cause);
                 cluster.inventory.unresolved.push(unresolved.made_from(index.digest_of_inputs(&resolver.tree, folder)));
             }
         }
@@ -95,7 +96,8 @@ impl<'a> Cluster<'a> {
 
     fn owner(&self, object: &Object) -> Owner {
         let spec = object.spec();
-        let name = format!("{} {}", object.kind(), [object.namespace(), object.name()].join("/").trim_start_matches('/'));
+        let name =
+            format!("{} {}", object.kind(), [object.namespace(), object.name()].join("/").trim_start_matches('/'));
         let prunes = spec["prune"] == true || !is_kustomization(object);
         let cascades = match spec["deletionPolicy"].text() {
             "Delete" | "WaitForTermination" => true,
@@ -128,7 +130,8 @@ impl<'a> Cluster<'a> {
             if is_stuck && ready.is_empty() {
                 ready = std::mem::take(&mut waiting);
             }
-            let substituted: Vec<_> = ready.par_iter().map(|(step, build)| self.substitute(step, build, &ready)).collect();
+            let substituted: Vec<_> =
+                ready.par_iter().map(|(step, build)| self.substitute(step, build, &ready)).collect();
             for ((step, build), objects) in ready.iter().zip(substituted) {
                 self.applied.insert(build.folder.clone());
                 step.owners.last().inspect(|owner| build.record(self.name, owner, &mut self.inventory));
@@ -216,8 +219,10 @@ impl<'a> Cluster<'a> {
         let substituted = |(object, text): &(Object, String)| {
             let mut object = Object { overlays: overlays.clone(), ..object.clone() };
             if is_on && text.contains('$') && object.mark("kustomize.toolkit.fluxcd.io/substitute") != "disabled" {
-                let failed = |cause| Error::in_file(&object.file, format!("{}/{}: {cause}", object.kind(), object.name()));
-                object.body = variables.substitute(text).and_then(|text| without_origin(&text)).map_err(failed)?.0.into();
+                let failed =
+                    |cause| Error::in_file(&object.file, format!("{}/{}: {cause}", object.kind(), object.name()));
+                object.body =
+                    variables.substitute(text).and_then(|text| without_origin(&text)).map_err(failed)?.0.into();
             }
             Ok(object)
         };
@@ -232,7 +237,8 @@ impl<'a> Cluster<'a> {
     /// A source that the cluster lacks may have been applied by hand, from a file of the repository.
     pub fn source(&self, reference: &Value, namespace: &str) -> Option<&Object> {
         let id = source_id(reference, namespace);
-        let by_hand = || self.index.objects().filter(|object| object.id() == id).unique_by(|it| it.spec()).exactly_one();
+        let by_hand =
+            || self.index.objects().filter(|object| object.id() == id).unique_by(|it| it.spec()).exactly_one();
         self.objects.get(&id).map(|(object, _)| object).or_else(|| by_hand().ok())
     }
 

@@ -22,12 +22,14 @@ pub fn resolve(cluster: &Cluster, object: &Object) -> Result<Release> {
         (None, None) => object.name().to_owned(),
     };
     let (chart, version_at, template) = chart(cluster, object)?;
-    let mut release = Release::new(Tool::Flux, &shortened(name), target.unwrap_or(object.namespace()), chart, place.clone());
+    let mut release =
+        Release::new(Tool::Flux, &shortened(name), target.unwrap_or(object.namespace()), chart, place.clone());
     release.version_at = version_at;
     add_files_of_chart(cluster, template, &mut release)?;
 
     // A value with a `targetPath` wins even over the inline values.
-    let (single, whole): (Vec<_>, Vec<_>) = spec["valuesFrom"].items().iter().partition(|it| it["targetPath"].is_string());
+    let (single, whole): (Vec<_>, Vec<_>) =
+        spec["valuesFrom"].items().iter().partition(|it| it["targetPath"].is_string());
     whole.into_iter().try_for_each(|reference| add_values_from(cluster, object, reference, &mut release))?;
     release.add_values(&spec["values"], place.below(&["spec", "values"]))?;
     single.into_iter().try_for_each(|reference| add_values_from(cluster, object, reference, &mut release))?;
@@ -72,7 +74,9 @@ fn chart<'a>(cluster: &'a Cluster, object: &'a Object) -> Result<(ChartSource, P
         Value::Null => (&object.spec()["chart"]["spec"], object, object.place().below(&["spec", "chart", "spec"])),
         reference => match source(reference, object.namespace())? {
             found if found.kind() == "HelmChart" => (found.spec(), found, found.place().below(&["spec"])),
-            found if found.kind() == "OCIRepository" => return in_registry(found).map(|(it, at)| (it, at, &Value::Null)),
+            found if found.kind() == "OCIRepository" => {
+                return in_registry(found).map(|(it, at)| (it, at, &Value::Null));
+            }
             found => return Err(unsupported(found)),
         },
     };
@@ -88,7 +92,9 @@ fn chart<'a>(cluster: &'a Cluster, object: &'a Object) -> Result<(ChartSource, P
             Ok((ChartSource::in_repository(url, name, &template["version"]), place.below(&["version"]), template))
         }
         "GitRepository" => {
-            let field = ["commit", "name", "semver", "tag", "branch"].into_iter().find(|it| source.spec()["ref"][it].is_string());
+            let field = ["commit", "name", "semver", "tag", "branch"]
+                .into_iter()
+                .find(|it| source.spec()["ref"][it].is_string());
             let path = join("", name).unwrap_or_default();
             let chart = ChartSource::Remote(Remote::Git { url: url.to_owned(), revision: revision(source), path });
             Ok((chart, source.place().below(&["spec", "ref", field.unwrap_or("branch")]), template))
@@ -130,7 +136,9 @@ fn add_files_of_chart(cluster: &Cluster, template: &Value, release: &mut Release
                 release.add_values_file(tree, &path)?;
                 continue;
             }
-            ChartSource::Remote(Remote::Git { url, revision, .. }) => Content::InGit { url, revision, path, is_optional },
+            ChartSource::Remote(Remote::Git { url, revision, .. }) => {
+                Content::InGit { url, revision, path, is_optional }
+            }
             ChartSource::Remote(_) => Content::InChart { path, is_optional },
         };
         release.add(content, release.declared_at.below(&["spec", "chart", "spec", "valuesFiles"]));
@@ -162,7 +170,9 @@ fn add_values_from(cluster: &Cluster, object: &Object, reference: &Value, releas
     match (reference["targetPath"].as_str(), text) {
         (None, None) => {}
         (None, Some(text)) => release.add_values_text(&text, place)?,
-        (Some(path), None) => release.add_flag(ValuesSource::Set(format!("{path}={}", unknown::placeholder(key))), place)?,
+        (Some(path), None) => {
+            release.add_flag(ValuesSource::Set(format!("{path}={}", unknown::placeholder(key))), place)?
+        }
         (Some(path), Some(text)) => {
             let is_quoted = ['"', '\''].iter().any(|quote| text.starts_with(*quote) && text.ends_with(*quote));
             let flag = match reference["literal"] == true {

@@ -44,7 +44,8 @@ impl Variables {
         let (name, after) = rest.split_at(rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len()));
         *rest = after;
         let bad = || Error::new(format!("Flux cannot substitute `${{{name}`; write `$${{` to keep it as text"));
-        let operators = [":-", ":=", ":?", ":+", "=", ":", "^^", "^", ",,", ",", "##", "#", "%%", "%", "//", "/#", "/%", "/"];
+        let operators =
+            [":-", ":=", ":?", ":+", "=", ":", "^^", "^", ",,", ",", "##", "#", "%%", "%", "//", "/#", "/%", "/"];
         let operator = take_any(rest, &operators).unwrap_or("");
         if name.is_empty() || depth > MAX_NESTING || (operator.is_empty() && !rest.starts_with('}')) {
             return Err(bad());

@@ -29,7 +29,8 @@ pub fn looks_like_one(file: &str, text: &str) -> bool {
     if has_usual_name(file) {
         return ["releases", "helmfiles", "bases"].iter().any(|key| has_key(text, key));
     }
-    let has_own_keys = || ["helmDefaults", "bases", "repositories", "environments"].iter().any(|key| has_key(text, key));
+    let has_own_keys =
+        || ["helmDefaults", "bases", "repositories", "environments"].iter().any(|key| has_key(text, key));
     has_key(text, "releases") && (has_own_keys() || CHART.is_match(text)) && !has_key(text, "apiVersion")
 }
 
@@ -50,13 +51,23 @@ fn declared_environments(resolver: &Resolver, file: &str) -> Vec<String> {
     let block = |text: &str, key: &str| {
         let mut lines = Vec::new();
         let mut is_inside = false;
-        for line in text.lines().filter(|line| !line.trim_start().is_empty() && !line.trim_start().starts_with(['#', '{'])) {
-            is_inside = if line.starts_with([' ', '-']) && !line.starts_with("---") { is_inside } else { line.starts_with(key) };
+        for line in
+            text.lines().filter(|line| !line.trim_start().is_empty() && !line.trim_start().starts_with(['#', '{']))
+        {
+            is_inside = if line.starts_with([' ', '-']) && !line.starts_with("---") {
+                is_inside
+            } else {
+                line.starts_with(key)
+            };
             lines.extend((is_inside && !line.starts_with(key)).then(|| line.to_owned()));
         }
         let indent = |line: &String| line.len() - line.trim_start().len();
         let outermost = lines.iter().map(indent).min();
-        lines.into_iter().filter(|line| Some(indent(line)) == outermost).map(|line| line.trim().to_owned()).collect_vec()
+        lines
+            .into_iter()
+            .filter(|line| Some(indent(line)) == outermost)
+            .map(|line| line.trim().to_owned())
+            .collect_vec()
     };
     let text = resolver.tree.text(file).unwrap_or_default();
     let bases = block(&text, "bases:").into_iter().filter_map(|line| {
@@ -81,7 +92,8 @@ pub fn resolve(resolver: &Resolver, index: &Index) -> Inventory {
     };
     let runs = entries(index).into_iter().flat_map(with_environments).collect_vec();
     let mut inventory = Inventory::default();
-    let parts: Vec<_> = runs.par_iter().map(|(file, environment)| one_environment(resolver, file, environment)).collect();
+    let parts: Vec<_> =
+        runs.par_iter().map(|(file, environment)| one_environment(resolver, file, environment)).collect();
     parts.into_iter().for_each(|part| inventory.absorb(part));
     inventory
 }
@@ -95,7 +107,9 @@ fn one_environment(resolver: &Resolver, file: &str, environment: &str) -> Invent
     let owner = Owner { prunes: false, cascades: false, ..Owner::new(&cluster, format!("helmfile {file}")) };
     inventory.add_owners(std::slice::from_ref(&owner));
     match state::evaluate(resolver, file, environment) {
-        Ok(states) => states.iter().for_each(|state| release::add_all(resolver, state, (&cluster, &owner), &mut inventory)),
+        Ok(states) => {
+            states.iter().for_each(|state| release::add_all(resolver, state, (&cluster, &owner), &mut inventory))
+        }
         Err(cause) if cause.to_string().contains("no releases found") => {}
         Err(cause) => inventory.unresolved.push(Unresolved::new(&cluster, &owner, Place::file(file), cause)),
     }

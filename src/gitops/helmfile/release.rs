@@ -21,7 +21,12 @@ struct Reader<'a> {
     place: Place,
 }
 
-pub fn add_all<'a>(resolver: &'a Resolver, state: &'a State, (cluster, helmfile): (&str, &Owner), inventory: &mut Inventory) {
+pub fn add_all<'a>(
+    resolver: &'a Resolver,
+    state: &'a State,
+    (cluster, helmfile): (&str, &Owner),
+    inventory: &mut Inventory,
+) {
     let is_enabled = |spec: &&Value| {
         let keys = spec["condition"].as_str().map(|condition| condition.split('.').collect_vec());
         keys.is_none_or(|keys| state.body["renderedvalues"].at(&keys) == Some(&Value::Bool(true)))
@@ -35,7 +40,8 @@ pub fn add_all<'a>(resolver: &'a Resolver, state: &'a State, (cluster, helmfile)
     let readers = state.body["releases"].items().iter().filter(is_enabled).map(reader).collect_vec();
     let wanted = readers.iter().map(|reader| (reader.spec, reader.templates())).collect_vec();
     // One helmfile run renders them all. If that fails, a run for each tells which release is at fault.
-    let together = wanted.iter().any(|(_, files)| !files.is_empty()).then(|| state.render(resolver, &wanted).ok()).flatten();
+    let together =
+        wanted.iter().any(|(_, files)| !files.is_empty()).then(|| state.render(resolver, &wanted).ok()).flatten();
     for (position, reader) in readers.iter().enumerate() {
         let Reader { spec, place, .. } = reader;
         let context = spec["kubeContext"].as_str().filter(|context| !context.is_empty());
@@ -105,7 +111,8 @@ impl Reader<'_> {
             return Err(Error::new("chartgate does not run a release's `postRenderer`"));
         }
         let (chart, login) = self.chart()?;
-        let mut release = Release { login, ..Release::new(Tool::Helmfile, &place.name, self.namespace(), chart, place.clone()) };
+        let mut release =
+            Release { login, ..Release::new(Tool::Helmfile, &place.name, self.namespace(), chart, place.clone()) };
         for (values, file) in self.documents("values", rendered)? {
             release.add_values(&values, file.map_or(place.clone(), |file| Place::file(&file)))?;
         }
@@ -122,7 +129,9 @@ impl Reader<'_> {
                 }
             }
         }
-        for (field, kind) in [("set", ValuesSource::Set as fn(String) -> ValuesSource), ("setString", ValuesSource::SetString)] {
+        for (field, kind) in
+            [("set", ValuesSource::Set as fn(String) -> ValuesSource), ("setString", ValuesSource::SetString)]
+        {
             for entry in spec[field].items() {
                 let text = |value: &Value| escaped_for_flag(&unknown::without_references(&scalar_text(value)));
                 let (kind, value) = match entry["file"].as_str() {
@@ -130,7 +139,9 @@ impl Reader<'_> {
                         let content = resolver.tree.text(&self.path(file).unwrap_or_default())?;
                         (ValuesSource::SetString as fn(String) -> ValuesSource, escaped_for_flag(&content))
                     }
-                    None if entry["values"].is_truthy() => (kind, format!("{{{}}}", entry["values"].items().iter().map(text).join(","))),
+                    None if entry["values"].is_truthy() => {
+                        (kind, format!("{{{}}}", entry["values"].items().iter().map(text).join(",")))
+                    }
                     None => (kind, text(&entry["value"])),
                 };
                 release.add_flag(kind(format!("{}={value}", entry["name"].text())), place.clone())?;
@@ -138,7 +149,8 @@ impl Reader<'_> {
         }
         release.patches = self.patches(rendered)?;
         let of_state = |field: &str| spec.get(field).unwrap_or(&self.state.body[field]);
-        release.behaviour.kube_version = Some(scalar_text(of_state("kubeVersion"))).filter(|version| !version.is_empty());
+        release.behaviour.kube_version =
+            Some(scalar_text(of_state("kubeVersion"))).filter(|version| !version.is_empty());
         release.behaviour.api_versions = of_state("apiVersions").items().iter().map(scalar_text).collect();
         Ok(release)
     }
@@ -161,10 +173,13 @@ impl Reader<'_> {
             _ if prefix.starts_with("git::") => {
                 let (address, query) = chart["git::".len()..].split_once('?').unwrap_or((&chart["git::".len()..], ""));
                 let revision = query.split('&').find_map(|pair| pair.strip_prefix("ref=")).unwrap_or("HEAD").to_owned();
-                let (url, path) = address.rsplit_once('@').filter(|(url, _)| url.matches('/').count() > 2).unwrap_or((address, ""));
+                let (url, path) =
+                    address.rsplit_once('@').filter(|(url, _)| url.matches('/').count() > 2).unwrap_or((address, ""));
                 Remote::Git { url: url.to_owned(), revision, path: path.to_owned() }
             }
-            _ if prefix.starts_with('.') || name.is_empty() => return Err(Error::new(format!("its chart {chart} does not exist"))),
+            _ if prefix.starts_with('.') || name.is_empty() => {
+                return Err(Error::new(format!("its chart {chart} does not exist")));
+            }
             // The address of an archive, or a repository from `helm repo add`.
             _ => Remote::Named { name: chart.to_owned(), version: scalar_text(version) },
         };
@@ -175,7 +190,8 @@ impl Reader<'_> {
         let [merges, operations, transformers] =
             ["strategicMergePatches", "jsonPatches", "transformers"].map(|field| self.documents(field, rendered));
         let merges = merges?.into_iter().map(|(patch, _)| json!({"patch": patch.to_string()}));
-        let operations = operations?.into_iter().map(|(it, _)| json!({"target": it["target"], "patch": it["patch"].to_string()}));
+        let operations =
+            operations?.into_iter().map(|(it, _)| json!({"target": it["target"], "patch": it["patch"].to_string()}));
         let step = json!({
             "patches": merges.chain(operations).collect_vec(),
             "transformers": transformers?.iter().map(|(transformer, _)| format!("{transformer}\n")).collect_vec(),

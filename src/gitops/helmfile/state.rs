@@ -37,10 +37,14 @@ fn build(resolver: &Resolver, file: &Path, environment: &str, flags: &[&str]) ->
     let (scratch, helm) = (process::temp_dir()?, stand_in::program()?);
     let plugin = scratch.path().join("plugins/secrets");
     let manifest = json!({"name": "secrets", "version": "4.6.0", "platformCommand": [{"command": helm}]});
-    std::fs::create_dir_all(&plugin).and_then(|()| std::fs::write(plugin.join("plugin.yaml"), manifest.to_string())).in_file(&plugin)?;
+    std::fs::create_dir_all(&plugin)
+        .and_then(|()| std::fs::write(plugin.join("plugin.yaml"), manifest.to_string()))
+        .in_file(&plugin)?;
     let environment = format!("--environment={environment}");
     let mut arguments = vec!["--file".as_ref(), file.as_os_str(), "--helm-binary".as_ref(), helm.as_os_str()];
-    arguments.extend([&environment, "--no-color", "build"].into_iter().chain(flags.iter().copied()).map(std::ffi::OsStr::new));
+    arguments.extend(
+        [&environment, "--no-color", "build"].into_iter().chain(flags.iter().copied()).map(std::ffi::OsStr::new),
+    );
     let prepare = |command: duct::Expression| {
         stand_in::enable(command, &resolver.programs.helm.version)
             .dir(file.parent().unwrap_or(file))
@@ -49,7 +53,8 @@ fn build(resolver: &Resolver, file: &Path, environment: &str, flags: &[&str]) ->
             .env("HELMFILE_UPGRADE_NOTICE_DISABLED", "1")
             .env("KUBECONFIG", scratch.path().join("no-cluster"))
     };
-    let in_users_terms = |error: Error| Error::new(error.to_string().replace(&format!("{}/", resolver.tree.root.display()), ""));
+    let in_users_terms =
+        |error: Error| Error::new(error.to_string().replace(&format!("{}/", resolver.tree.root.display()), ""));
     resolver.programs.run(Program::Helmfile, &arguments, prepare).map_err(in_users_terms)
 }
 

@@ -76,22 +76,36 @@ pub fn releases_of(
             let release = release(resolver, copy, entry, tool, namespace, &place)
                 .map(|release| Release { patches: Some(patches(resolver, build, top, copy, position)), ..release });
             let name = entry["releaseName"].as_str().unwrap_or(entry["name"].text());
-            let owners = [owners, &[Owner::new(cluster, format!("the chart {name} of {}", shown(&copy.folder)))]].concat();
+            let owners =
+                [owners, &[Owner::new(cluster, format!("the chart {name} of {}", shown(&copy.folder)))]].concat();
             inventory.add_release(release, (cluster, &owners), place, || Some(resolver.tree.digest([&*copy.folder])));
         }
     }
     inventory
 }
 
-fn release(resolver: &Resolver, copy: &Copy, entry: &Value, tool: Tool, namespace: &str, place: &Place) -> Result<Release> {
+fn release(
+    resolver: &Resolver,
+    copy: &Copy,
+    entry: &Value,
+    tool: Tool,
+    namespace: &str,
+    place: &Place,
+) -> Result<Release> {
     let (tree, name, version) = (&resolver.tree, entry["name"].text(), &entry["version"]);
     let path = |relative: &str| match relative.contains("://") {
         true => Err(Error::new(format!("the values file {relative} is remote, and is not downloaded"))),
-        false => join(&copy.folder, relative).ok_or_else(|| Error::new(format!("{relative} is outside the repository"))),
+        false => {
+            join(&copy.folder, relative).ok_or_else(|| Error::new(format!("{relative} is outside the repository")))
+        }
     };
     // kustomize keeps a chart that it has pulled below the chart home, and prefers that copy.
     let home = path(copy.original["helmGlobals"]["chartHome"].as_str().unwrap_or("charts"))?;
-    let pulled = if entry["repo"].is_string() && !version.is_null() { format!("{name}-{}/", scalar_text(version)) } else { String::new() };
+    let pulled = if entry["repo"].is_string() && !version.is_null() {
+        format!("{name}-{}/", scalar_text(version))
+    } else {
+        String::new()
+    };
     let folder = join(&home, &format!("{pulled}{name}")).unwrap_or_default();
     let chart = match entry["repo"].as_str() {
         Some(repository) if !tree.is_folder(&folder) => ChartSource::in_repository(repository, name, version),

@@ -70,7 +70,10 @@ impl Copier<'_> {
             None if depth > 0 => return Err(Error::in_file(shown(folder), "has no kustomization.yaml")),
             None => {
                 let relative = |path: String| path[folder.len()..].trim_start_matches('/').to_owned();
-                (shown(folder).to_owned(), json!({"resources": scan(tree, folder).into_iter().map(relative).collect_vec()}))
+                (
+                    shown(folder).to_owned(),
+                    json!({"resources": scan(tree, folder).into_iter().map(relative).collect_vec()}),
+                )
             }
         };
         if !original.is_object() && !original.is_null() {
@@ -165,7 +168,8 @@ impl Copier<'_> {
         let Some(fields) = kustomization.as_object_mut() else { return Ok(()) };
         fields.retain(|key, _| key != "replacements" && key != "vars");
         let old_style = fields.remove("patchesStrategicMerge").unwrap_or_default();
-        let old_style = old_style.items().iter().map(|it| json!({if it.text().contains('\n') { "patch" } else { "path" }: it}));
+        let old_style =
+            old_style.items().iter().map(|it| json!({if it.text().contains('\n') { "patch" } else { "path" }: it}));
         let mut patches = Vec::new();
         for patch in old_style.chain(fields.get("patches").unwrap_or(&Value::Null).items().iter().cloned()) {
             let documents = match patch["path"].as_str() {
@@ -180,7 +184,8 @@ impl Copier<'_> {
                 }
             };
             for document in documents {
-                let target = json!({"kind": document["kind"], "name": regex::escape(document["metadata"]["name"].text())});
+                let target =
+                    json!({"kind": document["kind"], "name": regex::escape(document["metadata"]["name"].text())});
                 patches.push(json!({"patch": document.to_string(), "target": target}));
             }
         }

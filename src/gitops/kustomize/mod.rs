@@ -61,7 +61,9 @@ pub fn scan(tree: &Tree, folder: &str) -> Vec<String> {
     let mut ignored = GitignoreBuilder::new("");
     ignored.add_line(None, ".*").ok();
     for file in tree.files_below("").filter(|file| file_name(file) == ".sourceignore") {
-        for line in tree.text(file).unwrap_or_default().lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        for line in
+            tree.text(file).unwrap_or_default().lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
+        {
             let (not, pattern) = line.strip_prefix('!').map_or(("", line), |pattern| ("!", pattern));
             let anywhere = if pattern.trim_end_matches('/').contains('/') { "" } else { "**/" };
             let from_root = format!("/{}/{anywhere}{pattern}", parent(file)).replace("//", "/").replace("//", "/");
@@ -98,12 +100,19 @@ impl Resolver {
     }
 
     pub(super) fn plain_files(&self, folder: &str, files: &[String]) -> Result<Build> {
-        let objects: Vec<Object> = files.iter().map(|file| Object::all_in(&self.tree, file)).flatten_ok().try_collect()?;
+        let objects: Vec<Object> =
+            files.iter().map(|file| Object::all_in(&self.tree, file)).flatten_ok().try_collect()?;
         let printed = objects.into_iter().map(|object| (object, String::new())).collect();
         Ok(Build { printed, folder: folder.to_owned(), additions: Value::Null, copy: None })
     }
 
-    fn copy(&self, folder: &str, additions: &Value, chart: Option<(&str, usize)>, is_lenient: bool) -> Result<Arc<Copy>> {
+    fn copy(
+        &self,
+        folder: &str,
+        additions: &Value,
+        chart: Option<(&str, usize)>,
+        is_lenient: bool,
+    ) -> Result<Arc<Copy>> {
         Copier { resolver: self, chart, is_lenient, copied: BTreeMap::new() }.copy(folder, additions, 0)
     }
 
@@ -113,10 +122,14 @@ impl Resolver {
         drop(builds);
         let build = || {
             let all = copy.all();
-            let overlays: Arc<[String]> = all.iter().flat_map(|it| it.settings.iter().chain([&it.file])).cloned().collect();
+            let overlays: Arc<[String]> =
+                all.iter().flat_map(|it| it.settings.iter().chain([&it.file])).cloned().collect();
             let object = |text: &str| {
                 let (body, origin) = without_origin(text)?;
-                Ok((Object { body: body.into(), file: file_of(&origin, copy, &all), overlays: overlays.clone() }, text.to_owned()))
+                Ok((
+                    Object { body: body.into(), file: file_of(&origin, copy, &all), overlays: overlays.clone() },
+                    text.to_owned(),
+                ))
             };
             split_documents(&self.run_kustomize(copy, &[], |command| command)?).map(object).collect()
         };
@@ -133,7 +146,9 @@ impl Resolver {
         all.iter().try_for_each(|copy| copy.write(workspace))?;
         let folder = workspace.join(&copy.digest);
         let arguments = [&["build".as_ref(), folder.as_os_str()], flags].concat();
-        self.programs.run(Program::Kustomize, &arguments, prepare).map_err(|error| in_users_terms(&error, workspace, &all))
+        self.programs
+            .run(Program::Kustomize, &arguments, prepare)
+            .map_err(|error| in_users_terms(&error, workspace, &all))
     }
 }
 
@@ -163,7 +178,8 @@ fn in_users_terms(error: &Error, workspace: &Path, all: &[&Copy]) -> Error {
         text = text.replace(&format!("../{}/{FILES}", copy.digest), "");
         text = text.replace(&format!("../{}", copy.digest), shown(&copy.folder));
     }
-    let innermost = text.rsplit_once("recursed accumulation of path ").map(|(_, cause)| format!("kustomize: in {cause}"));
+    let innermost =
+        text.rsplit_once("recursed accumulation of path ").map(|(_, cause)| format!("kustomize: in {cause}"));
     Error::new(innermost.unwrap_or(text).replace(&format!("'{FILES}"), "'"))
 }
 

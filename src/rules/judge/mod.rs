@@ -59,10 +59,12 @@ impl Trial<'_> {
     }
 
     fn without_origins(&self) -> Option<Severity> {
-        let is_about_content = matches!(self.fault.claim, Claim::Content | Claim::Form | Claim::Type | Claim::Layout | Claim::Version);
+        let is_about_content =
+            matches!(self.fault.claim, Claim::Content | Claim::Form | Claim::Type | Claim::Layout | Claim::Version);
         let is_sure = is_about_content && self.fault.lack.is_none();
         // Plain objects show no values, so nothing tells a name that is written out from one that follows.
-        if self.sources.chart.plain_objects.is_some() && matches!(self.fault.claim, Claim::Literal | Claim::LeftBehind) {
+        if self.sources.chart.plain_objects.is_some() && matches!(self.fault.claim, Claim::Literal | Claim::LeftBehind)
+        {
             return None;
         }
         (!self.render.case.is_derived()).then_some(if is_sure { Severity::Error } else { Severity::Warning })
@@ -105,7 +107,10 @@ impl Trial<'_> {
             others().any(|path| is_ours(path, &counterpart) && (counterpart.is_serialised || !own.is_empty()));
         let stands = match claim {
             Claim::Layout => true,
-            Claim::Version => !site.inputs().chain(&field.written.guards[..]).any(|path| values.is_explored(path) && values.at(path).is_string()),
+            Claim::Version => !site
+                .inputs()
+                .chain(&field.written.guards[..])
+                .any(|path| values.is_explored(path) && values.at(path).is_string()),
             Claim::Literal => site.inputs().next().is_none() && site.built_ins.is_empty(),
             Claim::LeftBehind => site.values.iter().find(is_set).is_none() && others().any(|path| is_set(&path)),
             Claim::Type if is_site_ours => !site.is_serialised && own.iter().all(|path| values.has_known_type(path)),

@@ -7,7 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::classes::{self, Circumstances};
 use super::folded::{Folded, Noise};
 use super::pairing::{self, Pair, template_in_chart};
-use super::{Impact, Observation, crds, data, grid, images, immutable, lifecycle, privileges, rollout, secret_keys, traffic};
+use super::{
+    Impact, Observation, crds, data, grid, images, immutable, lifecycle, privileges, rollout, secret_keys, traffic,
+};
 use crate::contract::Contract;
 use crate::contract::change::{self, Change, Kind, latest};
 use crate::kube::manifest::Manifest;
@@ -148,22 +150,22 @@ impl Comparison {
             seen.extend(rollout::compare(&old, round.release, !case.is_derived()));
             seen.extend(traffic::first_policies(&old, round.release));
         }
-            for observation in seen {
-                let Site::Field { template, kind, .. } = &observation.fault.site else { continue };
-                // A real upgrade looks up the values that the install drew.
-                let is_about_data = immutable::is_about_data(&observation) || observation.rule.id == data::DATA_AT_RISK.id;
-                let is_about_secret = (kind == "Secret" && is_about_data) || observation.fault.cause == "Secret";
-                if self.noise.is_old_random && is_about_secret {
-                    continue;
-                }
-                // Names vary between cases, so objects of one template are told apart by their order.
-                let cause = format!("{} {kind} {}", template_in_chart(template), observation.fault.cause);
-                let count = counts.entry(format!("{} {cause}", observation.rule.id)).or_default();
-                *count += 1;
-                let (key, impact) =
-                    ((observation.rule.id, format!("{cause} #{count}")), observation.impact.max(round.worst));
-                self.merge(key, impact, Some((round.number, case)), || observation.clone());
+        for observation in seen {
+            let Site::Field { template, kind, .. } = &observation.fault.site else { continue };
+            // A real upgrade looks up the values that the install drew.
+            let is_about_data = immutable::is_about_data(&observation) || observation.rule.id == data::DATA_AT_RISK.id;
+            let is_about_secret = (kind == "Secret" && is_about_data) || observation.fault.cause == "Secret";
+            if self.noise.is_old_random && is_about_secret {
+                continue;
             }
+            // Names vary between cases, so objects of one template are told apart by their order.
+            let cause = format!("{} {kind} {}", template_in_chart(template), observation.fault.cause);
+            let count = counts.entry(format!("{} {cause}", observation.rule.id)).or_default();
+            *count += 1;
+            let (key, impact) =
+                ((observation.rule.id, format!("{cause} #{count}")), observation.impact.max(round.worst));
+            self.merge(key, impact, Some((round.number, case)), || observation.clone());
+        }
         self.folded.add(case, &to_fold, &self.noise);
     }
 }

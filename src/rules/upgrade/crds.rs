@@ -95,8 +95,12 @@ fn schema_change(old: &Manifest, new: &Manifest) -> Option<Observation> {
     let (mut narrowed, spec) = (Vec::new(), &new.body["spec"]);
     for version in spec["versions"].items().iter().filter(|version| version["served"] == true) {
         let before = old.body["spec"]["versions"].items().iter().find(|other| other["name"] == version["name"]);
-        let schemas = before.and_then(|before| before["schema"].get("openAPIV3Schema")).zip(version["schema"].get("openAPIV3Schema"));
-        narrowed.extend(schemas.into_iter().flat_map(|(old, new)| narrowings(old, new, spec["preserveUnknownFields"] != true)));
+        let schemas = before
+            .and_then(|before| before["schema"].get("openAPIV3Schema"))
+            .zip(version["schema"].get("openAPIV3Schema"));
+        narrowed.extend(
+            schemas.into_iter().flat_map(|(old, new)| narrowings(old, new, spec["preserveUnknownFields"] != true)),
+        );
     }
     // The controller writes the status, and comes with the new schema.
     narrowed.retain(|narrowing| narrowing.is_certain && !narrowing.field.starts_with("status"));

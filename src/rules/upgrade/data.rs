@@ -42,9 +42,12 @@ pub fn compare(old: &Manifest, new: &Manifest, found: &mut Vec<Observation>) {
             let claim = mounts(&container).iter().find_map(|mount| stored_at(after, mount));
             if let Some(((from, to), (claim, _))) = images::major_step(old_image, image.text()).zip(claim) {
                 let name = container.name();
-                let message = format!("container \"{name}\" goes from major version {from} to {to}, and has its data in {claim}");
+                let message =
+                    format!("container \"{name}\" goes from major version {from} to {to}, and has its data in {claim}");
                 let observation = Observation::at(&DATA_AT_RISK, Impact::Risky, new, image, name, message);
-                found.push(observation.because("the new version may not read the old files, or may change them for good"));
+                found.push(
+                    observation.because("the new version may not read the old files, or may change them for good"),
+                );
             }
         }
     }
@@ -59,7 +62,9 @@ fn compare_mounts<'a>(
     found: &mut Vec<Observation>,
 ) {
     for old_mount in mounts(was) {
-        let (Some((claim, folder)), path) = (stored_at(before, old_mount), old_mount["mountPath"].text()) else { continue };
+        let (Some((claim, folder)), path) = (stored_at(before, old_mount), old_mount["mountPath"].text()) else {
+            continue;
+        };
         if mounts(container).iter().any(|mount| stored_at(after, mount) == Some((claim, folder))) {
             continue;
         }
@@ -67,7 +72,9 @@ fn compare_mounts<'a>(
         let now = match mount.map(|mount| stored_at(after, mount)) {
             None => "is no longer mounted".to_owned(),
             Some(None) => "is now a volume that keeps no data".to_owned(),
-            Some(Some((same, other))) if same == claim => format!("is now the subPath \"{other}\" of it, not \"{folder}\""),
+            Some(Some((same, other))) if same == claim => {
+                format!("is now the subPath \"{other}\" of it, not \"{folder}\"")
+            }
             Some(Some((other, _))) => format!("is now the claim {other}"),
         };
         let message = format!("{path} of container \"{}\" was in the claim {claim}, and {now}", container.name());

@@ -74,7 +74,9 @@ impl Folded {
 fn changes<'a>(pair: &Pair<'a>) -> (&'a Manifest, Vec<FieldChange<'a>>) {
     match *pair {
         // What a CRD's schema means for its users is a change of its own, and its text would fill the report.
-        Pair::Same(_, crd) | Pair::Added(crd) | Pair::Removed(crd) if crd.kind == "CustomResourceDefinition" => (crd, Vec::new()),
+        Pair::Same(_, crd) | Pair::Added(crd) | Pair::Removed(crd) if crd.kind == "CustomResourceDefinition" => {
+            (crd, Vec::new())
+        }
         Pair::Same(old, new) | Pair::Replaced(old, new) => {
             let (mut changes, images) = (fields::changes(&old.body, &new.body), images::changed(old, new));
             changes.retain(|change| !images.iter().any(|(.., image)| std::ptr::eq(*image, change.new)));

@@ -20,7 +20,8 @@ pub static IMAGE_CHANGED: Rule = Rule {
 
 fn images(object: &Manifest) -> Vec<(&str, &Value)> {
     let workloads = object.workloads();
-    let mut images: Vec<_> = workloads.iter().flat_map(|workload| workload.containers()).map(|c| (c.name(), &c.body["image"])).collect();
+    let mut images: Vec<_> =
+        workloads.iter().flat_map(|workload| workload.containers()).map(|c| (c.name(), &c.body["image"])).collect();
     // An operator starts the containers of a custom resource, whose spec or its parts name their images.
     if !BuiltInKind::owns_group(object.group()) {
         let spec = &object.body["spec"];
@@ -77,9 +78,17 @@ pub fn compare(old: &Manifest, new: &Manifest, found: &mut Vec<Observation>) {
             format!("container \"{container}\" runs {} instead of {was}", field.text())
         };
         let (before, now) = (numbers(was), numbers(field.text()));
-        let is_downgrade = old_repository == new_repository && !now.is_empty() && before.len() == now.len() && now < before;
+        let is_downgrade =
+            old_repository == new_repository && !now.is_empty() && before.len() == now.len() && now < before;
         found.push(if is_downgrade {
-            Observation::at(&IMAGE_CHANGED, Impact::Risky, new, field, container, format!("{message}, which is a downgrade"))
+            Observation::at(
+                &IMAGE_CHANGED,
+                Impact::Risky,
+                new,
+                field,
+                container,
+                format!("{message}, which is a downgrade"),
+            )
         } else if canonical(old_repository) == canonical(new_repository) {
             // A container may be named after its release, so a safe change goes by the image.
             Observation::at(&IMAGE_CHANGED, Impact::Safe, new, field, new_repository, message)

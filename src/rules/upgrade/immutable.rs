@@ -65,7 +65,8 @@ pub fn compare(old: &Manifest, new: &Manifest, found: &mut Vec<Observation>) {
 fn without_mutable_parts(mut spec: Value) -> Value {
     let Some(fields) = spec.as_object_mut() else { return spec };
     fields.retain(|key, _| !["tolerations", "activeDeadlineSeconds", "schedulingGates"].contains(&key.as_str()));
-    let lists = fields.iter_mut().filter(|(key, _)| key.ends_with("ontainers")).filter_map(|(_, list)| list.as_array_mut());
+    let lists =
+        fields.iter_mut().filter(|(key, _)| key.ends_with("ontainers")).filter_map(|(_, list)| list.as_array_mut());
     lists.flatten().filter_map(Value::as_object_mut).for_each(|container| drop(container.remove("image")));
     spec
 }
@@ -122,7 +123,13 @@ fn outcome(
         ("Job", _) if old_spec["ttlSecondsAfterFinished"].is_number() => {
             risky("`helm upgrade` fails if the old Job has not yet been removed by its ttlSecondsAfterFinished")
         }
-        (_, "spec.healthCheckNodePort") if after.is_null() || old_spec["externalTrafficPolicy"] != "Local" || old_spec["type"] != "LoadBalancer" => None,
+        (_, "spec.healthCheckNodePort")
+            if after.is_null()
+                || old_spec["externalTrafficPolicy"] != "Local"
+                || old_spec["type"] != "LoadBalancer" =>
+        {
+            None
+        }
         (_, "spec.clusterIP") if either_type_is("ExternalName") => None,
         (_, "spec.clusterIP") if after.is_null() && before != "None" => None,
         (_, "spec.clusterIP") if after.is_null() && !either_type_is("NodePort") && !either_type_is("LoadBalancer") => {

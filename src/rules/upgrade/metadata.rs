@@ -29,7 +29,9 @@ pub fn observation(chart: &Chart, impact: Impact, cause: &str, message: String) 
 
 pub fn compare(old: &Chart, new: &Chart) -> Vec<Observation> {
     let mut found = Vec::new();
-    let allows = |chart: &Chart, own: &str| chart.kube_version.is_empty() || version::satisfies(own, &chart.kube_version) != Some(false);
+    let allows = |chart: &Chart, own: &str| {
+        chart.kube_version.is_empty() || version::satisfies(own, &chart.kube_version) != Some(false)
+    };
     if KubeMinor::all().map(KubeMinor::version).any(|own| allows(old, &own) && !allows(new, &own)) {
         let message = format!("the chart now needs Kubernetes {}", new.kube_version);
         found.push(observation(new, Impact::Risky, "kubeVersion", message).because("helm refuses it on any other"));
@@ -37,7 +39,8 @@ pub fn compare(old: &Chart, new: &Chart) -> Vec<Observation> {
     for subchart in &new.subcharts {
         let before = old.subcharts.iter().find(|other| other.name == subchart.name);
         if let Some(before) = before.filter(|before| before.version != subchart.version) {
-            let message = format!("the dependency {} goes from {} to {}", subchart.name, before.version, subchart.version);
+            let message =
+                format!("the dependency {} goes from {} to {}", subchart.name, before.version, subchart.version);
             found.push(observation(new, Impact::Safe, &subchart.name, message));
         }
     }

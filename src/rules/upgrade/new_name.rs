@@ -14,7 +14,11 @@ const MOST_GUESSES: usize = 4;
 pub type Key<'a> = (Vec<String>, &'a Value);
 
 /// `candidates` are the keys that only the new version has.
-pub fn likeliest<'a>(path: &[String], default: &Value, candidates: &'a [Key]) -> impl Iterator<Item = &'a [String]> + use<'a> {
+pub fn likeliest<'a>(
+    path: &[String],
+    default: &Value,
+    candidates: &'a [Key],
+) -> impl Iterator<Item = &'a [String]> + use<'a> {
     let score = |(other, value): &Key| {
         2.0 * name_likeness(path, other) + 1.5 * default_likeness(default, value) + 1.5 * place_likeness(path, other)
     };

@@ -31,7 +31,9 @@ fn privileges<'a>(workload: &Workload<'a>) -> BTreeMap<String, &'a Value> {
         let user = context.get("runAsUser").unwrap_or(&spec["securityContext"]["runAsUser"]);
         found.extend((context["privileged"] == true).then(|| ("privileged".to_owned(), &context["privileged"])));
         found.extend((*user == 0).then(|| ("the user root".to_owned(), user)));
-        found.extend(context["capabilities"]["add"].items().iter().map(|own| (format!("the capability {}", own.text()), own)));
+        found.extend(
+            context["capabilities"]["add"].items().iter().map(|own| (format!("the capability {}", own.text()), own)),
+        );
     }
     found
 }

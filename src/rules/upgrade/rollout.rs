@@ -46,7 +46,9 @@ pub static UPGRADE_BLOCKED: Rule = Rule {
 
 fn counterpart<'a>(release: &Release<'a>, other: &Release, object: &Manifest) -> Option<&'a Manifest> {
     let namespace = object.namespace.as_deref().unwrap_or(other.namespace());
-    let is_same = |own: &&Manifest| own.name == object.name && own.namespace.as_deref().unwrap_or(release.namespace()) == namespace;
+    let is_same = |own: &&Manifest| {
+        own.name == object.name && own.namespace.as_deref().unwrap_or(release.namespace()) == namespace
+    };
     release.of_kind(&object.kind).iter().copied().find(is_same)
 }
 
@@ -55,7 +57,8 @@ pub fn compare(old: &Release, new: &Release, is_declared: bool) -> Vec<Observati
     let mut found = Vec::new();
     for workload in new.workloads.iter().filter(|workload| workload.is_built_in()) {
         let object = workload.object;
-        let events = object.hook.iter().flat_map(|hook| &hook.events).filter(|event| event.ends_with("-upgrade")).join(" and ");
+        let events =
+            object.hook.iter().flat_map(|hook| &hook.events).filter(|event| event.ends_with("-upgrade")).join(" and ");
         if events.contains("pre-") {
             found.extend(blocked_hook(old, new, object));
         }
@@ -67,7 +70,14 @@ pub fn compare(old: &Release, new: &Release, is_declared: bool) -> Vec<Observati
             Some(before) if before.template == workload.template => found.extend(stale_config(old, new, workload)),
             Some(before) => found.push(restart(&before, workload)),
             None if events.is_empty() || !new.is_upgrade => {}
-            None => found.push(Observation::at(&PODS_RESTART, Impact::Safe, object, &object.body["kind"], "hook", format!("it runs as a {events} hook"))),
+            None => found.push(Observation::at(
+                &PODS_RESTART,
+                Impact::Safe,
+                object,
+                &object.body["kind"],
+                "hook",
+                format!("it runs as a {events} hook"),
+            )),
         }
     }
     found
@@ -78,11 +88,20 @@ fn restart(before: &Workload, after: &Workload) -> Observation {
     let part = |change: &fields::FieldChange| match change.path_text() {
         path if path.starts_with("metadata.labels") => "labels".to_owned(),
         path if path.starts_with("metadata.") => change.name_above(0).to_owned(),
-        path => path.split_once("].").map_or(&path["spec.".len().min(path.len())..], |(_, field)| field).split(['.', '[']).next().unwrap_or("").to_owned(),
+        path => path
+            .split_once("].")
+            .map_or(&path["spec.".len().min(path.len())..], |(_, field)| field)
+            .split(['.', '['])
+            .next()
+            .unwrap_or("")
+            .to_owned(),
     };
     let parts = changes.iter().map(part).unique().take(6).join(", ");
     let waits = after.object.body["spec"]["updateStrategy"]["type"] == "OnDelete";
-    let message = format!("its pods {}, for changes in: {parts}", if waits { "restart only once you delete them" } else { "restart" });
+    let message = format!(
+        "its pods {}, for changes in: {parts}",
+        if waits { "restart only once you delete them" } else { "restart" }
+    );
     Observation::at(&PODS_RESTART, Impact::Safe, after.object, after.template, "", message)
 }
 
@@ -113,7 +132,8 @@ fn blocked_hook(old: &Release, new: &Release, hook: &Manifest) -> Option<Observa
         let providers = new.of_kind(needed.kind).iter().filter(|own| own.name == needed.name).collect_vec();
         let comes_late = |own: &&&Manifest| own.hook.is_none() && counterpart(old, new, own).is_none();
         let late = providers.first().filter(|_| providers.iter().all(comes_late))?;
-        let message = format!("this pre-upgrade hook needs {}, which is new, and which Helm creates only afterwards", late.id());
+        let message =
+            format!("this pre-upgrade hook needs {}, which is new, and which Helm creates only afterwards", late.id());
         let observation = Observation::at(&UPGRADE_BLOCKED, Impact::Fails, hook, needed.field, needed.kind, message);
         let fix = format!("make {} a hook too, or upgrade once with --no-hooks", late.id());
         Some(observation.because("the hook gets no pod, and `helm upgrade` times out").mended_by(fix))
@@ -123,7 +143,9 @@ fn blocked_hook(old: &Release, new: &Release, hook: &Manifest) -> Option<Observa
 fn refused_strategy(old: &Manifest, new: &Manifest) -> Option<Observation> {
     let (key, refused, impact, when) = match new.kind.as_str() {
         "StatefulSet" => ("updateStrategy", "OnDelete", Impact::Fails, "`helm upgrade` fails"),
-        "Deployment" => ("strategy", "Recreate", Impact::Risky, "`helm upgrade` fails with the server-side apply of Helm 4"),
+        "Deployment" => {
+            ("strategy", "Recreate", Impact::Risky, "`helm upgrade` fails with the server-side apply of Helm 4")
+        }
         _ => return None,
     };
     let (before, now) = (&old.body["spec"][key], &new.body["spec"][key]);
@@ -132,7 +154,10 @@ fn refused_strategy(old: &Manifest, new: &Manifest) -> Option<Observation> {
     (was_filled_in && now["type"] == refused && now.get("rollingUpdate").is_none()).then(|| {
         let message = format!("spec.{key} becomes {refused}, and the server keeps the rollingUpdate that it filled in");
         let patch = format!(r#"{{"spec":{{"{key}":{{"type":"{refused}","rollingUpdate":null}}}}}}"#);
-        let fix = format!("first run: kubectl patch {} --type merge -p '{patch}'", crate::base::shell::quote(&new.id().to_lowercase()));
+        let fix = format!(
+            "first run: kubectl patch {} --type merge -p '{patch}'",
+            crate::base::shell::quote(&new.id().to_lowercase())
+        );
         Observation::at(&UPGRADE_BLOCKED, impact, new, &now["type"], key, message).because(when).mended_by(fix)
     })
 }

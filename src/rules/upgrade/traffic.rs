@@ -26,7 +26,8 @@ pub static TRAFFIC_CHANGED: Rule = Rule {
 /// What clients know an object by.
 fn addresses(object: &Manifest) -> BTreeSet<String> {
     let spec = &object.body["spec"];
-    let host = |host: &Value| if host.text().is_empty() { "any host".to_owned() } else { format!("host {}", host.text()) };
+    let host =
+        |host: &Value| if host.text().is_empty() { "any host".to_owned() } else { format!("host {}", host.text()) };
     match object.kind.as_str() {
         "Service" => {
             let numbers = |port: &Value| [("port", port["port"].clone()), ("node port", port["nodePort"].clone())];
@@ -49,7 +50,8 @@ fn addresses(object: &Manifest) -> BTreeSet<String> {
 pub fn compare(old: &Manifest, new: &Manifest, found: &mut Vec<Observation>) {
     let (before, now, spec) = (addresses(old), addresses(new), &new.body["spec"]);
     // A shorter path takes the requests for those below it.
-    let is_kept = |address: &&String| now.iter().any(|own| own == *address || (own.ends_with('/') && address.starts_with(own)));
+    let is_kept =
+        |address: &&String| now.iter().any(|own| own == *address || (own.ends_with('/') && address.starts_with(own)));
     let lost = before.iter().filter(|address| !is_kept(address)).join(", ");
     let mut add = |field, cause, message| {
         let observation = Observation::at(&TRAFFIC_CHANGED, Impact::Risky, new, field, cause, message);
@@ -57,7 +59,10 @@ pub fn compare(old: &Manifest, new: &Manifest, found: &mut Vec<Observation>) {
     };
     if !lost.is_empty() {
         let instead = Some(now.difference(&before).join(", ")).filter(|text| !text.is_empty());
-        let message = format!("it no longer serves {lost}{}", instead.map(|own| format!(", and now serves {own}")).unwrap_or_default());
+        let message = format!(
+            "it no longer serves {lost}{}",
+            instead.map(|own| format!(", and now serves {own}")).unwrap_or_default()
+        );
         add(spec.get("ports").or(spec.get("rules")).unwrap_or(spec), "address", message);
     }
     let [before, now] = [old, new].map(|service| service.body["spec"]["type"].as_str().unwrap_or("ClusterIP"));
@@ -69,7 +74,8 @@ pub fn compare(old: &Manifest, new: &Manifest, found: &mut Vec<Observation>) {
 pub fn first_policies(old: &Release, new: &Release) -> Vec<Observation> {
     let selected = |release: &Release, policy: &Manifest| {
         let selector = Selector::of(&policy.body["spec"]["podSelector"]);
-        let pods = release.workloads.iter().filter(|own| own.object.hook.is_none() && selector.selects(&Labelled::pod(own)));
+        let pods =
+            release.workloads.iter().filter(|own| own.object.hook.is_none() && selector.selects(&Labelled::pod(own)));
         pods.map(|workload| workload.object.id()).collect_vec()
     };
     let guarded = old.of_kind("NetworkPolicy").iter().flat_map(|policy| selected(old, policy)).collect_vec();
@@ -77,7 +83,8 @@ pub fn first_policies(old: &Release, new: &Release) -> Vec<Observation> {
     let first = |policy: &&Manifest| {
         let pods = Some(selected(new, policy).into_iter().filter(was_open).join(", ")).filter(|ids| !ids.is_empty())?;
         let message = format!("it is the first NetworkPolicy for the pods of {pods}");
-        let observation = Observation::at(&TRAFFIC_CHANGED, Impact::Risky, policy, &policy.body["spec"], "policy", message);
+        let observation =
+            Observation::at(&TRAFFIC_CHANGED, Impact::Risky, policy, &policy.body["spec"], "policy", message);
         Some(observation.because("all traffic that it does not list is refused"))
     };
     new.of_kind("NetworkPolicy").iter().filter_map(first).collect()

@@ -107,7 +107,8 @@ pub struct Dropped {
 /// can be judged.
 pub fn dropped(old: Option<&Interface>, new: &Interface, own: &Value, earlier: &Value) -> Vec<Dropped> {
     let was_read = |path: &[String]| old.is_some_and(|old| (old.reads)(path));
-    let is_dropped = |path: &[String]| !(new.reads)(path) && (old.is_none() || was_read(path) || earlier.at(path).is_none());
+    let is_dropped =
+        |path: &[String]| !(new.reads)(path) && (old.is_none() || was_read(path) || earlier.at(path).is_none());
     let mut paths: Vec<Path> = Vec::new();
     for (mut path, _) in leaves(own).filter(|(path, _)| is_dropped(path)) {
         // The user's own keys below a map such as podLabels are one setting.
@@ -147,7 +148,10 @@ impl Dropped {
         };
         let successor = self.successor.as_ref().map(|other| values_path_text(other));
         let hint = successor.as_ref().map(|other| format!("; it is probably {other} now")).unwrap_or_default();
-        let (impact, site) = (if is_lost { Impact::Breaking } else { Impact::Risky }, new.site(self.successor.as_ref().unwrap_or(&self.path)));
+        let (impact, site) = (
+            if is_lost { Impact::Breaking } else { Impact::Risky },
+            new.site(self.successor.as_ref().unwrap_or(&self.path)),
+        );
         let observation = Observation::new(&VALUE_REMOVED, impact, site, &name, format!("{name} {what}{hint}"))
             .because("helm ignores the key without a word, so the setting is lost");
         match successor {
@@ -160,7 +164,10 @@ impl Dropped {
 
 pub fn changed_defaults(old: &Interface, new: &Interface, own: &Value) -> Vec<Observation> {
     let open = leaves(old.defaults).filter(|(path, _)| own.at(path).is_none() && (new.reads)(path));
-    open.filter_map(|(path, before)| changed_default(new, &path, before, new.defaults.at(&path).unwrap_or(&Value::Null))).collect()
+    open.filter_map(|(path, before)| {
+        changed_default(new, &path, before, new.defaults.at(&path).unwrap_or(&Value::Null))
+    })
+    .collect()
 }
 
 /// The switches that only the new version has.
@@ -233,7 +240,11 @@ mod tests {
         let new = Interface { chart: "c", defaults: &new, text: "".into(), reads: Box::new(reads_new) };
         let confirmed = |key: Dropped| Dropped { successor: key.guesses.first().cloned(), ..key }.observation(&new);
         let dropped = dropped(Some(&old), &new, &own, &own).into_iter().map(confirmed);
-        changed_defaults(&old, &new, &own).into_iter().chain(dropped).map(|found| (found.impact, found.fault.message)).collect()
+        changed_defaults(&old, &new, &own)
+            .into_iter()
+            .chain(dropped)
+            .map(|found| (found.impact, found.fault.message))
+            .collect()
     }
 
     #[test]
