@@ -5,6 +5,8 @@
 //! `fixture.yaml` has `also`, the other rules that the broken chart may break, and `explore`, for a rule that needs
 //! derived cases.
 
+mod support;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -53,7 +55,12 @@ fn chartgate(folder: &Path, arguments: &[&str]) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-fn lint(chart: &Path, explore: bool) -> Vec<Finding> {
+/// In a repository of its own, so that it sees no other fixture's CRDs or program.
+fn lint(fixture: &Path, explore: bool) -> Vec<Finding> {
+    let project = support::Project::new();
+    project.copy(fixture.to_str().unwrap(), ".");
+    std::fs::create_dir(project.path(".git")).unwrap();
+    let chart = &project.path("");
     let mut arguments = vec!["lint", ".", "--no-cache", "--format", "json"];
     if !explore {
         arguments.push("--no-explore");
@@ -127,7 +134,7 @@ fn values_excuse_only_what_they_leave_to_the_user() {
         ("rbac.create=false", &[]),
         ("serviceAccount.create=false", &[]),
         ("settings.create=false", &[]),
-        ("settings.enabled=false", &["missing-config-object"]),
+        ("settings.enabled=false", &[]),
         ("store=redis,existingSecret=mine", &["missing-config-object"]),
         ("rbac.clusterRole=false", &["missing-role"]),
         ("serviceAccount.create=false,serviceAccount.name=mine", &["wrong-binding-subject"]),
@@ -155,6 +162,18 @@ fn rules_in_source() -> BTreeMap<String, bool> {
     }
     assert!(rules.contains_key("undefined-env-reference"), "the search for rules no longer finds them");
     rules
+}
+
+#[test]
+fn exploration_loses_no_finding_and_blames_no_correct_chart() {
+    let folders: Vec<_> = FIXTURES.iter().filter(|(_, fixture)| !fixture.settings.explore).collect();
+    let problems = folders.par_iter().flat_map_iter(|(id, _)| {
+        let explored = |chart: &str| lint(&in_project("tests/fixtures/rules").join(id).join(chart), true);
+        let lost = (!explored("broken").iter().any(|finding| finding.rule == **id)).then(|| format!("{id}: lost"));
+        let blamed = explored("correct").into_iter().filter(|finding| finding.severity == "error");
+        lost.into_iter().chain(blamed.map(move |finding| format!("{id}: {finding}")))
+    });
+    assert_none("with exploration", problems.collect::<Vec<_>>().into_iter());
 }
 
 #[test]

@@ -108,7 +108,9 @@ pub fn accept(rendering: &Rendering, matrix: &[Render], choice: &Choice) -> Resu
     let chosen = comparison.cases.iter().map(|case| (case, Some(&refused_causes)));
     for (case, refused) in chosen.chain(others.iter().map(|case| (case, None))) {
         let contract = match (partly_accepted(case, comparison.format(), refused), &case.render) {
-            (Some(contract), _) => comparison.speaks_for(case).then_some(contract),
+            (Some(contract), _) => {
+                (comparison.speaks_for(case) && (old.is_some() || case.state != State::Failed)).then_some(contract)
+            }
             (None, Some(render)) => contract_of(rendering, &mut newest, render)?,
             (None, None) => None,
         };

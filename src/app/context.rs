@@ -40,6 +40,8 @@ pub struct Options {
     pub batch: bool,
     pub allow_outside: bool,
     pub fail_on: FailOn,
+    /// Some report shows edits. Confirming them takes further renders.
+    pub proposes_fixes: bool,
     pub since: Option<String>,
     /// Files and folders of plain objects to judge in place of a chart.
     pub manifests: Vec<PathBuf>,
@@ -68,7 +70,14 @@ impl Options {
             ValuesSource::File { parsed, .. } => ValuesSource::Inline((**parsed).clone()),
             other => other.clone(),
         });
-        let portable = Self { values: values.collect(), batch: true, crds: Vec::new(), program: None, ..self.clone() };
+        let portable = Self {
+            values: values.collect(),
+            batch: true,
+            proposes_fixes: false,
+            crds: Vec::new(),
+            program: None,
+            ..self.clone()
+        };
         crate::base::value::digest([format!("{portable:?} {} {}", self.crds.len(), self.program.is_some())])
     }
 

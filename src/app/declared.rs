@@ -83,6 +83,7 @@ pub fn declared_cases(inputs: &Inputs) -> Result<Vec<Case>> {
             api_versions:
                 settings.api_versions.iter().chain(parts.iter().flat_map(|part| &part.api_versions)).cloned().collect(),
             asked_kinds: inputs.asked_kinds.clone(),
+            lookup: parts.iter().flat_map(|part| &part.lookup).cloned().map(Value::Object).collect(),
             must_fail: parts.iter().find_map(|part| part.must_fail.clone()),
         }));
     }

@@ -7,10 +7,11 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::versions::VersionPolicy;
-use super::{LoadedChart, failures};
+use super::{LoadedChart, assertions, failures};
 use crate::kube::manifest::Manifest;
 use crate::kube::schema::KubeMinor;
 use crate::render::{CaseKind, Render};
+use crate::rules::stated::assertion::{FAILED, Verdict};
 use crate::rules::{self, Check, Fault, Rule};
 
 /// A rule's id, the template, the object's kind and the fault's cause.
@@ -82,5 +83,17 @@ pub fn of_renders(loaded: &LoadedChart, renders: &[Render], all: &[Render]) -> V
         seen
     };
     let judged = |(render, is_judged): (&Render, bool)| if is_judged { of_render(render) } else { Vec::new() };
-    renders.par_iter().zip(is_judged).map(judged).collect()
+    let seen: Vec<Vec<Seen>> = renders.par_iter().zip(is_judged).map(judged).collect();
+    // A value that changes no object is just what an assertion may be about.
+    seen.into_iter()
+        .zip(of_assertions(loaded, renders))
+        .map(|(of_rules, asserted)| [of_rules, asserted].concat())
+        .collect()
+}
+
+pub fn of_assertions(loaded: &LoadedChart, renders: &[Render]) -> Vec<Vec<Seen>> {
+    let failures = |verdicts: Vec<Verdict>| {
+        verdicts.into_iter().flat_map(|own| own.faults).map(|fault| (&FAILED, fault)).collect()
+    };
+    assertions::verdicts(loaded, renders).into_iter().map(failures).collect()
 }

@@ -1,11 +1,14 @@
 //! Turns a fault into a finding: its line, its cases and its command, with no secret in any.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
 use super::place::{Located, Place, locate};
 use super::{Rendering, explain};
 use crate::explore;
 use crate::render::{self, Case, Render};
+use crate::rules::fix::proposals;
 use crate::rules::{Fault, Finding, Rule, Severity, Span};
 
 const MOST_DERIVED_CASES: usize = 10;
@@ -36,7 +39,14 @@ pub fn finding(rendering: &Rendering, rule: &Rule, fault: Fault, renders: &[&Ren
         }
         None => None,
     };
+    let trial = (rendering.loaded.context.options.proposes_fixes && fault.severity < Severity::Info).then(|| {
+        let case = case.unwrap_or(&rendering.loaded.cases[0]);
+        let origins = fault.site.is_printed().then(|| rendering.origins_of(case)).flatten();
+        Arc::new((case.clone(), proposals(&fault, rendering.loaded.sources(), origins.as_deref())))
+    });
     Finding {
+        fixes: Vec::new(),
+        trial: trial.filter(|trial| !trial.1.is_empty()),
         related,
         fingerprint: Finding::fingerprint_of(&rendering.loaded.target.key, rule.id, &[template, kind, &fault.cause]),
         occurrences: Vec::new(),

@@ -1,5 +1,6 @@
 //! Merges what the rules saw in all cases into causes, then has each judged, shrunk and confirmed.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
@@ -8,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::faults::{self, Key, Seen, key};
 use super::occurrences::{self, Sighting};
-use super::{Rendering, trials};
+use super::{Rendering, assertions, trials};
 use crate::base::error::Result;
 use crate::render::{Case, FailureKind, Render};
 use crate::rules::{Check, Fault, Finding, Rule, Span};
@@ -30,7 +31,12 @@ struct Cause {
 /// The findings of all the rules that need no baseline.
 pub fn judge(rendering: &Rendering, renders: &[Render]) -> Result<Vec<Finding>> {
     let mut seen: BTreeMap<Key, Sightings> = BTreeMap::new();
-    for (index, faults) in faults::of_renders(rendering.loaded, renders, renders).into_iter().enumerate() {
+    let (aimed, unexercised) = assertions::aim(rendering, renders)?;
+    let faults =
+        [faults::of_renders(rendering.loaded, renders, renders), faults::of_assertions(rendering.loaded, &aimed)];
+    assertions::check_cost(rendering.loaded)?;
+    let renders: &[Render] = &if aimed.is_empty() { Cow::Borrowed(renders) } else { [renders, &aimed].concat().into() };
+    for (index, faults) in faults.into_iter().flatten().enumerate() {
         for (rule, fault) in faults {
             seen.entry(key(rule, &fault)).or_insert((rule, Vec::new())).1.push((index, fault));
         }
@@ -52,6 +58,7 @@ pub fn judge(rendering: &Rendering, renders: &[Render]) -> Result<Vec<Finding>> 
         merge_by_place(findings.collect()),
         super::needs::needs_without_workload(rendering, renders),
         judge_source(rendering),
+        unexercised,
     ]
     .concat())
 }

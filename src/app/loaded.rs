@@ -11,7 +11,7 @@ use crate::chart::analysis::Sources;
 use crate::chart::{Chart, Loader};
 use crate::contract::{Contracts, Detail, Tracked};
 use crate::kube::schema::{BuiltInKind, Definitions};
-use crate::render::{Case, Render, RenderedCase, ValuesSource};
+use crate::render::{Case, Render, RenderedCase, Renderer, ValuesSource, notes};
 use crate::report::Outcome;
 use crate::rules::policy::Policy;
 use crate::rules::{Declared, Finding};
@@ -33,6 +33,8 @@ pub struct LoadedChart<'a> {
     /// Grows as cases are rendered.
     pub definitions: Definitions,
     sources: OnceLock<Sources>,
+    /// Renders the chart with its NOTES.txt as one more object.
+    notes_renderer: OnceLock<Option<Renderer>>,
     pub(super) lines: super::place::LineIndex,
 }
 
@@ -57,7 +59,11 @@ impl<'a> LoadedChart<'a> {
         if is_plain {
             settings = settings.for_plain_objects(options.namespaces.first());
         }
-        let mut notes = chart.notes.iter().cloned().collect();
+        let mut notes: BTreeSet<String> = chart.notes.iter().cloned().collect();
+        let unbound = settings.admission.iter().filter(|policy| policy.lacks_parameters());
+        notes.extend(unbound.map(|own| {
+            format!("{}: the policy {} was not run, as `policies` lacks its parameters", own.file, own.name)
+        }));
         let asked_apis = chart.asked_apis();
         let inputs = super::declared::Inputs {
             settings: &settings,
@@ -70,7 +76,11 @@ impl<'a> LoadedChart<'a> {
             context,
             target: target.clone(),
             cases: super::declared::declared_cases(&inputs)?,
-            declared: Declared { external: config::matcher(&settings.external), needs: settings.needs.clone() },
+            declared: Declared {
+                external: config::matcher(&settings.external),
+                needs: settings.needs.clone(),
+                policies: settings.admission.clone(),
+            },
             versions: chart.versions(),
             surroundings: Surroundings::of(context, target, &settings)?,
             asked_apis,
@@ -78,6 +88,7 @@ impl<'a> LoadedChart<'a> {
             chart: Arc::new(chart),
             settings,
             sources: OnceLock::new(),
+            notes_renderer: OnceLock::new(),
             lines: Default::default(),
             notes,
         })
@@ -85,6 +96,36 @@ impl<'a> LoadedChart<'a> {
 
     pub fn sources(&self) -> &Sources {
         self.sources.get_or_init(|| Sources::of(self.chart.clone()))
+    }
+
+    /// The same settings and cases, for a chart whose templates differ.
+    pub fn with_chart(&self, chart: Chart) -> Self {
+        Self {
+            context: self.context,
+            target: self.target.clone(),
+            chart: Arc::new(chart),
+            declared: self.declared.clone(),
+            settings: self.settings.clone(),
+            versions: self.versions.clone(),
+            cases: self.cases.clone(),
+            notes: self.notes.clone(),
+            surroundings: self.surroundings.clone(),
+            asked_apis: self.asked_apis.clone(),
+            definitions: Definitions::default(),
+            sources: OnceLock::new(),
+            notes_renderer: OnceLock::new(),
+            lines: Default::default(),
+        }
+    }
+
+    /// What NOTES.txt prints in each case.
+    pub fn notes_of(&self, cases: &[Case]) -> Vec<String> {
+        let start = || {
+            let sources = Sources::of(Arc::new(notes::as_object(&self.chart)?));
+            Renderer::new(&self.context.helm, &sources, None, self.context.options.batch).ok()
+        };
+        let renders = self.notes_renderer.get_or_init(start).as_ref().and_then(|renderer| renderer.render(cases).ok());
+        renders.iter().flatten().map(notes::text).collect()
     }
 
     /// Whether some template may read the value at this path.

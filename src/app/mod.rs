@@ -3,6 +3,7 @@
 mod accept;
 mod adopt;
 pub mod ask;
+mod assertions;
 mod charts;
 pub mod config;
 mod context;
@@ -13,6 +14,7 @@ mod explain;
 mod failures;
 mod faults;
 mod findings;
+mod fix;
 mod gate;
 mod inputs;
 mod judge;
@@ -41,6 +43,7 @@ pub use coverage::coverage;
 pub use diff::Diff;
 pub use explain::explain;
 pub use findings::{command_for, finding};
+pub use fix::fix;
 pub use gate::check;
 pub use judge::{judge, judge_source};
 pub use loaded::LoadedChart;
@@ -56,8 +59,7 @@ use crate::report::Outcome;
 pub fn lint(rendering: &Rendering, outcome: &mut Outcome) -> Result<()> {
     let matrix = rendering.render_matrix()?;
     matrix.record(outcome);
-    rendering.loaded.conclude(judge_chart(rendering, &matrix.renders)?, outcome);
-    Ok(())
+    fix::conclude(rendering, &matrix.renders, judge_chart(rendering, &matrix.renders)?, outcome).map(drop)
 }
 
 /// Templates, YAML and schemas are walked by recursion, each within a limit on its nesting.

@@ -120,8 +120,7 @@ impl<'a> Rendering<'a> {
                     *word = path.to_string_lossy().into_owned();
                 }
             }
-            let post_renderer =
-                self.post_render.clone().or_else(|| post_render_program(post_renderer, context.helm.timeout));
+            let post_renderer = self.post_render.clone().or_else(|| post_render_program(post_renderer, &context.helm));
             Renderer::new(&context.helm, self.loaded.sources(), post_renderer, context.options.batch)
         };
         self.renderer.get_or_init(start).as_ref().map_err(Error::clone)

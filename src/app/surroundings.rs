@@ -23,6 +23,7 @@ impl std::fmt::Debug for Folders {
     }
 }
 
+#[derive(Clone)]
 pub struct Surroundings {
     pub repository: Arc<Listing>,
     /// None where the user has turned the comparison off.

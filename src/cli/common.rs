@@ -197,6 +197,7 @@ impl Common {
             batch: !self.no_batch,
             allow_outside: self.allow_outside,
             fail_on: self.fail_on,
+            proposes_fixes: self.reporting.shows_fixes(),
             since: self.since.clone(),
             manifests: Vec::new(),
         };

@@ -7,6 +7,7 @@ mod common;
 mod coverage;
 mod diff;
 mod explain;
+mod fix;
 mod init;
 mod lint;
 mod manual;
@@ -56,6 +57,8 @@ enum Verb {
     Update(update::Args),
     /// Run the rules alone; needs no config and no snapshots
     Lint(lint::Args),
+    /// Edit the templates to mend what the rules find
+    Fix(fix::Args),
     /// Report what an upgrade will do, and gate a release on its version bump
     Diff(diff::Args),
     /// Report what a change to a GitOps repository will do to each release
@@ -90,6 +93,7 @@ fn dispatch(verb: Verb) -> Result<u8> {
         Verb::Update(args) => update::run(&args),
         Verb::Diff(args) => diff::run(&args),
         Verb::Plan(args) => plan::run(&args),
+        Verb::Fix(args) => fix::run(&args),
         Verb::Lint(args) => lint::run(&args),
         Verb::CanI(args) => ask::can_i(&args),
         Verb::Why(args) => ask::why(&args),

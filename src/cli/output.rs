@@ -1,6 +1,6 @@
 //! Writes the reports.
 
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
@@ -27,6 +27,13 @@ pub struct Reporting {
     /// Show everything, and each helm command
     #[arg(long, short)]
     pub verbose: bool,
+}
+
+impl Reporting {
+    pub fn shows_fixes(&self) -> bool {
+        let mut formats = self.report.iter().map(|(format, _)| format).chain([&self.format]);
+        formats.any(|format| matches!(format, Format::Json | Format::Sarif | Format::Markdown))
+    }
 }
 
 impl AsRef<Reporting> for Reporting {
@@ -82,5 +89,14 @@ pub fn print(text: &str, file: Option<&Path>) -> Result<()> {
             Err(Error::new(format!("cannot write to standard output: {cause}")))
         }
         _ => Ok(()),
+    }
+}
+
+/// A patch has to keep every byte to apply, so only a terminal gets it without control characters.
+pub fn print_patch(patch: &str, file: Option<&Path>) -> Result<()> {
+    match file.filter(|file| *file != Path::new("-")) {
+        Some(file) => std::fs::write(file, patch).in_file(file),
+        None if std::io::stdout().is_terminal() => print(&crate::base::printable::printable(patch), None),
+        None => std::io::stdout().write_all(patch.as_bytes()).in_file("standard output"),
     }
 }

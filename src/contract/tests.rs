@@ -13,6 +13,7 @@ pub fn case_in(namespace: &str) -> Case {
         kube_version: String::new(),
         api_versions: Vec::new(),
         asked_kinds: [].into(),
+        lookup: Default::default(),
         must_fail: None,
     }
 }

@@ -115,7 +115,7 @@ impl Index {
         let is_left = |file: &String| !inventory.claimed.contains(file);
         for (file, cause) in self.unreadable.iter().filter(|(file, _)| is_left(file)) {
             let owner = Owner::new(file, "it cannot be read".to_owned());
-            let unresolved = Unresolved::new("", &owner, Place::file(file), cause);
+            let unresolved = Unresolved::new(&owner, Place::file(file), cause);
             leftovers.unresolved.push(unresolved.made_from(tree.digest([file.as_str()])));
         }
         let releases = self.objects().filter(|object| flux::is_release(object) || argo::is_application(object));

@@ -39,13 +39,10 @@ pub struct Owner {
 pub struct Unresolved {
     /// As an owner's id.
     pub id: String,
-    pub cluster: String,
     pub place: Place,
     pub reason: String,
     /// Of what it is made from. None if that can be any file.
     pub digest: Option<String>,
-    /// The remote bases that it was built without. The rest of it is resolved.
-    pub remote_bases: Vec<String>,
 }
 
 impl Owner {
@@ -55,16 +52,9 @@ impl Owner {
 }
 
 impl Unresolved {
-    pub(super) fn new(cluster: &str, owner: &Owner, place: Place, cause: impl std::fmt::Display) -> Self {
+    pub(super) fn new(owner: &Owner, place: Place, cause: impl std::fmt::Display) -> Self {
         let reason = Redactor::default().redact(&format!("{}: {cause}", owner.shown));
-        Self {
-            id: owner.id.clone(),
-            cluster: cluster.to_owned(),
-            place,
-            reason,
-            digest: None,
-            remote_bases: Vec::new(),
-        }
+        Self { id: owner.id.clone(), place, reason, digest: None }
     }
 
     pub(super) fn made_from(self, digest: String) -> Self {
@@ -104,7 +94,7 @@ impl Inventory {
                 self.releases.push(Release { cluster: cluster.to_owned(), owners: owners.to_vec(), ..release });
             }
             Err(cause) => {
-                let failed = owners.last().map(|owner| Unresolved::new(cluster, owner, place, cause));
+                let failed = owners.last().map(|owner| Unresolved::new(owner, place, cause));
                 self.unresolved.extend(failed.map(|failed| Unresolved { digest: digest(), ..failed }));
             }
         }

@@ -11,7 +11,7 @@ use crate::base::value::{Value, digest, scalar_text};
 use crate::base::yaml;
 use crate::chart::Dependency;
 use crate::chart::source::remote::{Login, Remote};
-use crate::render::{PostRender, ValuesSource};
+use crate::render::{Rewrite, ValuesSource};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -82,7 +82,7 @@ pub enum Content {
 #[derive(Clone)]
 pub struct Patches {
     pub digest: String,
-    pub apply: PostRender,
+    pub apply: Rewrite,
     /// Otherwise the files of `crds/` pass by.
     pub takes_crds: bool,
     pub takes_hooks: bool,

@@ -69,7 +69,7 @@ fn counts_when_empty(key: &str, parent: &Value) -> bool {
     key == "affinity" || (key == "securityContext" && parent.get("image").is_some())
 }
 
-fn pull_policy(image: &str) -> &'static str {
+pub fn pull_policy(image: &str) -> &'static str {
     let name = image.rsplit('/').next().unwrap_or(image);
     if name.ends_with(":latest") || !name.contains(':') { "Always" } else { "IfNotPresent" }
 }

@@ -1,5 +1,7 @@
 //! What Kubernetes does with a set of objects.
 
+pub mod admission;
+pub mod cel;
 pub mod container;
 pub mod defaulting;
 pub mod immutable;

@@ -95,12 +95,12 @@ fn listed(marker: &str, key: &str) -> Vec<String> {
 /// One demand for each resource. None if there is none.
 fn merged(demands: Vec<Demand>) -> Option<GeneratedRole> {
     let sorted = demands.into_iter().sorted_by(|a, b| (&a.group, &a.resource).cmp(&(&b.group, &b.resource)));
-    let joined = sorted.coalesce(|mut one, other| {
-        if (&one.group, &one.resource) != (&other.group, &other.resource) {
-            return Err((one, other));
+    let mut joined: Vec<Demand> = Vec::new();
+    for demand in sorted {
+        match joined.last_mut().filter(|last| (&last.group, &last.resource) == (&demand.group, &demand.resource)) {
+            Some(last) => last.verbs = last.verbs.drain(..).chain(demand.verbs).sorted().dedup().collect(),
+            None => joined.push(demand),
         }
-        one.verbs = one.verbs.into_iter().chain(other.verbs).sorted().dedup().collect();
-        Ok(one)
-    });
-    Some(GeneratedRole(joined.collect())).filter(|role| !role.0.is_empty())
+    }
+    Some(GeneratedRole(joined)).filter(|role| !role.0.is_empty())
 }

@@ -59,6 +59,8 @@ pub struct Case {
     /// The built-in kinds that templates ask for, such as `policy/v1/PodDisruptionBudget`. A cluster lists those that it
     /// serves, and `helm template` none unless it is told.
     pub asked_kinds: Arc<[String]>,
+    /// The objects that `lookup` finds.
+    pub lookup: Arc<[Value]>,
     /// The render has to fail with a message that contains this.
     pub must_fail: Option<String>,
 }

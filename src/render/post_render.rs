@@ -1,7 +1,6 @@
 //! Runs the user's post-renderer. We start it ourselves, since Helm 4 takes only a plugin.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use itertools::Itertools;
 
@@ -12,12 +11,20 @@ use crate::kube::manifest::{Manifest, Objects, split_documents};
 use crate::render::{Failure, Helm};
 
 /// Rewrites a stream of YAML documents.
-pub type PostRender = Arc<dyn Fn(&str) -> Result<String> + Send + Sync>;
+pub type Rewrite = Arc<dyn Fn(&str) -> Result<String> + Send + Sync>;
 
-/// None for an empty command.
-pub fn post_render_program(command: Vec<String>, timeout: Duration) -> Option<PostRender> {
-    let program = command.first()?.clone();
-    Some(Arc::new(move |input| {
+#[derive(Clone)]
+pub struct PostRender {
+    pub rewrite: Rewrite,
+    /// Otherwise the files of `crds/` pass by.
+    pub takes_crds: bool,
+    pub takes_hooks: bool,
+}
+
+/// As `helm --post-renderer` runs it: `crds/` passes by, and in Helm 3 so do hooks. None for an empty command.
+pub fn post_render_program(command: Vec<String>, helm: &Helm) -> Option<PostRender> {
+    let (program, timeout) = (command.first()?.clone(), helm.timeout);
+    let rewrite: Rewrite = Arc::new(move |input| {
         let failed = |cause: &dyn std::fmt::Display| Error::new(format!("{program}: {cause}"));
         let output = crate::base::process::run(duct::cmd(&program, &command[1..]).stdin_bytes(input), timeout)
             .map_err(|cause| failed(&cause))?;
@@ -25,20 +32,16 @@ pub fn post_render_program(command: Vec<String>, timeout: Duration) -> Option<Po
             return Err(failed(&format!("{}: {}", output.status, String::from_utf8_lossy(&output.stderr))));
         }
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
-    }))
+    });
+    Some(PostRender { rewrite, takes_crds: false, takes_hooks: helm.major >= 4 })
 }
 
-/// `crds/` passes by it, and in Helm 3 so do hooks.
-pub fn apply(
-    rewrite: Option<&PostRender>,
-    objects: Objects,
-    documents: &Documents,
-    helm: &Helm,
-) -> Result<Objects, Failure> {
-    let Some(rewrite) = rewrite else { return Ok(objects) };
+pub fn apply(post_render: Option<&PostRender>, objects: Objects, documents: &Documents) -> Result<Objects, Failure> {
+    let Some(PostRender { rewrite, takes_crds, takes_hooks }) = post_render else { return Ok(objects) };
     let failed = |cause: &dyn std::fmt::Display| aborted(format!("the post-renderer {cause}"));
-    let (mut result, given): (Objects, Objects) =
-        objects.into_iter().partition(|object| (object.hook.is_some() && helm.major < 4) || object.is_in_crds_folder());
+    let (mut result, given): (Objects, Objects) = objects
+        .into_iter()
+        .partition(|object| (object.hook.is_some() && !takes_hooks) || (object.is_in_crds_folder() && !takes_crds));
     let texts = given.iter().unique_by(|object| Arc::as_ptr(&object.document));
     let input: String =
         texts.map(|object| format!("---\n# Source: {}\n{}\n", object.template, object.document)).collect();

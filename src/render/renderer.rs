@@ -11,7 +11,7 @@ use tempfile::TempDir;
 
 use super::batch::{Answer, Batch};
 use super::documents::{self, Documents};
-use super::{Helm, failure, plain, post_render, spot_check, stabilise, supplied};
+use super::{Helm, failure, lookup, plain, post_render, spot_check, stabilise, supplied};
 use crate::base::error::Result;
 use crate::chart::analysis::Sources;
 use crate::chart::template::{Library, SourceFile};
@@ -20,6 +20,7 @@ use crate::kube::manifest::{Manifest, Objects};
 use crate::render::{Case, Failure, FailureKind, Render};
 
 type Rendered = Result<Objects, Failure>;
+type Edits<'a> = &'a dyn Fn(&SourceFile) -> Vec<stabilise::Edit>;
 
 /// Up to this many declared cases are cheaper to render one by one.
 const FEW_CASES: usize = 6;
@@ -57,8 +58,8 @@ impl Renderer {
         if chart.location.is_none() {
             chart.write_to(&untouched, &|chart| chart.files.clone())?;
         }
-        let copy = |name: &str, edits: &dyn Fn(&SourceFile) -> Vec<stabilise::Edit>| {
-            write_edited(chart, library, edits, &copies.path().join(name))
+        let copy = |name: &str, edits: Edits| {
+            write_edited(chart, library, (edits, stabilise::HELPERS), &copies.path().join(name))
                 .map(|copy| copy.unwrap_or_else(|| untouched.clone()))
         };
         let pinned = copy("pinned", &|file| stabilise::edits(library, file))?;
@@ -193,9 +194,20 @@ impl Renderer {
         if let Some(rendered) = known().get(&key) {
             return rendered.clone();
         }
-        let rendered = plain::render(&self.helm, chart, case, &self.documents);
+        let rendered = match case.lookup.is_empty() {
+            true => plain::render(&self.helm, chart, case, &self.documents),
+            false => self.with_lookup(case).unwrap_or_else(|error| Err(failure::aborted(error.to_string()))),
+        };
         known().insert(key, rendered.clone());
         rendered
+    }
+
+    fn with_lookup(&self, case: &Case) -> Result<Rendered> {
+        let (Sources { chart, library, .. }, folder) = (&self.sources, crate::base::process::temp_dir()?);
+        let edits = |file: &SourceFile| [stabilise::edits(library, file), lookup::edits(file)].concat();
+        let helpers = [stabilise::HELPERS, &lookup::helper(case)].concat();
+        let copy = write_edited(chart, library, (&edits, &helpers), &folder.path().join("chart"))?;
+        Ok(plain::render(&self.helm, copy.as_ref().unwrap_or(&self.untouched), case, &self.documents))
     }
 
     /// Adds `crds/`, and applies the post-renderer.
@@ -208,7 +220,7 @@ impl Renderer {
                 objects.extend(crds.clone()?);
             }
             documents::sort(&mut objects);
-            post_render::apply(self.post_renderer.as_ref(), objects, &self.documents, &self.helm)
+            post_render::apply(self.post_renderer.as_ref(), objects, &self.documents)
         });
         Render { case: case.clone(), supplied, result }
     }
@@ -229,11 +241,11 @@ impl Renderer {
     }
 }
 
-/// None if there is nothing to edit.
+/// `helpers` defines what the edits call. None if there is nothing to edit.
 fn write_edited(
     chart: &Chart,
     library: &Library,
-    edits: &dyn Fn(&SourceFile) -> Vec<stabilise::Edit>,
+    (edits, helpers): (Edits, &str),
     folder: &Path,
 ) -> Result<Option<PathBuf>> {
     let scopes = chart.scopes();
@@ -249,7 +261,7 @@ fn write_edited(
         let mut files: Files = copied.files.clone();
         for (file, text) in edited.iter().filter(|(file, _)| std::ptr::eq(scopes[file.scope].chart, copied)) {
             files.insert(file.path.clone(), text.as_bytes().into());
-            files.insert(stabilise::HELPERS_FILE.to_owned(), stabilise::HELPERS.as_bytes().into());
+            files.insert(stabilise::HELPERS_FILE.to_owned(), helpers.as_bytes().into());
         }
         files
     })?;

@@ -1,6 +1,6 @@
 //! What a case's files, flags and overrides add up to.
 
-use crate::base::value::{Map, Step, Value, merge_into, set_at};
+use crate::base::value::{Map, Step, Value, ValueExt, merge_into, set_at};
 use crate::render::{Case, Override, ValuesSource};
 
 /// Helm refuses a larger one too.
@@ -168,6 +168,31 @@ fn place<'a>(root: &'a mut Value, path: &[Step]) -> &'a mut Value {
             &mut value[*index]
         }
     })
+}
+
+/// The supplied values over the chart's: a null takes a default away, and subcharts get the globals.
+pub fn as_templates_see(chart: &crate::chart::Chart, supplied: &Value) -> Value {
+    fn lay_over(base: &mut Value, over: &Value) {
+        let Some(map) = base.as_object_mut().filter(|_| over.is_object()) else { return *base = over.clone() };
+        for (key, value) in over.entries() {
+            match map.get_mut(key) {
+                Some(_) if value.is_null() => drop(map.remove(key)),
+                Some(own) => lay_over(own, value),
+                None => drop(map.insert(key.clone(), value.clone())),
+            }
+        }
+    }
+    let mut values = chart.defaults.clone();
+    lay_over(&mut values, &if supplied.is_object() { supplied.clone() } else { serde_json::json!({}) });
+    if let Some(global) = values.get("global").cloned() {
+        for scope in &chart.scopes()[1..] {
+            let path = [&scope.values_path[..], &["global".to_owned()]].concat();
+            let mut own = values.at(&path).cloned().unwrap_or_default();
+            merge_into(&mut own, &global);
+            crate::base::value::set_at(&mut values, &path, own);
+        }
+    }
+    values
 }
 
 #[cfg(test)]

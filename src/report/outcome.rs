@@ -46,6 +46,9 @@ pub struct Outcome {
     pub fail_on: FailOn,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub upgrades: Vec<Upgrade>,
+    /// The findings that `fix` mends.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fixed: Vec<Finding>,
     /// The sum over `coverage`. Only the `coverage` verb has these two.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub branches: Option<BranchCount>,
@@ -84,6 +87,7 @@ impl Outcome {
         self.notes.extend(part.notes);
         self.errors.extend(part.errors);
         self.upgrades.extend(part.upgrades);
+        self.fixed.extend(part.fixed);
         self.coverage.extend(part.coverage);
     }
 
@@ -98,6 +102,7 @@ impl Outcome {
     pub fn settle(&mut self) {
         self.findings.sort_by(|a, b| a.order().cmp(&b.order()));
         self.findings.dedup();
+        self.fixed.sort_by(|a, b| a.order().cmp(&b.order()));
         self.suppressed.sort_by(|a, b| a.finding.order().cmp(&b.finding.order()));
         self.charts.sort_by(|a, b| a.path.cmp(&b.path));
         self.upgrades.sort_by(|a, b| (&a.release, &a.chart).cmp(&(&b.release, &b.chart)));

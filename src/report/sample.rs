@@ -71,13 +71,15 @@ pub fn check() -> Outcome {
 
 pub fn diff() -> Outcome {
     let Finding { rule, object, message, cases, fingerprint, .. } = lost_permission();
-    let breaking = UpgradeChange { class: Class::Breaking, rule, object, message, cases, fingerprint };
+    let breaking =
+        UpgradeChange { class: Class::Breaking, section: Section::Access, rule, object, message, cases, fingerprint };
     let (rule, message) = ("image-changed".into(), "image widget:1.4 became widget:1.5".into());
     let safe = UpgradeChange { class: Class::Safe, rule, message, fingerprint: "b3".into(), ..breaking.clone() };
     let (kept, lost, gained) = (texts(&["get"]), texts(&["update"]), texts(&["watch"]));
     let row = PermissionRow { resource: "leases".into(), scope: "release namespace".into(), kept, lost, gained };
     let upgrade = Upgrade {
         release: None,
+        is_deployed: false,
         chart: "widget".into(),
         old_version: Some("1.0.4".into()),
         new_version: Some("1.0.5".into()),
@@ -124,7 +126,7 @@ pub fn with_every_text(text: &str) -> Outcome {
             Value::String(old) => text.clone_into(old),
             Value::Array(items) => items.iter_mut().for_each(|item| replace(item, text)),
             Value::Object(map) => {
-                let is_ours = |key: &str| ["severity", "class", "fail_on", "fingerprint"].contains(&key);
+                let is_ours = |key: &str| ["severity", "class", "section", "fail_on", "fingerprint"].contains(&key);
                 map.iter_mut().filter(|(key, _)| !is_ours(key)).for_each(|(_, child)| replace(child, text));
             }
             _ => {}

@@ -7,6 +7,7 @@ use super::{Options, json, place, wording};
 use crate::base::error::Result;
 use crate::base::printable::printable;
 use crate::report::Outcome;
+use crate::rules::fix::{Edit, Fix};
 use crate::rules::{self, Finding, Severity};
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -67,7 +68,7 @@ fn result(finding: &Finding, rule_index: usize, file: &str, options: &Options) -
         span.line.into_iter().for_each(|line| place["region"] = json!({"startLine": line}));
         json!({"id": id, "message": message(&span.label), "physicalLocation": place})
     });
-    json!({
+    let mut result = json!({
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
         "level": level(finding.severity),
@@ -76,7 +77,24 @@ fn result(finding: &Finding, rule_index: usize, file: &str, options: &Options) -
         "relatedLocations": related.collect_vec(),
         // GitHub's upload step works out `primaryLocationLineHash` itself, and warns about any other.
         "partialFingerprints": {"chartgate/v1": finding.fingerprint},
-    })
+    });
+    if !finding.fixes.is_empty() {
+        result["fixes"] = finding.fixes.iter().map(|own| fix(own, options)).collect();
+    }
+    result
+}
+
+fn fix(fix: &Fix, options: &Options) -> Value {
+    let replacement = |edit: &Edit| {
+        let region = json!({"startLine": edit.line, "startColumn": edit.column, "endLine": edit.end_line, "endColumn": edit.end_column});
+        json!({"deletedRegion": region, "insertedContent": {"text": edit.text}})
+    };
+    let change = |edits: &[Edit]| {
+        let file = uri(&place::from_root(&edits[0].file, options));
+        json!({"artifactLocation": {"uri": file}, "replacements": edits.iter().map(replacement).collect_vec()})
+    };
+    let changes = fix.edits.chunk_by(|one, other| one.file == other.file).map(change).collect_vec();
+    json!({"description": message(&wording::fix(fix)), "artifactChanges": changes})
 }
 
 fn descriptor(id: &str) -> Value {

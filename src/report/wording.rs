@@ -118,3 +118,8 @@ pub fn missed_lines(file: &FileCoverage) -> Vec<String> {
     let missed = file.details.iter().filter(|branch| branch.reached_by.is_none());
     missed.map(|branch| branch.line).sorted().dedup().map(|line| line.to_string()).collect()
 }
+
+pub fn fix(fix: &crate::rules::fix::Fix) -> String {
+    let grant = if fix.grants_permission { ", which grants a permission" } else { "" };
+    format!("{}{grant}{}", fix.description, if fix.is_tied { "; another edit is as right" } else { "" })
+}

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::base::value::{FieldPath, Value};
 use crate::kube::manifest::Manifest;
-use crate::rules::{Claim, Lack, Severity};
+use crate::rules::{Claim, Lack, Remedy, Severity};
 
 #[derive(Debug, Clone)]
 pub enum Site {
@@ -53,6 +53,7 @@ pub struct Fault {
     /// The other fields that make the fault, such as the name that a reference should have had.
     pub counterparts: Vec<Site>,
     pub lack: Option<Lack>,
+    pub remedy: Option<Remedy>,
 }
 
 impl Site {
@@ -111,6 +112,7 @@ impl Fault {
             claim: Claim::default(),
             counterparts: Vec::new(),
             lack: None,
+            remedy: None,
         }
     }
 
@@ -143,6 +145,21 @@ impl Fault {
 
     pub fn lacks(self, lack: Lack) -> Self {
         Self { lack: Some(lack), ..self }
+    }
+
+    pub fn remedy(self, remedy: impl Into<Option<Remedy>>) -> Self {
+        Self { remedy: remedy.into(), ..self }
+    }
+
+    /// It is mended by writing the second text for the first.
+    pub fn respelt(self, old: &str, new: Option<&str>) -> Self {
+        self.remedy(new.map(|new| Remedy::Respell(old.to_owned(), new.to_owned())))
+    }
+
+    /// It is mended by printing `key` as the object prints its name.
+    pub fn named_like(self, key: &'static str, meant: Option<&Manifest>) -> Self {
+        let name = |object: &Manifest| Site::field(object, &object.body["metadata"]["name"]);
+        self.remedy(meant.map(|object| Remedy::Follow(key, vec![name(object)])))
     }
 
     /// Narrows the site to this text in its field.

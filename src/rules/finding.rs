@@ -4,7 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Occurrence;
+use super::fix::{Fix, Proposal};
 use crate::base::value::digest;
+use crate::render::Case;
 
 /// Ordered worst first.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -71,6 +73,12 @@ pub struct Finding {
     /// that place still apply, and GitLab's fingerprint holds its file.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub former_place: Option<Span>,
+    /// The edits that mend it, each confirmed by rendering the chart with it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fixes: Vec<Fix>,
+    /// The edits that are still to be tried.
+    #[serde(skip)]
+    pub trial: Option<std::sync::Arc<(Case, Vec<Proposal>)>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -11,17 +11,20 @@ mod whole_chart;
 
 pub mod access;
 pub mod changes;
+pub mod fix;
 pub mod objects;
 pub mod policy;
 pub mod program;
 pub mod schema;
 pub mod source;
+pub mod stated;
 pub mod upgrade;
 pub mod values;
 
-pub use declared::{Declared, Need};
+pub use declared::{Assertion, Declared, Need};
 pub use fault::{Fault, Site};
 pub use finding::{ExplainedLine, Finding, Severity, Span, Suppressed, ValueSource};
+pub use fix::Remedy;
 pub use judge::{Alternative, Claim, Lack, Trial, Weight};
 pub use occurrence::{Occurrence, Part};
 pub use rule::{Check, Rule};
@@ -31,7 +34,8 @@ pub use whole_chart::{Effect, Lab, Shown, WholeChart};
 pub const RULE_SET: u32 = 2;
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    let of_lint = [objects::RULES, schema::RULES, access::RULES, source::RULES, values::RULES, program::RULES];
+    let of_lint =
+        [objects::RULES, schema::RULES, access::RULES, source::RULES, values::RULES, program::RULES, stated::RULES];
     of_lint.into_iter().chain([changes::RULES, upgrade::RULES]).flatten().copied()
 }
 

@@ -10,6 +10,7 @@ fn report(project: &Project, flags: &str, code: i32) -> Value {
 }
 
 fn crd(versions: &str) -> String {
+    let versions = versions.replace("served:", "schema: {openAPIV3Schema: {type: object}}, served:");
     format!(
         "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {{name: carts.shop.example}}\n\
          spec:\n  group: shop.example\n  scope: Namespaced\n  names: {{kind: Cart, plural: carts}}\n  versions: [{versions}]\n"
@@ -89,7 +90,7 @@ fn crds_are_judged_by_where_they_lie() {
     project.write("new/crds/carts.yaml", crd(stable));
     assert_changes(&report(&project, "", 0), &[("risky crd-not-upgraded", "is new in crds/")]);
 
-    project.write("old/crds/carts.yaml", crd(&stable.replace('}', ", description: reworded}")));
+    project.write("old/crds/carts.yaml", crd(stable).replace("type: object", "type: object, description: reworded"));
     assert_changes(&report(&project, "", 0), &[]);
 
     project.write("new/crds/carts.yaml", crd(&format!("{alpha}, {stable}")));
@@ -109,7 +110,9 @@ fn a_renamed_value_is_breaking_for_whoever_sets_it() {
         ("new/values.yaml", "replicas", "replicaCount"),
         (WORKLOAD, "Values.replicas", "Values.replicaCount"),
     ]);
-    assert_changes(&report(&project, "", 0), &[("risky value-removed", "probably replicaCount")]);
+    assert_changes(&report(&project, "", 1), &[("breaking value-removed", "probably replicaCount")]);
+    project.write("chartgate.yaml", "ruleSet: 1\n");
+    assert_eq!(report(&project, "", 0)["findings"][0]["severity"], "warning");
     assert_changes(&report(&project, "--set replicas=3", 1), &[("breaking value-removed", "replicas is set")]);
 
     project.write("before.yaml", "replicas: 3\n");
@@ -169,5 +172,8 @@ fn a_new_switch_takes_nothing_from_a_release_that_exists() {
         (ACCESS, "  - {apiGroups: [\"\"]", "{{- if .Values.reader }}\n  - {apiGroups: [\"\"]"),
         (ACCESS, "{{- if .Values.backup", "{{- end }}\n{{- if .Values.backup"),
     ]);
-    assert_changes(&project.run("diff old new --format json").exits(0).json(), &[]);
+    assert_changes(
+        &project.run("diff old new --format json").exits(0).json(),
+        &[("safe chart-changed", "new switches: reader")],
+    );
 }

@@ -1,6 +1,7 @@
 //! `chartgate diff`, run on two copies of the chart in `app/`.
 
 mod changes;
+mod deployed;
 mod gate;
 mod reports;
 mod sources;
@@ -37,13 +38,19 @@ fn diff(project: &Project, flags: &str) -> Run {
     project.run(&format!("diff old new {ONE_CASE} {flags}"))
 }
 
-/// `class rule: message` for each change in a JSON report.
+/// `class rule: message` for each change in a JSON report, but for the restart that nearly each of them brings.
 fn changes(report: &Value) -> Vec<String> {
     let line = |change: &Value| {
         let [class, rule, message] = ["class", "rule", "message"].map(|key| change[key].as_str().unwrap());
         format!("{class} {rule}: {message}")
     };
-    report["upgrades"][0]["changes"].as_array().unwrap().iter().map(line).collect()
+    report["upgrades"][0]["changes"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|own| own["rule"] != "pods-restart")
+        .map(line)
+        .collect()
 }
 
 /// The changes are these and no others, in this order: each a class and rule, and a part of the message.

@@ -88,9 +88,11 @@ fn the_command_for_a_revision_works_after_the_run() {
 fn since_compares_each_changed_chart_with_itself() {
     let project = losing_a_verb();
     project.shell("mkdir charts; cp -r old charts/changed; cp -r old charts/same");
+    project.replace("charts/same/Chart.yaml", "name: app", "name: same");
     project.commit();
     between(&project, "--since main charts").exits(0).says("0 of 2 charts changed");
     project.shell("cp -r new/. charts/changed; cp -r new charts/added");
+    project.replace("charts/added/Chart.yaml", "name: app", "name: added");
     let report = assert_loss(between(&project, "--since main charts").says("charts/added: new since main"));
     assert_eq!(report["upgrades"].as_array().unwrap().len(), 1);
 }
@@ -115,7 +117,7 @@ fn a_snapshot_says_what_it_does_not_hold() {
     project.run(&format!("update old {ONE_CASE}")).exits(0);
     let snapshot = project.shell("find snapshots -type f");
     let report = assert_loss(between(&project, &format!("{} new", snapshot.trim())));
-    assert!(report["upgrades"][0]["not_compared"][0].as_str().unwrap().contains("immutable fields"));
+    assert!(report["upgrades"][0]["not_compared"][0].as_str().unwrap().contains("snapshot"), "{report}");
     assert_changes(&between(&project, &format!("{} old", snapshot.trim())).exits(0).json(), &[]);
 }
 

@@ -40,11 +40,11 @@ fn a_damaged_snapshot_is_an_error_until_update_writes_it_anew() {
     let project = accepted(ONE_CASE);
     let whole = project.read(SNAPSHOT);
     for (text, error) in [
-        (whole[..whole.find("objects:").unwrap()].to_owned(), "app.yaml:12: the snapshot is cut short"),
-        (whole.replace("- account", "- acount"), "app.yaml:16: no fact starts with `acount`"),
+        (whole[..whole.find("  - Deployment").unwrap()].to_owned(), "app.yaml:13: the snapshot is cut short"),
+        (whole.replace("- account", "- acount"), "app.yaml:15: no fact starts with `acount`"),
         (
-            whole.replace("objects:", "<<<<<<< HEAD\n=======\n>>>>>>> main\nobjects:"),
-            "app.yaml:13: the snapshot has merge conflict markers",
+            whole.replace("contract:", "<<<<<<< HEAD\n=======\n>>>>>>> main\ncontract:"),
+            "app.yaml:9: the snapshot has merge conflict markers",
         ),
     ] {
         project.write(SNAPSHOT, text);
@@ -57,7 +57,7 @@ fn a_damaged_snapshot_is_an_error_until_update_writes_it_anew() {
 #[test]
 fn a_newer_snapshot_or_another_file_in_its_place_is_never_replaced() {
     let project = accepted(ONE_CASE);
-    let newer = project.read(SNAPSHOT).replace("format: 1", "format: 2");
+    let newer = project.read(SNAPSHOT).replace("format: 2", "format: 3");
     for (text, error) in
         [(newer.as_str(), "app.yaml:3: the snapshot has format 2"), ("mine: true\n", "not a chartgate snapshot")]
     {

@@ -6,17 +6,17 @@ use crate::{DEPLOYMENT, SNAPSHOT, accepted, changed_lines};
 const EXPLORING: &str = "namespaces: [apps]\nreleases: [rel]\n";
 
 #[test]
-fn a_new_value_fails_no_gate_and_adds_only_its_own_lines() {
+fn a_new_switch_needs_an_update_that_adds_only_its_own_lines() {
     let project = accepted(EXPLORING);
     let before = project.read(SNAPSHOT);
     project.replace("chart/values.yaml", "metrics:", "profile: false\nmetrics:");
     let switch = "args:\n            {{- if .Values.profile }}\n            - --profile\n            {{- end }}";
     project.replace(DEPLOYMENT, "args:", switch);
-    project.run("check").exits(0);
+    project.run("check").exits(1).says("flag --profile was added");
     project.run("update").exits(0);
     assert_eq!(
         changed_lines(&before, &project.read(SNAPSHOT)),
-        ["+flag --profile: {when: [profile=true]}", "+profile=true"]
+        ["+# profile", "+when profile:", "+Deployment/{release}-app:", "+container main:", "+flag --profile"]
     );
 }
 

@@ -88,10 +88,10 @@ fn a_signal_leaves_no_child_and_no_temporary_folder() {
     }
 }
 
-/// No file may grow in this run. The kernel kills the writer, or, if it ignores that signal, fails the write.
+/// No file may grow past 64 blocks in this run, which leaves room for the copies of the chart. The kernel kills the writer, or, if it ignores that signal, fails the write.
 fn update_without_space(project: &Project, is_killed: bool) -> Run {
     let script = format!(
-        "{} ulimit -c 0; ulimit -f 0; exec \"$0\" update --no-cache",
+        "{} ulimit -c 0; ulimit -f 64; exec \"$0\" update --no-cache",
         if is_killed { "" } else { "trap '' XFSZ;" }
     );
     Run::of(Command::new("sh").args(["-c", &script, env!("CARGO_BIN_EXE_chartgate")]).current_dir(project.path("")))
@@ -101,7 +101,8 @@ fn update_without_space(project: &Project, is_killed: bool) -> Run {
 fn a_full_disk_or_a_kill_in_the_middle_of_writing_leaves_the_old_snapshot() {
     let project = accepted(ONE_CASE);
     let before = files_below(&project.path("snapshots"));
-    project.replace("chart/values.yaml", "info", "debug");
+    let long = "env: [{name: LONG, value: {{ repeat 40000 `a ` }}}]";
+    project.write("chart/templates/long.yaml", crate::pod(long));
     update_without_space(&project, false)
         .exits(2)
         .says("snapshots/app.yaml: cannot write the snapshot, so it is as it was");

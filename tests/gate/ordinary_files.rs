@@ -13,9 +13,14 @@ fn utf16(text: &str) -> Vec<u8> {
 #[test]
 fn every_file_reads_the_same_in_every_form() {
     let project = controller(ONE_CASE);
-    project.write(CASE, "level: größe-詳細\n");
+    project.write(CASE, "level: größe\n");
+    project.replace(
+        DEPLOYMENT,
+        "--log-level={{ .Values.level }}",
+        "--log-level=«{{ .Values.level | replace `e` `e-詳細` }}»",
+    );
     project.run("update").exits(0);
-    assert!(project.read(SNAPSHOT).contains("--log-level=größe-詳細: {when: [ci/a]}"));
+    assert!(project.read(SNAPSHOT).contains("--log-level=«größe-詳細»"));
     project.replace(DEPLOYMENT, "USER_AGENT", "USER_AGENTS");
     let originals = FILES.map(|file| (file, project.read(file)));
     let outcome = || {
@@ -69,10 +74,11 @@ fn anchors_merge_keys_empty_files_and_odd_paths_work() {
     project.write("chartgate.yaml", format!("{ONE_CASE}snapshots: the snap,shots\n{cases}"));
     project.run("update").exits(0);
     let snapshot = project.read("the snap,shots/app.yaml");
-    assert!(
-        snapshot.contains("=merged: {when: [one, two]}") && snapshot.contains(":8080: {when: [two]}"),
-        "{snapshot}"
-    );
+    assert!(snapshot.contains("when case two:") && snapshot.contains("--metrics-address=:8080"), "{snapshot}");
+    project
+        .run("explain my* Deployment/rel-app -f 'x, \"y\".yaml'".replace("my*", "\"my charts/a,b 'é'\"").as_str())
+        .exits(0)
+        .says("--log-level=merged");
 }
 
 #[test]
@@ -88,7 +94,7 @@ fn manifests_are_read_as_kubernetes_reads_them() {
     let project = with_template(&documents.join("\n---\n"));
     project.run("update").exits(0);
     let snapshot = project.read(SNAPSHOT);
-    for line in ["- Unknown/u in", "- Role/r in", "- mounts-token false", "- args true 420 on"] {
+    for line in ["- Unknown/u\n", "- Role/r\n", "- mounts-token false", "- args true 420 on"] {
         assert!(snapshot.contains(line), "{snapshot}");
     }
 }

@@ -16,31 +16,32 @@ fn each_fact_is_there_once_and_one_verb_is_one_line() {
     project.run("update").exits(0).says("snapshots/app.yaml: created");
     let before = project.read(SNAPSHOT);
     insta::assert_snapshot!(before.split_once("\n\n").unwrap().1, @r"
-    permissions:
-    - ServiceAccount/{release}-app in {namespace}:
-      - can get,list configmaps in {namespace}
-      - can create,get,update leases.coordination.k8s.io in {namespace}
-
-    objects:
-    - Deployment/{release}-app in {namespace}:
-      - template templates/deployment.yaml
-      - account {release}-app
-      - container main:
-        - flag --helper-image=example.com/helper:{version}
-        - flag --log-level=info
-        - flag --metrics-address=:8080: {when: [ci/metrics]}
-        - env USER_AGENT=app/{version}
-        - env WATCH_NAMESPACE={namespace}
-    - Role/{release}-app in {namespace}:
-      - template templates/rbac.yaml
-    - RoleBinding/{release}-app in {namespace}:
-      - template templates/rbac.yaml
-    - ServiceAccount/{release}-app in {namespace}:
-      - template templates/rbac.yaml
-
-    cases:
-    - base: {values: default, release: rel, namespace: chartgate-ns}
-    - ci/metrics: {values: ci/metrics, files: [ci/metrics-values.yaml]}
+    contract:
+    - default:
+      - access of ServiceAccount/{release}-app:
+        - can get,list configmaps in {namespace}
+        - can create,get,update leases.coordination.k8s.io in {namespace}
+      - Deployment/{release}-app:
+        - account {release}-app
+        - field spec.selector=app=app
+        - container main:
+          - flag --helper-image=example.com/helper:{version}
+          - flag --log-level={level}
+          - env USER_AGENT=app/{version}
+          - env WATCH_NAMESPACE={namespace}
+      - Role/{release}-app
+      - RoleBinding/{release}-app:
+        - field roleRef.name={release}-app
+      - ServiceAccount/{release}-app
+    # level
+    - value level=info
+    # metrics
+    # image
+    # (other conditions)
+    - when case ci/metrics:
+      - Deployment/{release}-app:
+        - container main:
+          - flag --metrics-address=:8080
 
     end: true
     ");
@@ -165,9 +166,7 @@ fn update_keeps_the_facts_of_a_case_that_does_not_render() {
     project.replace("chart/values.yaml", "info", "debug");
     project.run("update").exits(1).says("nil pointer");
     let snapshot = project.read(SNAPSHOT);
-    for line in
-        ["--log-level=debug\n", "--log-level=info: {when: [metrics]}", "--metrics-address=:8080: {when: [metrics]}"]
-    {
+    for line in ["value level=debug\n", "when case metrics:", "--log-level=info\n", "--metrics-address=:8080"] {
         assert!(snapshot.contains(line), "{snapshot}");
     }
 }
@@ -176,11 +175,7 @@ fn update_keeps_the_facts_of_a_case_that_does_not_render() {
 fn a_case_that_comes_or_goes_is_a_change() {
     let project = accepted(&with_metrics_case());
     project.replace("chartgate.yaml", "  metrics:\n", "  watched:\n");
-    project
-        .run("check")
-        .exits(1)
-        .says("the case metrics, which is no longer declared")
-        .says("the case watched is not in the snapshot");
+    project.run("check").exits(1).says("the case metrics, which is no longer declared").says("cases: watched");
 }
 
 #[test]

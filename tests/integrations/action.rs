@@ -35,7 +35,7 @@ fn one_run_gives_annotations_summary_and_sarif() {
     let log = gate(&sandbox, "'my chart'\n--no-explore --set-string unexpanded=$HOME");
     assert!(
         log.contains(
-            "\n::error file=my chart/templates/pod.yaml,line=10,col=23,endColumn=31,title=undefined-env-reference::"
+            "\n::error file=my chart/templates/pod.yaml,line=10,col=25,endColumn=34,title=undefined-env-reference::"
         ),
         "{log}"
     );

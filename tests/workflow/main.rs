@@ -3,7 +3,9 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod assertions;
 mod dependencies;
+mod fixes;
 mod init;
 mod matrix;
 mod monorepo;

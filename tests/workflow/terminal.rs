@@ -59,7 +59,11 @@ fn update_takes_one_chart_or_one_case() {
     project.chart("other", "other", "level: info", &template);
     configure(&project, "charts:\n  app:\n    cases: {loud: {values: {level: debug}}}");
     project.run("init").exits(0);
-    project.replace("chartgate.yaml", "debug", "trace");
+    project.replace(
+        "chart/templates/main.yaml",
+        "{{ .Values.level }}",
+        "{{ .Values.level | replace `debug` `trace` }}",
+    );
     for chart in ["chart", "other"] {
         project.write(&format!("{chart}/values.yaml"), "level: warn");
     }

@@ -6,8 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
 use crate::base::value::{Map, scalar_text};
-use crate::rules::Need;
+use crate::kube::admission::Policy;
 use crate::rules::policy::{Level, Suppression};
+use crate::rules::{Assertion, Need};
 
 pub const CONFIG_FILE: &str = "chartgate.yaml";
 pub const CONFIG_VERSION: u32 = 1;
@@ -69,6 +70,13 @@ pub struct Settings {
     pub track: BTreeMap<String, FieldPaths>,
     /// What workloads must, or must never, have.
     pub needs: Vec<Need>,
+    /// Rules of your own in CEL, which every case has to keep.
+    pub assert: Vec<Assertion>,
+    /// Files or folders of ValidatingAdmissionPolicies, with their bindings and parameters.
+    pub policies: Vec<String>,
+    /// What is in `policies`, read with the config.
+    #[serde(skip)]
+    pub admission: Vec<Policy>,
     /// The severity of a rule's findings, by rule id.
     pub severity: BTreeMap<String, Level>,
     /// Findings to accept.
@@ -85,7 +93,7 @@ pub enum ProgramSetting {
     Folder(String),
 }
 
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct PlanSettings {
     /// Files whose releases may change without being judged, from the repository's root; `*` matches any text.
@@ -123,6 +131,8 @@ pub struct CaseSettings {
     pub namespaces: Vec<String>,
     pub kube_version: Option<String>,
     pub api_versions: Vec<String>,
+    /// The objects that `lookup` finds. `{release}` in a name is the release's.
+    pub lookup: Vec<Map>,
     /// The chart has to refuse the case, with a message that contains this.
     pub must_fail: Option<String>,
 }
@@ -173,13 +183,16 @@ impl Settings {
         self.cases.extend(more.cases);
         self.external.extend(more.external);
         self.needs.extend(more.needs);
+        self.assert.extend(more.assert);
+        self.policies.extend(more.policies);
+        self.admission.extend(more.admission);
         self.severity.extend(more.severity);
         self.suppress.extend(more.suppress);
     }
 
     /// Objects that are already rendered have one case, and no program beside them.
     pub fn for_plain_objects(self, namespace: Option<&String>) -> Self {
-        let Self { rule_set, kube_version, crds, external, needs, severity, suppress, .. } = self;
+        let Self { rule_set, kube_version, crds, external, needs, admission, severity, suppress, .. } = self;
         Self {
             namespaces: vec![namespace.map_or("default", String::as_str).to_owned()],
             releases: vec!["rel".to_owned()],
@@ -190,6 +203,7 @@ impl Settings {
             crds,
             external,
             needs,
+            admission,
             severity,
             suppress,
             ..Self::default()
@@ -201,6 +215,12 @@ impl Settings {
         let variants = self.matrix.iter().flat_map(|matrix| matrix.axes.values()).flat_map(BTreeMap::values);
         let of_cases = self.cases.values().chain(variants).flat_map(|case| &case.values_files);
         let of_needs = self.needs.iter().flat_map(|need| &need.role_file);
-        self.values_files.iter().chain(of_cases).chain(of_needs).chain(&self.crds).chain(self.help.values())
+        self.values_files
+            .iter()
+            .chain(of_cases)
+            .chain(of_needs)
+            .chain(&self.crds)
+            .chain(&self.policies)
+            .chain(self.help.values())
     }
 }

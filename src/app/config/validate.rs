@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use super::files::{Folder, read_text};
 use super::settings::{CaseSettings, ProgramSetting, Settings};
 use crate::base::value::{FieldPath, Step, Value};
+use crate::kube::admission::{self, Policy};
+use crate::kube::manifest::parse_file;
 use crate::kube::rbac::{PolicyRule, Query};
 use crate::render::DEFAULT_CASE;
 use crate::rules::{self, Need};
@@ -73,6 +75,7 @@ pub fn complete(settings: &mut Settings, config: &Folder, line: &dyn Fn(&[Step])
             ("exclude", !chart.exclude.is_empty()),
             ("snapshots", chart.snapshots.is_some()),
             ("charts", !chart.charts.is_empty()),
+            ("plan", chart.plan != Default::default()),
         ];
         if let Some((key, _)) = top_level.into_iter().find(|(_, is_set)| *is_set) {
             return Err((below(&path, &[key]), format!("`{key}` belongs at the top level")));
@@ -141,6 +144,13 @@ fn complete_section(
         check_rule(&suppression.rule)?;
         if suppression.reason.trim().is_empty() { Err("a suppression needs a reason".to_owned()) } else { Ok(()) }
     })?;
+    for (index, assertion) in settings.assert.iter_mut().enumerate() {
+        let path = [below(path, &["assert"]), vec![Step::Index(index)]].concat();
+        assertion.line = line(&path);
+        assertion.compile().map_err(|(key, cause)| (below(&path, &[key]), cause))?;
+    }
+    settings.admission =
+        policies_in(&settings.policies, config).map_err(|cause| (below(path, &["policies"]), cause))?;
     settings.needs.iter_mut().enumerate().try_for_each(|(index, need)| {
         let path = [below(path, &["needs"]), vec![Step::Index(index)]].concat();
         need.line = line(&path);
@@ -181,6 +191,31 @@ fn roles_in(file: &str, config: &Folder) -> Result<Vec<Value>, String> {
     if roles.is_empty() { Err(format!("{file} has no Role or ClusterRole with rules")) } else { Ok(roles) }
 }
 
+fn policies_in(places: &[String], config: &Folder) -> Result<Vec<Policy>, String> {
+    let mut objects = Vec::new();
+    for place in places {
+        let root = config.resolve(place).map_err(|cause| cause.to_string())?;
+        let is_manifest = |file: &std::path::Path| {
+            file.is_file()
+                && (file == root
+                    || file.extension().is_some_and(|end| ["yaml", "yml", "json"].iter().any(|own| end == *own)))
+        };
+        for file in
+            walkdir::WalkDir::new(&root).sort_by_file_name().into_iter().flatten().filter(|own| is_manifest(own.path()))
+        {
+            let read = config.resolve(&file.path().to_string_lossy()).and_then(|file| read_text(&file));
+            let (shown, text) = (crate::base::paths::shown(file.path()), read.map_err(|cause| cause.to_string())?);
+            let found = parse_file(&shown, &text).map_err(|error| error.in_file(&shown).to_string())?;
+            objects.extend(found.iter().map(|object| (shown.clone(), object.body.clone())));
+        }
+    }
+    let policies = admission::policies(&objects)?;
+    if policies.is_empty() && !places.is_empty() {
+        return Err(format!("there is no ValidatingAdmissionPolicy in {}", places.join(", ")));
+    }
+    Ok(policies)
+}
+
 fn check_cases(cases: &BTreeMap<String, CaseSettings>, path: &[Step], config: &Folder) -> Checked {
     cases.iter().try_for_each(|(name, case)| check_case(case, &below(path, &[name]), config))
 }
@@ -188,6 +223,13 @@ fn check_cases(cases: &BTreeMap<String, CaseSettings>, path: &[Step], config: &F
 fn check_case(case: &CaseSettings, path: &[Step], config: &Folder) -> Checked {
     each(path, "valuesFiles", &case.values_files, |file| config.resolve(file).map_err(|cause| cause.to_string()))?;
     each(path, "set", &case.set, |text| crate::render::check_flag(&crate::render::ValuesSource::Set(text.clone())))?;
+    each(path, "lookup", &case.lookup, |object| {
+        let has = |key: &str| object.get(key).is_some_and(Value::is_string);
+        let is_named = object.get("metadata").is_some_and(|metadata| metadata["name"].is_string());
+        (has("apiVersion") && has("kind") && is_named)
+            .then_some(())
+            .ok_or("an object needs apiVersion, kind and metadata.name".to_owned())
+    })?;
     each(path, "namespaces", &case.namespaces, |name| check_namespace(name))?;
     each(path, "kubeVersion", &case.kube_version, |version| check_kube_version(version))
 }

@@ -83,7 +83,7 @@ fn changed_fields((side, base): (&Rendering, &Render), tries: &[(Path, Vec<Value
             render.objects().iter().filter(|own| !other.objects().iter().any(|same| std::sync::Arc::ptr_eq(own, same)))
         {
             object.body.for_each_scalar(&mut |keys, value| {
-                drop(found.insert((object.kind.clone(), keys.join("."), value.to_string())))
+                found.insert((object.kind.clone(), keys.join("."), value.to_string()));
             });
         }
         found

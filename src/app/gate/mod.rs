@@ -57,6 +57,6 @@ fn check_chart(rendering: &Rendering, outcome: &mut Outcome) -> Result<()> {
     };
     // A snapshot that cannot be read does not hide what the rules found.
     let compared = compare().map(|differences| findings.extend(differences));
-    rendering.loaded.conclude(findings, outcome);
+    app::fix::conclude(rendering, &matrix.renders, findings, outcome)?;
     compared
 }

@@ -11,7 +11,7 @@ use crate::base::error::Result;
 use crate::base::paths;
 use crate::contract::change::{self, Kind};
 use crate::contract::snapshot::{Cell, FORMAT, Origin, Recorded, Snapshot};
-use crate::contract::{Contract, Entry};
+use crate::contract::{Contract, Entry, realigned};
 
 /// Origins show what follows a value, which spares some blocks and so may make others needed.
 const MOST_PASSES: usize = 4;
@@ -75,6 +75,7 @@ impl Comparison<'_> {
         let Some(Recording { snapshot: new, is_traced: true }) = self.recording(&rendered.collect_vec())? else {
             return Ok(());
         };
+        let redactor = self.rendering.secrets.redactor();
         let is_comparable = |case: &&mut Compared| {
             let is_whole = case.state == State::Rendered && case.changes.is_empty() && new.base() == old.base();
             is_whole && case.cell.values == old.base().values && old.cells().contains(&case.cell)
@@ -89,7 +90,8 @@ impl Comparison<'_> {
                 let objects = snapshot.with_keys(&case.cell, &case.supplied).into_iter().filter_map(placed);
                 Contract { objects: objects.collect(), access: Vec::new() }
             };
-            let mut changes = change::between(&with_keys(old), &with_keys(&new));
+            let present = with_keys(&new);
+            let mut changes = change::between(&realigned(&with_keys(old), &present, &redactor), &present);
             changes.retain(|change| !matches!(change.kind, Kind::Added | Kind::Removed));
             case.set_changes(changes);
         }

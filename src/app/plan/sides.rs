@@ -14,7 +14,7 @@ use crate::chart::source::Source;
 use crate::chart::source::remote::Remote;
 use crate::gitops::{ChartSource, Content, Object, Release};
 use crate::kube::manifest::{Objects, parse_document};
-use crate::render::ValuesSource;
+use crate::render::{PostRender, ValuesSource};
 
 /// Each chart once, however many releases have it.
 pub(super) struct Downloads<'a> {
@@ -71,7 +71,11 @@ impl<'a> Downloads<'a> {
             chart,
             shown,
             values,
-            post_render: release.patches.as_ref().map(|patches| patches.apply.clone()),
+            post_render: release.patches.as_ref().map(|patches| PostRender {
+                rewrite: patches.apply.clone(),
+                takes_crds: patches.takes_crds,
+                takes_hooks: patches.takes_hooks,
+            }),
             kube_version: release.behaviour.kube_version.clone(),
             api_versions: release.behaviour.api_versions.clone(),
             beside: beside

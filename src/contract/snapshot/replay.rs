@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::lists::Lists;
 use super::placeholders::{fill, keys_in, replace_words};
-use super::{BASE, Block, BlockId, Cell, Slot, Snapshot};
+use super::{BASE, Block, BlockId, Cell, Slot, Snapshot, Term};
 use crate::base::value::{Value, ValueExt, scalar_text};
 use crate::contract::{Contract, Entry, Fact, Id, Key, Topic, sort_entries};
-use crate::render::Placement;
+use crate::render::{Override, Placement};
 
 /// The blocks of a snapshot as one case sees them.
 pub(super) struct View<'v> {
@@ -60,6 +60,9 @@ impl<'v> View<'v> {
     /// The lists and maps that the case sets, and that a condition names.
     pub fn lists(&self) -> Lists {
         let terms = self.applying.iter().flat_map(|id| &self.blocks[*id].cell.terms).chain(&self.cell.terms);
+        // The words of an exact list are those that a template tests for, and it may print them by itself.
+        let is_word_list = |term: &&Term| matches!(term, Term::Exactly(Override::Value(_, Value::Array(items))) if items.iter().all(Value::is_string));
+        let terms = terms.filter(|term| !is_word_list(term));
         let paths: BTreeSet<&[String]> = terms.filter_map(|term| term.path()).filter(|_| self.format > 1).collect();
         let mut lists = Lists::default();
         paths.into_iter().for_each(|path| lists.add(path, self.supplied.at(path).unwrap_or(&Value::Null)));

@@ -45,7 +45,7 @@ fn switches(verbs: &str) -> Vec<(Cell, Contract)> {
 #[test]
 fn each_fact_is_stored_once_and_only_cases_with_something_of_their_own() {
     let text = text_of(&switches("list, get"));
-    insta::assert_snapshot!(text.split_once("\n\n").unwrap().1, @r"
+    insta::assert_snapshot!(text.split_once("\n\n").unwrap().1, @r#"
     contract:
     - default:
       - access of ServiceAccount/{release}-app:
@@ -68,7 +68,7 @@ fn each_fact_is_stored_once_and_only_cases_with_something_of_their_own() {
           - env B={\release}
 
     end: true
-    ");
+    "#);
 }
 
 #[test]

@@ -117,7 +117,7 @@ fn lines(slot: &Slot, block: BlockId, is_first: bool) -> impl Iterator<Item = St
         }
     }
     lines.into_iter().map(|((topic, target, prefix, fact), verbs)| match fact {
-        Some(fact) if prefix == GONE && fact.key.name.is_empty() && fact.value.is_some() => {
+        Some(fact) if prefix == GONE && fact.key.name.is_empty() => {
             format!("{GONE}{}", topic.word())
         }
         Some(fact) => format!("{prefix}{fact}"),

@@ -88,7 +88,7 @@ pub fn resolve(resolver: &Resolver, index: &Index) -> Inventory {
             }
             Err(cause) => {
                 let file = super::kustomize::file_in(&resolver.tree, &candidate.folder).unwrap_or(walk.entry.clone());
-                let unresolved = Unresolved::new(IN_CLUSTER, &owner, Place::file(&file), cause);
+                let unresolved = Unresolved::new(&owner, Place::file(&file), cause);
                 let digest = index.digest_of_inputs(&resolver.tree, &candidate.folder);
                 walk.inventory.unresolved.push(unresolved.made_from(digest));
             }
@@ -133,7 +133,7 @@ impl Walk<'_> {
             return Vec::new();
         }
         let generated = generators::applications(self.resolver, object.spec()).unwrap_or_else(|cause| {
-            let unresolved = Unresolved::new(IN_CLUSTER, &owner, object.place(), cause);
+            let unresolved = Unresolved::new(&owner, object.place(), cause);
             self.inventory.unresolved.push(unresolved);
             Vec::new()
         });

@@ -84,7 +84,7 @@ impl Source<'_> {
             false => self.resolver.plain_files(&folder, &self.files_of_directory(&folder)?)?,
         };
         let Application { cluster, owners, .. } = self.application;
-        owners.last().inspect(|owner| build.record(cluster, owner, &mut synced.inventory));
+        owners.last().inspect(|owner| build.record(owner, &mut synced.inventory));
         let mut charts =
             kustomize::releases_of(self.resolver, &build, Tool::Kustomize, self.namespace(), (cluster, owners));
         charts.releases.iter_mut().for_each(|release| release.behaviour.keeps_removed_objects = !self.prunes());

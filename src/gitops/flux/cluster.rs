@@ -63,8 +63,7 @@ impl<'a> Cluster<'a> {
             Err(cause) => {
                 cluster.inventory.claimed.extend(index.inputs(&resolver.tree, folder));
                 let file = crate::gitops::kustomize::file_in(&resolver.tree, folder);
-                let unresolved =
-                    Unresolved::new(cluster.name, &owner, Place::file(&file.unwrap_or(cluster.name.into())), cause);
+                let unresolved = Unresolved::new(&owner, Place::file(&file.unwrap_or(cluster.name.into())), cause);
                 cluster.inventory.unresolved.push(unresolved.made_from(index.digest_of_inputs(&resolver.tree, folder)));
             }
         }
@@ -74,7 +73,7 @@ impl<'a> Cluster<'a> {
     fn enter(&mut self, entry: &Build, owner: Owner) -> Vec<Step> {
         let applies_entry = |object: &&Object| folder_of(object).is_some_and(|folder| folder == entry.folder);
         let Some(own) = entry.objects().find(applies_entry) else {
-            entry.record(self.name, &owner, &mut self.inventory);
+            entry.record(&owner, &mut self.inventory);
             return self.admit(entry.objects().cloned().collect(), &[owner]);
         };
         // The Kustomization that applies the folder may patch it and fill in variables, so its build counts.
@@ -134,7 +133,7 @@ impl<'a> Cluster<'a> {
                 ready.par_iter().map(|(step, build)| self.substitute(step, build, &ready)).collect();
             for ((step, build), objects) in ready.iter().zip(substituted) {
                 self.applied.insert(build.folder.clone());
-                step.owners.last().inspect(|owner| build.record(self.name, owner, &mut self.inventory));
+                step.owners.last().inspect(|owner| build.record(owner, &mut self.inventory));
                 match objects {
                     Ok(objects) => steps.extend(self.admit(objects, &step.owners)),
                     Err(cause) => self.give_up(step, cause),
@@ -151,7 +150,7 @@ impl<'a> Cluster<'a> {
         self.applied.extend(folder);
         let source = self.source(&object.spec()["sourceRef"], object.namespace()).map(Object::spec);
         let digest = digest([format!("{:?}", (object.spec(), source, inputs, &cause))]);
-        let unresolved = owners.last().map(|owner| Unresolved::new(self.name, owner, object.place(), cause));
+        let unresolved = owners.last().map(|owner| Unresolved::new(owner, object.place(), cause));
         self.inventory.unresolved.extend(unresolved.map(|unresolved| unresolved.made_from(digest)));
     }
 
@@ -238,8 +237,8 @@ impl<'a> Cluster<'a> {
     pub fn source(&self, reference: &Value, namespace: &str) -> Option<&Object> {
         let id = source_id(reference, namespace);
         let by_hand =
-            || self.index.objects().filter(|object| object.id() == id).unique_by(|it| it.spec()).exactly_one();
-        self.objects.get(&id).map(|(object, _)| object).or_else(|| by_hand().ok())
+            || self.index.objects().filter(|object| object.id() == id).unique_by(|it| it.spec()).exactly_one().ok();
+        self.objects.get(&id).map(|(object, _)| object).or_else(by_hand)
     }
 
     fn resolve_releases(&mut self) {

@@ -111,7 +111,7 @@ fn one_environment(resolver: &Resolver, file: &str, environment: &str) -> Invent
             states.iter().for_each(|state| release::add_all(resolver, state, (&cluster, &owner), &mut inventory))
         }
         Err(cause) if cause.to_string().contains("no releases found") => {}
-        Err(cause) => inventory.unresolved.push(Unresolved::new(&cluster, &owner, Place::file(file), cause)),
+        Err(cause) => inventory.unresolved.push(Unresolved::new(&owner, Place::file(file), cause)),
     }
     inventory
 }

@@ -42,14 +42,14 @@ pub fn standalone_releases(resolver: &Resolver, index: &Index, found: &Inventory
         let owners = [Owner::new(cluster, format!("the kustomization {cluster}"))];
         match build {
             Ok(build) => {
-                build.record(cluster, &owners[0], &mut inventory);
+                build.record(&owners[0], &mut inventory);
                 inventory.add_objects(build.objects().cloned(), cluster, &owners);
                 inventory.absorb(releases_of(resolver, &build, Tool::Kustomize, "", (cluster, &owners)));
                 inventory.claimed.remove(folder);
             }
             Err(cause) => {
                 let place = Place::file(&super::file_in(tree, folder).unwrap_or_default());
-                let unresolved = Unresolved::new(cluster, &owners[0], place, cause);
+                let unresolved = Unresolved::new(&owners[0], place, cause);
                 inventory.unresolved.push(unresolved.made_from(index.digest_of_inputs(tree, folder)));
             }
         }

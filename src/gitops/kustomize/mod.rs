@@ -189,7 +189,7 @@ impl Build {
     }
 
     /// Notes what the build used, and the remote bases that it went without. `owner` asked for it.
-    pub fn record(&self, cluster: &str, owner: &Owner, inventory: &mut Inventory) {
+    pub fn record(&self, owner: &Owner, inventory: &mut Inventory) {
         inventory.claimed.insert(self.folder.clone());
         inventory.claimed.extend(self.objects().map(|object| object.file.clone()));
         let Some(top) = &self.copy else { return };
@@ -199,11 +199,10 @@ impl Build {
                 let more = copy.remote_bases.len() - 1;
                 let more = if more > 0 { format!(" and {more} more") } else { String::new() };
                 let cause = format!("not downloaded, and may hold releases: the remote base {first}{more}");
-                let unresolved = Unresolved::new(cluster, owner, super::Place::file(&copy.file), cause);
+                let unresolved = Unresolved::new(owner, super::Place::file(&copy.file), cause);
                 let transforms = charts::transforms_around(top, &copy.folder);
                 inventory.unresolved.push(Unresolved {
                     id: format!("{}: {}", owner.id, copy.file),
-                    remote_bases: copy.remote_bases.clone(),
                     ..unresolved.made_from(crate::base::value::digest(copy.remote_bases.iter().chain([&transforms])))
                 });
             }

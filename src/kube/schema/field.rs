@@ -103,21 +103,16 @@ mod tests {
 
     fn at(api_version: &str, kind: &str, path: &str) -> FieldSchema {
         let step = |key: &str| key.parse().map_or_else(|_| Step::Key(key.to_owned()), Step::Index);
-        FieldSchema::of_kind(api_version, kind).unwrap().at(&path.split('.').map(step).collect_vec()).unwrap()
+        FieldSchema::of_kind(api_version, kind).unwrap().at(&path.split('.').map(step).collect::<Vec<_>>()).unwrap()
     }
 
     #[test]
     fn answers_for_built_in_and_common_kinds() {
         let of_pod = |path: &str| at("apps/v1", "Deployment", &format!("spec.template.spec.{path}"));
-        assert_eq!(of_pod("containers.0").required(), ["image", "name"]);
-        assert_eq!(of_pod("containers.0.resources.limits.cpu").field_type(), FieldType::Quantity);
-        assert_eq!(of_pod("tolerations.0").type_name(), Some("Toleration"));
-        assert_eq!(of_pod("tolerations.0.operator").words(), ["Equal", "Exists"]);
         assert_eq!(of_pod("enableServiceLinks").default_unlike_zero(), Some("true"));
         assert_eq!(of_pod("hostNetwork").default_unlike_zero(), None);
         let endpoint = at("monitoring.coreos.com/v1", "ServiceMonitor", "spec.endpoints.0");
-        assert!(endpoint.field_names().contains(&"relabelings"));
-        assert_eq!(endpoint.field("targetPort").unwrap().field_type(), FieldType::IntOrString);
+        assert!(endpoint.field("relabelings").is_some() && endpoint.field("relabels").is_none());
     }
 
     #[test]

@@ -100,7 +100,7 @@ impl Batch {
         // `helm lint` does not check what Chart.yaml demands.
         let constraint = &self.sources.chart.kube_version;
         let is_allowed = || constraint.is_empty() || version::satisfies(version, constraint) == Some(true);
-        self.is_exact && (version == case.kube_version || is_allowed())
+        self.is_exact && case.lookup.is_empty() && (version == case.kube_version || is_allowed())
     }
 
     /// None for a case that needs a plain render.

@@ -41,6 +41,9 @@ pub fn render(outcome: &Outcome) -> String {
         page.folded(&counted(warnings.len(), "warning"), |page| list_findings(page, &warnings));
     }
     page.folded(&counted(infos.len(), "info finding"), |page| page.lines(infos.iter().copied().map(list_item)));
+    page.folded(&format!("{} fixed", outcome.fixed.len()), |page| {
+        list_findings(page, &outcome.fixed.iter().collect_vec())
+    });
     for chart in &outcome.coverage {
         coverage(&mut page, chart);
     }
@@ -77,6 +80,8 @@ fn in_full(finding: &Finding) -> String {
     parts.extend(finding.excerpt.as_ref().map(|excerpt| fenced("yaml", excerpt.trim())));
     parts.extend(finding.diff.as_ref().map(|diff| fenced("diff", &wording::first_lines(diff, 20))));
     parts.push(details(finding).iter().map(|detail| format!("- {detail}")).join("\n"));
+    let patch = |fix| format!("**Patch:** {}\n\n{}", prose(&wording::fix(fix)), fenced("diff", &fix.patch));
+    parts.extend(finding.fixes.iter().map(patch));
     parts.join("\n\n")
 }
 

@@ -1,7 +1,7 @@
-use crate::base::value::ValueExt;
+use crate::base::value::{Value, ValueExt};
 use crate::kube::rbac::Request;
 use crate::kube::release::Release;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Fault, Remedy, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "create-with-resource-names",
@@ -45,6 +45,12 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
             let Some(resource) = lost else { continue };
             let message = format!("{} allows create on {resource} only under `resourceNames`", role.id());
             let fault = Fault::new(RULE.severity, Site::field(object, create), resource, message);
+            let grant = |group: &Value| {
+                let (group, resource, verbs) =
+                    (group.text().to_owned(), resource.to_owned(), vec!["create".to_owned()]);
+                Remedy::Grant { role: fault.site.clone(), group, resource, verbs }
+            };
+            let fault = fault.clone().remedy(rule.groups().first().map(grant));
             faults.push(fault.consequence(format!("creating {resource} is forbidden, whatever the name")).fix(FIX));
         }
     }

@@ -4,7 +4,7 @@ use crate::kube::container::CommandLine;
 use crate::kube::manifest::{Manifest, Workload};
 use crate::kube::references::Purpose;
 use crate::kube::release::Release;
-use crate::rules::{Check, Claim, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Claim, Fault, Remedy, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "fixed-namespace",
@@ -64,7 +64,10 @@ fn check_objects(release: &Release, faults: &mut Vec<Fault>) {
             Fault::new(severity, Site::field(object, &object.body["metadata"]["namespace"]), namespace, message);
         let is_created = release.of_kind("Namespace").iter().any(|own| own.name == namespace);
         let since = if is_created { 2 } else { 1 };
-        faults.push(Fault { since, ..fault.consequence(consequence).fix(FIX).claim(Claim::Literal) });
+        faults.push(Fault {
+            since,
+            ..fault.consequence(consequence).fix(FIX).claim(Claim::Literal).remedy(Remedy::ReleaseNamespace)
+        });
     }
 }
 
@@ -91,7 +94,9 @@ fn check_bindings(release: &Release, faults: &mut Vec<Fault>) {
             let consequence = format!("the pods lack the permissions of {} in their own namespace", binding.role_id());
             let fault = Fault::new(Severity::Warning, site, "left behind", message).consequence(consequence);
             let fault = fault.against(pods.object, &pods.object.body["metadata"]["namespace"]).claim(Claim::LeftBehind);
-            faults.push(fault.fix("take the namespace from the same helper as the pods do"));
+            faults.push(
+                fault.fix("take the namespace from the same helper as the pods do").remedy(Remedy::ReleaseNamespace),
+            );
         }
     }
 }
@@ -126,7 +131,7 @@ fn check_settings<'a>(release: &Release<'a>, workload: &Workload<'a>, faults: &m
         let consequence =
             format!("the program looks in {namespace}, and not where the chart put its objects and permissions");
         let fault = Fault::new(severity, Site::field(workload.object, field), name, message);
-        faults.push(fault.consequence(consequence).fix(FIX).claim(Claim::Literal));
+        faults.push(fault.consequence(consequence).fix(FIX).claim(Claim::Literal).remedy(Remedy::ReleaseNamespace));
     };
     let is_about_namespace = |name: &str| {
         has_word(name, "namespace")

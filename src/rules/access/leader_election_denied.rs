@@ -7,7 +7,7 @@ use crate::kube::container::{CommandLine, Environment, Lookup};
 use crate::kube::manifest::{Container, Workload};
 use crate::kube::rbac::{Account, Rbac, Request};
 use crate::kube::release::Release;
-use crate::rules::{Check, Fault, Lack, Rule, Severity, Site, Weight};
+use crate::rules::{Check, Fault, Lack, Remedy, Rule, Severity, Site, Weight};
 
 pub const RULE: Rule = Rule {
     id: "leader-election-denied",
@@ -52,6 +52,7 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
             let severity = if is_certain { Severity::Error } else { Severity::Warning };
             let fault = Fault::new(severity, Site::field(workload.object, election.field), "", message);
             let fault = fault.lacks(lack_of_permissions(release, account, LEASES.1));
+            let fault = fault.remedy(candidate.missing_verbs());
             faults.push(fault.consequence("the pod keeps running, but never becomes the leader").fix(FIX));
         }
     }
@@ -144,6 +145,15 @@ impl Candidate<'_, '_> {
             }),
             None => Some((true, problem)),
         }
+    }
+
+    /// Only where a role already speaks of leases is it plain where the rest belongs.
+    fn missing_verbs(&self) -> Option<Remedy> {
+        let mut grants = self.rbac.grants(self.account);
+        let grant = grants.find(|grant| grant.rule.has_resource(LEASES.1) && grant.rule.names().is_empty())?;
+        let verbs = self.denied(LEASES, self.account.namespace).into_iter().map(str::to_owned).collect_vec();
+        let role = Site::field(grant.role.object.filter(|_| !verbs.is_empty())?, grant.rule.body);
+        Some(Remedy::Grant { role, group: LEASES.0.to_owned(), resource: LEASES.1.to_owned(), verbs })
     }
 
     /// The verbs that the account lacks on the lock. If its name is open, on the one that it has most permissions to.

@@ -37,6 +37,10 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
         let fault = Fault::new(severity, Site::field(object, field), key, message).claim(Claim::Name);
         let twins = rbac.roles_named(binding.role_name).filter_map(|twin| twin.object);
         let fault = twins.fold(fault, Fault::against_name_of);
+        let fault = match key {
+            "name" => fault.named_like("name", spare_role(release, binding).and_then(|spare| spare.object)),
+            _ => fault,
+        };
         let fault = fault.lacks(Lack::of_kinds(&[binding.role_kind], Weight::Essential));
         faults.push(fault.consequence("the binding grants nothing, so its subjects lack those permissions").fix(FIX));
     }
@@ -55,16 +59,22 @@ fn judge<'a>(release: &Release<'a>, binding: &Binding<'a>) -> Option<(Severity, 
         let is_doubtful = twin.object.is_none() && !twin.is_cluster_role() && key == "kind";
         return Some((if is_doubtful { Severity::Warning } else { Severity::Error }, key, detail));
     }
-    let likeness = |role: &&Role| strsim::sorensen_dice(role.name, binding.role_name);
-    let is_beside = |role: &Role| role.object.map(|own| &own.template) == binding.object.map(|own| &own.template);
-    let spare = (rbac.roles().iter())
-        .filter(|role| is_wanted_kind(role) && (is_beside(role) || role.name == binding.name || likeness(role) > 0.5))
-        .filter(|role| !role.is_for_aggregation() && rbac.bindings_to(**role).next().is_none())
-        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    if let Some(spare) = spare {
+    if let Some(spare) = spare_role(release, binding) {
         return Some((Severity::Error, "name", format!("but the chart renders {}, which nothing binds", spare.id())));
     }
     let is_platforms = binding.role_name.starts_with("cluster-")
         || (binding.role_name.contains(':') && binding.role_name != binding.name);
     (!is_platforms).then(|| (Severity::Warning, "name", "which the chart does not render".to_owned()))
+}
+
+/// The unbound role that the binding seems to be for.
+fn spare_role<'r, 'a>(release: &'r Release<'a>, binding: &Binding<'a>) -> Option<&'r Role<'a>> {
+    let rbac = release.rbac();
+    let is_wanted_kind = |role: &Role| role.is_cluster_role() == (binding.role_kind == "ClusterRole");
+    let likeness = |role: &&Role| strsim::sorensen_dice(role.name, binding.role_name);
+    let is_beside = |role: &Role| role.object.map(|own| &own.template) == binding.object.map(|own| &own.template);
+    (rbac.roles().iter())
+        .filter(|role| is_wanted_kind(role) && (is_beside(role) || role.name == binding.name || likeness(role) > 0.5))
+        .filter(|role| !role.is_for_aggregation() && rbac.bindings_to(**role).next().is_none())
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
 }

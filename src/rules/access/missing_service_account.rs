@@ -38,6 +38,7 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
         );
         let fault = Fault::new(severity, Site::field(object, reference.field), "", message).claim(Claim::Account);
         let fault = meant.into_iter().fold(fault, Fault::against_name_of);
+        let fault = fault.named_like("serviceAccountName", meant.filter(|meant| meant.name != account.name));
         let fault = fault.lacks(Lack::of_kinds(&["ServiceAccount"], Weight::Needed));
         faults.push(fault.consequence(reference.consequence()).fix(FIX));
     }

@@ -49,7 +49,10 @@ fn check<'a>(release: &Release<'a>, faults: &mut Vec<Fault>) {
         let severity = if is_alone { Severity::Error } else { Severity::Warning };
         let fault = Fault::new(severity, Site::field(workload.object, account_site(workload)), "", message);
         let fault = release.account_object(*spare).into_iter().fold(fault, Fault::against_name_of);
-        let fault = fault.claim(Claim::Account).lacks(Lack::of_pods());
+        let fault = fault
+            .named_like("serviceAccountName", release.account_object(*spare))
+            .claim(Claim::Account)
+            .lacks(Lack::of_pods());
         faults.push(fault.consequence("the API server forbids the pod's requests").fix(FIX));
     }
 }

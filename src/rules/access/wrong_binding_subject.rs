@@ -3,7 +3,7 @@ use crate::kube::manifest::Workload;
 use crate::kube::rbac::{self, Account, Binding};
 use crate::kube::release::Release;
 use crate::rules::outside::may_be_an_operators;
-use crate::rules::{Check, Claim, Fault, Lack, Rule, Severity, Site};
+use crate::rules::{Check, Claim, Fault, Lack, Remedy, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "wrong-binding-subject",
@@ -49,7 +49,11 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
         // Whoever brings their own account without naming it also sees to its permissions.
         lack.marks.extend((workload.account() == "default").then(|| "kind: ServiceAccount".to_owned()));
         let fault = against_account(Fault::new(severity, site, key, message), &workload).claim(Claim::Name);
-        faults.push(fault.lacks(lack).consequence(consequence).fix(FIX));
+        let remedy = match workload.account_field().filter(|_| key == "name") {
+            Some(field) => Remedy::Follow("name", vec![Site::field(workload.object, field)]),
+            None => Remedy::ReleaseNamespace,
+        };
+        faults.push(fault.remedy(remedy).lacks(lack).consequence(consequence).fix(FIX));
     }
 }
 

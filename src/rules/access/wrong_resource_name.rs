@@ -38,7 +38,7 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
             if let Some((field, resource, meant, problem)) = judge(release, role, &rule) {
                 let message = format!("{} limits {resource} to the name {field}, {problem}", role.id());
                 let fault = Fault::new(RULE.severity, Site::field(object, field), resource, message);
-                let fault = fault.against_name_of(meant).claim(Claim::Address);
+                let fault = fault.against_name_of(meant).claim(Claim::Address).named_like("resourceNames", Some(meant));
                 let fault = fault.lacks(Lack::of_kinds(&[&meant.kind], Weight::Leftover));
                 faults.push(fault.consequence("requests for the chart's object are forbidden").fix(FIX));
             }

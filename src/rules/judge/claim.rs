@@ -24,6 +24,8 @@ pub enum Claim {
     Literal,
     /// The counterpart follows a value, and the site follows none.
     LeftBehind,
+    /// The user has said that it must hold for all values, so also for those that exploration made up.
+    Stated,
 }
 
 /// What is missing from the render. The judge looks for the conditions that kept it out.

@@ -40,6 +40,9 @@ impl Trial<'_> {
     /// None if the fault is not to be shown. What it lacks is weighed afterwards, by `weigh_absence`.
     pub fn severity(&self) -> Option<Severity> {
         let case = &self.render.case;
+        if self.fault.claim == Claim::Stated {
+            return Some(self.fault.severity);
+        }
         let best = match (self.origins, &self.fault.site) {
             (Some(origins), Site::InvalidYaml { template }) => self.of_invalid_yaml(origins, template)?,
             (Some(origins), Site::Field { .. }) => match origins.field_at(&self.fault.site) {
@@ -103,10 +106,16 @@ impl Trial<'_> {
             |path: &ValuePath, flow: &Flow| values.is_invented(path) || flow.is_serialised && values.is_explored(path);
         let is_site_ours = own.iter().any(|path| is_ours(path, &site));
         // Where each end has a value of its own, or the values spell out both, whoever sets one has to set the other.
+        // So has whoever replaces a list whose items the template names.
+        let is_spelt_out =
+            |path: &ValuePath| counterpart.is_serialised || path.iter().any(|step| matches!(step, Step::Index(_)));
         let is_counterpart_ours =
-            others().any(|path| is_ours(path, &counterpart) && (counterpart.is_serialised || !own.is_empty()));
+            others().any(|path| is_ours(path, &counterpart) && (is_spelt_out(path) || !own.is_empty()));
         let stands = match claim {
-            Claim::Layout => true,
+            // A value that holds lines of YAML has its own layout.
+            Claim::Layout => {
+                !field.key.values.iter().any(|path| values.is_invented(path) && values.at(path).text().contains('\n'))
+            }
             Claim::Version => !site
                 .inputs()
                 .chain(&field.written.guards[..])

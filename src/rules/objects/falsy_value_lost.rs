@@ -3,7 +3,7 @@ use crate::base::value::{Value, ValueExt, values_path_text};
 use crate::kube::container::is_flag;
 use crate::kube::manifest::Workload;
 use crate::render::RenderedCase;
-use crate::rules::{Check, Claim, Declared, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Claim, Declared, Fault, Remedy, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "falsy-value-lost",
@@ -34,6 +34,7 @@ fn check(release: &RenderedCase, _: &Declared, faults: &mut Vec<Fault>) {
                     .consequence(consequence)
                     .fix(FIX)
                     .claim(Claim::Layout)
+                    .remedy(Remedy::DropDefault)
             };
             if let Some(field) = bare_flag(workload, key).filter(|_| is_in_map_of_flags(release, keys)) {
                 let consequence = "a boolean flag is then on, and any other takes the next argument for its value";

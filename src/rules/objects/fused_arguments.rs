@@ -6,7 +6,7 @@ use super::support::words::program_words;
 use crate::base::value::ValueExt;
 use crate::kube::container::is_flag;
 use crate::kube::manifest::Manifest;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Fault, Remedy, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "fused-arguments",
@@ -50,6 +50,7 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
                 faults.push(
                     fault(severity, format!("{flag} and {name} are fused into one argument"))
                         .at_text(name)
+                        .remedy(Remedy::Layout)
                         .consequence(format!(
                             "the program takes {name} for a part of {flag}: one is wrong and the other is lost"
                         ))

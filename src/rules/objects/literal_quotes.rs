@@ -2,7 +2,7 @@ use super::support::words::program_words;
 use crate::base::value::{Value, ValueExt};
 use crate::kube::container::is_flag;
 use crate::kube::manifest::Manifest;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Fault, Remedy, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "literal-quotes",
@@ -24,7 +24,7 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
             .consequence("no shell removes them, so the program gets the quotes as part of the value")
             .fix("remove the inner quotes or the `quote` call; if YAML needs quotes, put them round the whole item");
         // It is the quote that is at fault, whatever stands between the two.
-        faults.push(fault.at_text(if field.text().ends_with('"') { "\"" } else { "'" }));
+        faults.push(fault.remedy(Remedy::Unquote).at_text(if field.text().ends_with('"') { "\"" } else { "'" }));
     };
     for container in object.workloads().iter().flat_map(|workload| workload.containers()) {
         for field in program_words(&container) {

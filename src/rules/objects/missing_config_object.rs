@@ -37,19 +37,23 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
 
 fn judge<'a>(release: &Release<'a>, reference: &Reference<'a>) -> Option<Fault> {
     let (kind, name, namespace) = (reference.kind, reference.name, release.namespace_of(reference.object));
-    let mut rendered = release.of_kind(kind).iter().copied().filter(|object| release.namespace_of(object) == namespace);
+    let rendered = release.of_kind(kind).iter().copied().filter(|object| release.namespace_of(object) == namespace);
     let is_typo = |object: &&Manifest| {
         name.len() > 8 && typo_distance(name, &object.name) == Some(1) && !differs_in_number(name, &object.name)
     };
+    let meant = rendered
+        .clone()
+        .find(is_typo)
+        .or_else(|| rendered.clone().find(|object| is_stand_in(release, object, reference)));
     let (severity, problem, fix) = if let Some(elsewhere) = release.named(kind, name).first() {
         let problem =
             format!("which is in the namespace {}, while the pod is in {namespace}", release.namespace_of(elsewhere));
         (Severity::Error, problem, "take the namespace from the same value in both templates".to_owned())
-    } else if let Some(meant) = rendered.clone().find(is_typo) {
+    } else if let Some(meant) = meant.filter(is_typo) {
         (Severity::Error, format!("but the chart renders {}", meant.name), format!("write {}", meant.name))
     } else if reference.is_optional() {
         return None;
-    } else if let Some(meant) = rendered.find(|object| is_stand_in(release, object, reference)) {
+    } else if let Some(meant) = meant {
         (
             Severity::Error,
             format!("but the chart renders it as {}", meant.name),
@@ -75,6 +79,14 @@ fn judge<'a>(release: &Release<'a>, reference: &Reference<'a>) -> Option<Fault> 
     let message = format!("{} refers to {kind}/{name}, {problem}", reference.user());
     let fault = Fault::new(severity, Site::field(reference.object, reference.field), reference.user(), message);
     let fault = release.named(kind, name).iter().fold(fault, |fault, twin| fault.against_name_of(twin));
+    let key = if kind == "PersistentVolumeClaim" {
+        "claimName"
+    } else if reference.parent.get("secretName").is_some() {
+        "secretName"
+    } else {
+        "name"
+    };
+    let fault = fault.named_like(key, meant.filter(|_| !is_misplaced));
     // A Certificate makes a Secret.
     let lack = Lack::of_kinds(
         if kind == "Secret" { &["Secret", "Certificate"] } else { std::slice::from_ref(&kind) },

@@ -1,3 +1,5 @@
+use itertools::Itertools;
+
 use super::support::words::listed;
 use crate::kube::manifest::Manifest;
 use crate::kube::references::{Purpose, Reference, Target};
@@ -45,6 +47,8 @@ fn judge<'a>(release: &Release<'a>, reference: &Reference<'a>) -> Option<Fault> 
     let message = format!("{key} names {kind}/{name}, {problem}");
     let fault = Fault::new(severity, Site::field(autoscaler, &target["name"]), key, message);
     let fault = scalable().filter(|object| object.name == name).fold(fault, Fault::against_name_of);
+    let namesake = scalable().filter(|object| object.kind == kind).exactly_one().ok();
+    let fault = fault.named_like("name", namesake.filter(|object| object.name != name));
     // With the workload in another kind, the switch that chose it should have reached the autoscaler.
     let fault = if scalable().any(|object| object.name == name) { fault } else { fault.lacks(Lack::of_pods()) };
     Some(fault.consequence(reference.consequence()).fix(FIX).claim(Claim::Name))

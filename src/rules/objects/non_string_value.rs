@@ -2,7 +2,7 @@ use super::support::schema::{NodeExt, inspect};
 use super::support::words::REFUSED;
 use crate::kube::manifest::Manifest;
 use crate::kube::schema::Shape;
-use crate::rules::{Check, Claim, Fault, Rule, Severity};
+use crate::rules::{Check, Claim, Fault, Remedy, Rule, Severity};
 
 pub const RULE: Rule = Rule {
     id: "non-string-value",
@@ -26,7 +26,13 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
                 fault.cause = format!("{} {}", fault.cause, variable.value["name"]);
             }
             let claim = if node.key == "name" { Claim::Content } else { Claim::Type };
-            faults.push(fault.consequence(REFUSED).fix("put it in quotes, or pass it through `quote`").claim(claim));
+            faults.push(
+                fault
+                    .consequence(REFUSED)
+                    .fix("put it in quotes, or pass it through `quote`")
+                    .claim(claim)
+                    .remedy(Remedy::Quote),
+            );
         }
     });
 }

@@ -213,7 +213,8 @@ impl Scope<'_, '_> {
             }
         };
         let message = format!("{user} $({name}), but container \"{}\" {defines}", self.container.name());
-        self.faults.push(self.fault(severity, field, name, message).consequence(consequence).fix(fix));
+        let fault = self.fault(severity, field, name, message).consequence(consequence).fix(fix);
+        self.faults.push(fault.respelt(&format!("$({name})"), near.map(|near| format!("$({near})")).as_deref()));
     }
 
     fn fault(&self, severity: Severity, field: &Value, name: &str, message: String) -> Fault {

@@ -28,7 +28,9 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
         let is_plausible = key.starts_with(char::is_lowercase) && key.chars().all(char::is_alphanumeric);
         let slip = indent_slip(node, parent);
         let advice = slip.map(|sibling| format!("indent {key} under {sibling}"));
-        let advice = advice.or_else(|| misspelling(node, parent)).or_else(|| other_level(node, parent));
+        let advice = advice
+            .or_else(|| misspelling(node, parent).map(|meant| format!("write {meant}")))
+            .or_else(|| other_level(node, parent));
         let is_certain = advice.is_some() || !is_plausible || is_known_elsewhere();
         let severity = if is_certain { Severity::Error } else { Severity::Warning };
         let version = if is_certain { String::new() } else { format!(" in Kubernetes {}", KubeMinor::NEWEST) };
@@ -42,7 +44,7 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
             None if is_stray_label(node, parent) => {
                 fault.claim(Claim::Layout).fix(format!("indent {key} under labels or annotations"))
             }
-            None => fault,
+            None => fault.respelt(key, misspelling(node, parent)),
         });
     });
 }
@@ -67,11 +69,11 @@ fn is_stray_label(node: &Node, parent: &Node) -> bool {
     node.owner() == "ObjectMeta" && node.value.is_string() && has_map && misspelling(node, parent).is_none()
 }
 
-fn misspelling(node: &Node, parent: &Node) -> Option<String> {
+fn misspelling(node: &Node, parent: &Node) -> Option<&'static str> {
     let names = parent.shape?.object_type()?.fields.keys();
     let plain = node.key.to_lowercase();
     let (_, meant) = names.filter_map(|name| Some((typo_distance(&plain, &name.to_lowercase())?, name))).min()?;
-    Some(format!("write {meant}"))
+    Some(meant)
 }
 
 fn other_level(node: &Node, parent: &Node) -> Option<String> {

@@ -69,9 +69,11 @@ fn check(chart: &WholeChart, shown: &mut Vec<Shown>) {
                 .sorted_by_key(|path| path.len())
                 .unique_by(|path| path.rsplit('.').next())
                 .collect_vec();
-            let more = (names.len() > MOST_NAMED)
-                .then(|| format!(" and {} more", names.len() - MOST_NAMED))
-                .unwrap_or_default();
+            let more = if names.len() > MOST_NAMED {
+                format!(" and {} more", names.len() - MOST_NAMED)
+            } else {
+                String::new()
+            };
             let message = format!(
                 "the chart's {} lacks what the generated one has: {}{more}",
                 copy.name,

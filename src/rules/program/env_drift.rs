@@ -51,7 +51,12 @@ fn near_misses(started: &Started) -> Vec<Fault> {
         let message = format!("container \"{}\" sets {name}, but its program reads {meant}", container.name());
         let fault = Fault::new(RULE.severity, Site::field(object, &item["name"]), name, message);
         let fault = fault.related(format!("the program reads {meant} here"), site_of(place));
-        Some(fault.consequence("the program runs without the setting").fix(format!("write {meant}")))
+        Some(
+            fault
+                .consequence("the program runs without the setting")
+                .fix(format!("write {meant}"))
+                .respelt(name, Some(meant)),
+        )
     };
     container.body["env"].items().iter().filter_map(of_item).collect()
 }

@@ -8,7 +8,7 @@ use crate::kube::rbac::{PolicyRule, Request};
 use crate::program::{Demand, GeneratedRole, Program};
 use crate::render::Render;
 use crate::rules::objects::listed;
-use crate::rules::{Check, Fault, Rule, Severity, Shown, Site, WholeChart};
+use crate::rules::{Check, Fault, Remedy, Rule, Severity, Shown, Site, WholeChart};
 
 pub const RULE: Rule = Rule {
     id: "program-permissions",
@@ -169,7 +169,14 @@ fn compare(
             .related("the program asks for it here", site_of(&demand.place))
             .consequence("those requests are forbidden");
         let rule = format!("{{apiGroups: [\"{}\"], resources: [{}], verbs: [{verbs}]}}", demand.group, demand.resource);
-        shown.push((fault.fix(format!("add the rule {rule}")), Some(render.clone())));
+        let (group, resource) = (demand.group.clone(), demand.resource.clone());
+        let grant = Remedy::Grant {
+            role: fault.site.clone(),
+            group,
+            resource,
+            verbs: verbs.split(", ").map(str::to_owned).collect(),
+        };
+        shown.push((fault.remedy(grant).fix(format!("add the rule {rule}")), Some(render.clone())));
     }
     let granted = PolicyRule::all_in(&object.body).flat_map(|rule| iproduct!(rule.groups(), rule.resources()));
     let surplus = granted.filter(|(group, resource)| {

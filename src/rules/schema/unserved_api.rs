@@ -65,6 +65,7 @@ fn check(object: &Manifest, minor: KubeMinor, faults: &mut Vec<Fault>) {
     let message = format!("Kubernetes {minor} does not serve {api_version} {kind}{reason}: {fix}");
     let cause = format!("{api_version}{}", if successor.is_none() { WITHOUT_SUCCESSOR } else { "" });
     let fault = Fault::new(if is_opt_in { Severity::Warning } else { RULE.severity }, site(object), cause, message);
+    let fault = fault.respelt(api_version, successor.filter(|own| own.kind == *kind).map(|own| own.api_version));
     faults.push(fault.consequence("helm stops with \"no matches for kind\"").fix(fix).claim(Claim::Version));
 }
 

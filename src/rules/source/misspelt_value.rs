@@ -3,7 +3,7 @@ use itertools::Itertools;
 use super::values::site_in_template;
 use crate::base::value::{Value, ValueExt, values_path_text};
 use crate::chart::analysis::{Condition, ITEM, Path, Position, Sources, Test, Use};
-use crate::rules::{Check, Fault, Rule, Severity};
+use crate::rules::{Check, Fault, Remedy, Rule, Severity};
 
 pub static RULE: Rule = Rule {
     id: "misspelt-value",
@@ -80,11 +80,10 @@ fn is_misplacement(read: &[String], meant: &[String]) -> bool {
 fn check(sources: &Sources, faults: &mut Vec<Fault>) {
     let analysis = sources.analysis();
     let mut report = |position: Position, cause: &str, message: String, consequence: &str, fix: String| {
-        faults.push(
-            Fault::new(RULE.severity, site_in_template(sources, position), cause, message)
-                .consequence(consequence)
-                .fix(fix),
-        );
+        let fault = Fault::new(RULE.severity, site_in_template(sources, position), cause, message);
+        let meant = fix.strip_prefix("read ").and_then(|meant| Some((meant, meant[1..].split_once('.')?.0)));
+        let remedy = meant.map(|(meant, root)| Remedy::Respell(format!(".{root}.{cause}"), meant.to_owned()));
+        faults.push(fault.consequence(consequence).remedy(remedy).fix(fix));
     };
     let slips = slips(sources);
     for Slip { read, meant, position } in &slips {
@@ -100,6 +99,7 @@ fn check(sources: &Sources, faults: &mut Vec<Fault>) {
         let (read, meant) = (values_path_text(&read), values_path_text(&meant));
         let message = format!("the template reads .Values.{read}, which differs from {meant} only in case");
         let fault = Fault::new(RULE.severity, site_in_template(sources, position), &read, message);
+        let fault = fault.respelt(&format!(".Values.{read}"), Some(&format!(".Values.{meant}")));
         of_rule_set_2
             .push(fault.consequence(format!("{meant} has no effect here")).fix(format!("read .Values.{meant}")));
     }

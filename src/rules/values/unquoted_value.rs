@@ -2,7 +2,7 @@ use itertools::Itertools;
 
 use crate::base::value::{Value, values_path_text};
 use crate::kube::schema::{Shape, walk};
-use crate::rules::{Check, Effect, Fault, Rule, Severity, Shown, Site, WholeChart};
+use crate::rules::{Check, Effect, Fault, Remedy, Rule, Severity, Shown, Site, WholeChart};
 
 pub const RULE: Rule = Rule {
     id: "unquoted-value",
@@ -61,7 +61,8 @@ fn check(chart: &WholeChart, shown: &mut Vec<Shown>) {
                     let fault = Fault::new(RULE.severity, Site::field(object, node.value), key, message);
                     let fault = fault
                         .consequence("the API server refuses any text there that looks like a number or a boolean");
-                    shown.push((fault.fix("pass the text through `quote`"), Some(render.clone())));
+                    shown
+                        .push((fault.fix("pass the text through `quote`").remedy(Remedy::Quote), Some(render.clone())));
                 }
             });
         }

@@ -2,6 +2,7 @@
 
 mod authorisation;
 mod damage;
+mod policies;
 mod refusals;
 mod server;
 mod upgrades;

@@ -141,19 +141,17 @@ fn keyword(it: &Part, is_structure: bool) {
         "not" => schema(it, false),
         "type" => _ = it.words(&TYPE_NAMES),
         "$ref" | "$schema" | "id" | "definitions" | "dependencies" | "patternProperties" | "additionalItems"
-        | "uniqueItems" => {
-            if it.value().is_truthy() {
-                it.forbid("in a CRD");
-            }
+        | "uniqueItems"
+            if it.value().is_truthy() =>
+        {
+            it.forbid("in a CRD")
         }
         "default" | "nullable" if !is_structure && it.value().is_truthy() => it.forbid("in allOf, anyOf, oneOf or not"),
-        "pattern" if ["(?=", "(?!", "(?<=", "(?<!"].iter().any(|look| it.text().contains(look)) => {
-            if custom::pattern(it.text()).is_none() {
-                it.refuse(
-                    "looks ahead or behind, which Go's regular expressions cannot",
-                    "use x-kubernetes-validations",
-                );
-            }
+        "pattern"
+            if ["(?=", "(?!", "(?<=", "(?<!"].iter().any(|look| it.text().contains(look))
+                && custom::pattern(it.text()).is_none() =>
+        {
+            it.refuse("looks ahead or behind, which Go's regular expressions cannot", "use x-kubernetes-validations");
         }
         "x-kubernetes-list-type" => _ = it.not_blank().words(&["atomic", "map", "set"]),
         "x-kubernetes-map-type" => _ = it.not_blank().words(&["atomic", "granular"]),

@@ -81,10 +81,13 @@ fn decoding(it: &Part, shape: &Shape) {
         Shape::Bytes if !it.node.owner().is_empty() && formats::decode_base64(it.text()).is_none() => {
             it.refuse("is not base64", "pass the value through `b64enc`")
         }
-        Shape::OneOf(words) if it.node.index.is_some() && it.text().is_empty() && !words.contains(&"") => {
-            if it.value().is_null() || it.value().is_string() {
-                it.refuse("is empty", format!("use one of {}", words.join(", ")));
-            }
+        Shape::OneOf(words)
+            if it.node.index.is_some()
+                && it.text().is_empty()
+                && !words.contains(&"")
+                && (it.value().is_null() || it.value().is_string()) =>
+        {
+            it.refuse("is empty", format!("use one of {}", words.join(", ")));
         }
         Shape::Set(_) => it.as_breach(Breach::RefusedByApply).no_repeats(),
         _ => {}

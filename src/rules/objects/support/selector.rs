@@ -1,6 +1,7 @@
 //! Label selectors, and the pods and Services of a release that they select.
 
 use crate::base::value::{Value, ValueExt};
+use crate::kube::admission::selects;
 use crate::kube::container::scalar_text;
 use crate::kube::manifest::{Manifest, Workload};
 use crate::kube::release::Release;
@@ -75,17 +76,8 @@ impl<'a> Selector<'a> {
     }
 
     pub fn selects(&self, target: &Labelled) -> bool {
-        let holds = |expression: &Value| {
-            let value = target.labels.get(expression["key"].text());
-            let is_listed = value.is_some_and(|value| expression["values"].items().contains(value));
-            match expression["operator"].text() {
-                "In" => is_listed,
-                "NotIn" => !is_listed,
-                "DoesNotExist" => value.is_none(),
-                _ => value.is_some(),
-            }
-        };
-        self.unmet(target).next().is_none() && self.expressions.iter().all(holds)
+        let expressions = serde_json::json!({"matchExpressions": self.expressions});
+        self.unmet(target).next().is_none() && (self.expressions.is_empty() || selects(&expressions, target.labels))
     }
 
     /// The labels that it wants and the target has not.

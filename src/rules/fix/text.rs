@@ -1,0 +1,118 @@
+//! Edits within the value of one line.
+
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use regex::Regex;
+
+use super::line::Line;
+use super::{Proposal, Site, Source};
+use crate::chart::analysis::Sources;
+
+static ACTION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{\{-?\s*(.*?)\s*-?\}\}").expect("a valid pattern"));
+static QUOTE_CALL: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\s*\|\s*s?quote\b|\bs?quote ").expect("a valid pattern"));
+static DEFAULT_CALL: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\s*\|\s*default [^|}]*[^|}\s-]").expect("a valid pattern"));
+
+fn whole_words<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = &'a str> {
+    let is_inner = |c: char| c.is_alphanumeric() || c == '_';
+    let is_whole = move |(at, _): &(usize, &str)| {
+        !(word.starts_with(is_inner) && text[..*at].ends_with(is_inner)
+            || text[at + word.len()..].starts_with(is_inner))
+    };
+    text.match_indices(word).filter(is_whole).map(|(_, found)| found)
+}
+
+/// A path that a template misreads is wrong wherever it stands. Any other text is changed at the site alone.
+pub(super) fn respell(source: Source, site: &Site, line: Line, old: &str, new: &str) -> Vec<Proposal> {
+    let files = source.sources.library.files.iter().enumerate().filter(|(file, _)| source.sources.is_own_file(*file));
+    let everywhere = files.flat_map(|(file, own)| {
+        whole_words(&own.text, old).map(move |found| Line::at(file, &own.text, 0).replace(found, new))
+    });
+    let edits = match site {
+        Site::Source { .. } => everywhere.collect(),
+        _ => whole_words(line.text, old).map(|found| line.replace(found, new)).collect(),
+    };
+    vec![Proposal::new(format!("write {new} for {old}"), edits)]
+}
+
+/// Inside `with` or `range`, the chart's own context is `$`.
+fn from_root(expression: &str) -> String {
+    static DOT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"([\s({])\.(?:([A-Z])|([\s)}]))").expect("a valid pattern"));
+    let rooted = |found: &regex::Captures| match found.get(2) {
+        Some(field) => format!("{}$.{}", &found[1], field.as_str()),
+        None => format!("{}${}", &found[1], &found[3]),
+    };
+    DOT.replace_all(expression, rooted).into_owned()
+}
+
+fn write(line: Line, key: &str, expression: &str) -> Vec<Proposal> {
+    let is_item = line.key_indent() > line.indent() && !line.text.contains(": ");
+    let edit = |expression: &str| match line.value() {
+        Some(value) if line.has_key(key) || is_item => Some(line.replace(value, expression)),
+        // The line opens the map that lacks the key.
+        None if line.text.ends_with(':') => {
+            let is_entry = |below: &Line| below.text.trim_start().starts_with(char::is_alphabetic);
+            let first = std::iter::successors(line.next(), |below| below.next()).find(is_entry)?;
+            let entry = format!("{}{key}: {expression}", " ".repeat(first.indent()));
+            let above = if first.has_key("name") { first } else { line };
+            (first.indent() > line.key_indent()).then(|| above.insert_below(&[entry]))
+        }
+        _ => None,
+    };
+    let proposal =
+        |expression: String| Some(Proposal::new(format!("write {key}: {expression}"), vec![edit(&expression)?]));
+    [expression.to_owned(), from_root(expression)].into_iter().filter_map(proposal).collect()
+}
+
+pub(super) fn follow<'a>(line: Line, key: &str, models: impl Iterator<Item = Line<'a>>) -> Vec<Proposal> {
+    let expressions =
+        models.filter_map(Line::value).filter(|value| !value.starts_with(['{', '[']) || value.starts_with("{{"));
+    expressions.flat_map(|expression| write(line, key, expression)).collect()
+}
+
+/// As most of the chart's objects write their namespace.
+pub(super) fn release_namespace(sources: &Sources, line: Line) -> Vec<Proposal> {
+    let own = sources.library.files.iter().filter(|file| file.scope == sources.library.files[line.file].scope);
+    let written = own.flat_map(|file| file.text.lines()).filter_map(|text| text.strip_prefix("  namespace: {{"));
+    let counts = written.map(|rest| format!("{{{{{}", rest.trim_end())).counts();
+    let usual = counts
+        .into_iter()
+        .filter(|(text, _)| text.to_lowercase().contains("namespace"))
+        .max_by_key(|(text, count)| (*count, text.clone()));
+    let expression = usual.map_or("{{ .Release.Namespace }}".to_owned(), |(text, _)| text);
+    if line.has_key("namespace") {
+        return write(line, "namespace", &expression);
+    }
+    let bare = QUOTE_CALL.replace(&expression, "").into_owned();
+    let fixed = ["kube-system", "default"].into_iter().filter_map(|word| whole_words(line.text, word).last());
+    let tries = fixed.cartesian_product([bare.clone(), from_root(&bare)]);
+    tries
+        .map(|(found, text)| Proposal::new(format!("write {text} for {found}"), vec![line.replace(found, text)]))
+        .collect()
+}
+
+pub(super) fn quote(line: Line) -> Vec<Proposal> {
+    let Some(value) = line.value().or_else(|| Some(line.text.split_once("}}: ")?.1.trim())) else { return Vec::new() };
+    let edit =
+        match ACTION.captures(value).filter(|action| action[0].len() == value.len()).and_then(|action| action.get(1)) {
+            Some(pipeline) => line.replace(&value[pipeline.end()..pipeline.end()], " | quote"),
+            None => line.replace(value, format!("\"{value}\"")),
+        };
+    vec![Proposal::new("quote the value", vec![edit])]
+}
+
+pub(super) fn unquote(line: Line) -> Vec<Proposal> {
+    let Some((_, value)) = line.value().and_then(|value| value.split_once('=')) else { return Vec::new() };
+    let bare = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
+    let edit =
+        bare.map(|bare| line.replace(value, bare)).or_else(|| Some(line.replace(QUOTE_CALL.find(value)?.as_str(), "")));
+    vec![Proposal::new("remove the inner quotes", edit.into_iter().collect())]
+}
+
+pub(super) fn drop_default(line: Line) -> Vec<Proposal> {
+    let edit = DEFAULT_CALL.find(line.text).map(|call| line.replace(call.as_str(), ""));
+    vec![Proposal::new("remove the `default`, which takes false and 0 for no value", edit.into_iter().collect())]
+}

@@ -1,0 +1,52 @@
+//! `diff --deployed`: one release, as its operator needs it told.
+
+use crate::support::rules;
+use crate::{STATE, WORKLOAD, diff, versions};
+
+const MAJOR: (&str, &str, &str) = ("new/Chart.yaml", "1.0.1", "2.0.0");
+
+#[test]
+fn no_version_excuses_a_lost_claim() {
+    let project = versions(&[MAJOR, (STATE, "name: uploads", "name: files")]);
+    diff(&project, "").exits(0);
+    diff(&project, "--deployed").exits(1).says("Data at risk").says("uploads");
+}
+
+#[test]
+fn a_value_that_stops_working_is_named_and_moved_with_its_comment() {
+    let renamed =
+        [("new/values.yaml", "replicas", "replicaCount"), (WORKLOAD, "Values.replicas", "Values.replicaCount"), MAJOR];
+    let project = versions(&renamed);
+    assert_eq!(rules(&diff(&project, "--deployed --format json").exits(0).json()), [""; 0]);
+    project.write("mine.yaml", "# One for each zone.\nreplicas: 3\n");
+    diff(&project, "--deployed -f mine.yaml --migrate-values moved.yaml").exits(1).says("replicaCount");
+    assert_eq!(project.read("moved.yaml"), "# One for each zone.\nreplicaCount: 3\n");
+}
+
+#[test]
+fn the_new_version_renders_as_an_upgrade() {
+    let project = versions(&[]);
+    project.write("new/templates/guard.yaml", "{{ if .Release.IsUpgrade }}{{ fail `reinstall it` }}{{ end }}");
+    diff(&project, "--deployed").exits(1).says("The upgrade will fail").says("reinstall it");
+}
+
+#[test]
+fn sections_come_in_the_order_of_their_weight() {
+    let selector = (WORKLOAD, "matchLabels: {app: web}", "matchLabels: {app: web, tier: front}");
+    let project = versions(&[selector, (STATE, "name: uploads", "name: files"), ("new/Chart.yaml", "3.1.0", "3.0.0")]);
+    let report = diff(&project, "--deployed --format markdown").exits(1).stdout;
+    let places = ["What will fail", "Data at risk", "Restarts and hooks", "Images"].map(|title| report.find(title));
+    assert!(places.is_sorted() && places[0].is_some(), "{report}");
+    assert!(report.lines().take(25).any(|line| line.contains("The upgrade will fail")), "{report}");
+}
+
+#[test]
+fn plain_manifests_need_no_helm_and_have_their_own_lines() {
+    let project = crate::losing_a_verb();
+    project.shell("helm template rel old > old.yaml; helm template rel new > new.yaml");
+    let report = project.run("diff --manifests old.yaml new.yaml --helm absent --format json").json();
+    let finding = &report["findings"][0];
+    assert_eq!((&finding["rule"], &finding["file"]), (&"permission-lost".into(), &"new.yaml".into()));
+    let line = finding["line"].as_u64().unwrap() as usize;
+    assert!(project.read("new.yaml").lines().nth(line - 1).unwrap().contains("configmaps"), "{finding}");
+}
