@@ -6,7 +6,7 @@ branding:
 
 inputs:
   command:
-    description: check, lint, diff, coverage or merge
+    description: check, lint, diff, plan, coverage or merge
     default: check
   args:
     description: Paths and flags for the command. Quotes group words; nothing is expanded.
@@ -49,6 +49,11 @@ runs:
         export CHARTGATE_REPOSITORY=${CHARTGATE_REPOSITORY:-${ACTION_REPOSITORY:+$GITHUB_SERVER_URL/$ACTION_REPOSITORY}}
         sh "$GITHUB_ACTION_PATH/scripts/install" "$RUNNER_TEMP/chartgate-bin"
         echo "$RUNNER_TEMP/chartgate-bin" >>"$GITHUB_PATH"
+
+    - name: Install kustomize and helmfile
+      if: inputs.command == 'plan'
+      shell: bash
+      run: sh "$GITHUB_ACTION_PATH/scripts/install-gitops-tools" "$RUNNER_TEMP/chartgate-bin"
 
     - name: Restore the cache
       id: cache

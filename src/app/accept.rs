@@ -117,7 +117,7 @@ pub fn accept(rendering: &Rendering, matrix: &[Render], choice: &Choice) -> Resu
         contracts.extend(contract.map(|contract| (case, contract)));
     }
     let is_unchanged = |new: &Snapshot, old: &Snapshot| {
-        let is_whole = comparison.cases.iter().all(|case| case.state != State::Skipped);
+        let is_whole = comparison.cases.iter().all(|case| case.state != State::Skipped && !case.hides_otherwise);
         let is_same_chart = new.origin == Origin { helm_major: new.origin.helm_major, ..old.origin.clone() };
         accepted.is_empty() && is_whole && is_same_chart
     };

@@ -143,6 +143,7 @@ fn settings(expression: &Expression, free: &FreeValues) -> Vec<Vec<Setting>> {
             Value::Bool(_) => values.extend([true, false].map(Value::from)),
             // The template may take no other word than those that it is compared with.
             Value::String(_) if values.iter().any(ValueExt::is_truthy) => {}
+            Value::Number(number) => values.push(number.as_i64().unwrap_or(0).saturating_add(1).into()),
             value => values.push(value),
         }
         values.into_iter().unique().map(|value| (path.clone(), value)).collect_vec()

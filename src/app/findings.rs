@@ -31,13 +31,11 @@ pub fn finding(rendering: &Rendering, rule: &Rule, fault: Fault, renders: &[&Ren
     let (template, kind) = fault.site.template_and_kind();
     let is_pinned_before_origins = rendering.loaded.settings.rule_set == Some(1);
     // Rule set 1 pointed at the template's line for a value, and at no line for much that an action printed.
+    let file = rendering.loaded.place(template, None).file;
+    let had_no_line = is_pinned_before_origins && (is_from_action || rule.id == "duplicate-object");
     let former_place = match related.iter().find(|span| span.label == Span::PRINTED) {
-        Some(printed) => Some(printed.clone()),
-        None if is_pinned_before_origins && is_from_action => {
-            let file = rendering.loaded.place(template, None).file;
-            file.map(|file| Span { label: String::new(), file, line: None, excerpt: None })
-        }
-        None => None,
+        Some(printed) if !had_no_line || file.as_ref() != Some(&printed.file) => Some(printed.clone()),
+        _ => file.filter(|_| had_no_line).map(|file| Span { label: String::new(), file, line: None, excerpt: None }),
     };
     let trial = (rendering.loaded.context.options.proposes_fixes && fault.severity < Severity::Info).then(|| {
         let case = case.unwrap_or(&rendering.loaded.cases[0]);

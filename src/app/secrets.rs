@@ -1,6 +1,6 @@
 //! Learns a chart's secrets from its values and renders, so that no output holds them.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::base::secrets::Redactor;
 use crate::chart::Chart;
@@ -8,16 +8,21 @@ use crate::chart::analysis::Sources;
 use crate::kube::manifest::Manifest;
 use crate::render::Render;
 
-pub struct Secrets(Mutex<Redactor>);
+pub struct Secrets(Mutex<Arc<Redactor>>);
 
 impl Secrets {
     pub fn of(chart: &Chart) -> Self {
         let mut redactor = Redactor::default();
         redactor.learn_values(&chart.defaults);
-        Self(Mutex::new(redactor))
+        Self(Mutex::new(Arc::new(redactor)))
     }
 
-    pub fn redactor(&self) -> MutexGuard<'_, Redactor> {
+    /// What is known so far. It holds no lock, so its holder may render and redact.
+    pub fn redactor(&self) -> Arc<Redactor> {
+        self.known().clone()
+    }
+
+    fn known(&self) -> MutexGuard<'_, Arc<Redactor>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -27,7 +32,8 @@ impl Secrets {
     }
 
     pub fn learn_values(&self, render: &Render, sources: &Sources) {
-        let mut redactor = self.redactor();
+        let mut known = self.known();
+        let redactor = Arc::make_mut(&mut known);
         if render.case.is_derived() {
             return render.case.invented_values().for_each(|value| redactor.learn_invented(value));
         }
@@ -38,6 +44,6 @@ impl Secrets {
     }
 
     pub fn learn_object(&self, object: &Manifest) {
-        self.redactor().learn_object(object);
+        Arc::make_mut(&mut self.known()).learn_object(object);
     }
 }

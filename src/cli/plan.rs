@@ -19,7 +19,7 @@ pub struct Args {
     /// Compare with the commit at which this branch left the ref [default: run the rules on every release]
     #[arg(long, value_name = "GIT-REF")]
     base: Option<String>,
-    /// Print the releases, and download nothing
+    /// Print the releases, and download nothing; with -v, the JSON has their values
     #[arg(long)]
     list: bool,
     #[command(flatten)]
@@ -49,8 +49,8 @@ pub fn run(args: &Args) -> Result<u8> {
     let plan = Plan::new(&context, &args.paths, args.base.as_deref().filter(|_| !args.list))?;
     let text = match reporting.format {
         _ if !args.list => return emit(reporting, &plan.judge()),
-        Format::Json => pretty_json(&plan.listing())?,
-        Format::Text => plan.listing().text(),
+        Format::Json => pretty_json(&plan.listing(reporting.verbose))?,
+        Format::Text => plan.listing(false).text(),
         _ => return Err(Error::new("--list writes --format text or json")),
     };
     print(&text, reporting.output.as_deref()).map(|()| 0)

@@ -97,7 +97,10 @@ fn crds_are_judged_by_where_they_lie() {
     assert_changes(&report(&project, "", 0), &[("risky crd-not-upgraded", "carts.shop.example")]);
 
     project.shell("mv new/crds/carts.yaml new/templates");
-    assert_changes(&report(&project, "", 1), &[("breaking object-not-owned", "carts.shop.example")]);
+    assert_changes(
+        &report(&project, "", 1),
+        &[("breaking object-not-owned", "carts.shop.example"), ("safe crd-schema", "")],
+    );
 
     project.shell("rm -r old/crds; cp new/templates/carts.yaml old/templates");
     project.write("new/templates/carts.yaml", crd(stable));

@@ -8,7 +8,7 @@ use crate::support::{Project, Run};
 use crate::{ACCESS, ONE_CASE, assert_changes, losing_a_verb, versions};
 
 /// Helm keeps its repositories and logins in the project, not with the user's own.
-fn with_own_helm_home<'c>(project: &Project, command: &'c mut Command) -> &'c mut Command {
+pub fn with_own_helm_home<'c>(project: &Project, command: &'c mut Command) -> &'c mut Command {
     command.envs(["HELM_CONFIG_HOME", "HELM_CACHE_HOME", "DOCKER_CONFIG"].map(|name| (name, project.path(name))))
 }
 
@@ -35,20 +35,26 @@ pub fn packaged() -> Project {
     project
 }
 
-#[test]
-fn archives_and_a_chart_repository() {
-    let project = packaged();
-    assert_loss(between(&project, "packages/app-1.0.0.tgz packages/app-1.0.1.tgz"));
-
+/// Serves `packages/` on loopback, and gives the address.
+pub fn chart_repository(project: &Project) -> String {
     let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
     let (url, folder) = (format!("http://{}", server.server_addr()), project.path("packages"));
-    helm(&project, "repo index packages");
+    helm(project, "repo index packages");
     std::thread::spawn(move || {
         for request in server.incoming_requests() {
             let file = std::fs::read(folder.join(request.url().trim_start_matches('/'))).unwrap();
             request.respond(tiny_http::Response::from_data(file)).unwrap();
         }
     });
+    url
+}
+
+#[test]
+fn archives_and_a_chart_repository() {
+    let project = packaged();
+    assert_loss(between(&project, "packages/app-1.0.0.tgz packages/app-1.0.1.tgz"));
+
+    let url = chart_repository(&project);
     helm(&project, &format!("repo add shop {url}"));
     let report = assert_loss(between(&project, "shop/app@1.0.0 shop/app@latest"));
     assert_eq!(report["upgrades"][0]["new_version"], "1.0.1");

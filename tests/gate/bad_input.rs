@@ -59,7 +59,7 @@ fn a_newer_snapshot_or_another_file_in_its_place_is_never_replaced() {
     let project = accepted(ONE_CASE);
     let newer = project.read(SNAPSHOT).replace("format: 2", "format: 3");
     for (text, error) in
-        [(newer.as_str(), "app.yaml:3: the snapshot has format 2"), ("mine: true\n", "not a chartgate snapshot")]
+        [(newer.as_str(), "app.yaml:3: the snapshot has format 3"), ("mine: true\n", "not a chartgate snapshot")]
     {
         project.write(SNAPSHOT, text);
         project.run("check").exits(2).says(error);

@@ -86,3 +86,81 @@ fn output_depends_on_neither_jobs_nor_locale_nor_folder_nor_cache() {
     };
     assert_eq!(outputs("1", "C"), outputs("7", "tr_TR.UTF-8"));
 }
+
+#[cfg(unix)]
+#[test]
+fn since_fails_whenever_a_full_check_newly_fails() {
+    let project = controller(&format!("{ONE_CASE}paths: [chart, user, linked]\n"));
+    project.chart("parts/sub", "sub", "flag: a\n", &crate::pod("args: ['--{{ .Values.flag }}']"));
+    project.chart("user", "user", "", "");
+    project.write(
+        "user/Chart.yaml",
+        project.read("user/Chart.yaml")
+            + "dependencies: [{name: sub, version: 1.0.0, repository: 'file://../parts/sub'}]\n",
+    );
+    project.chart("linked", "linked", "", "");
+    project.write("shared/pod.yaml", crate::pod("args: ['--{{ .Values.flag }}']"));
+    project.write("shared/values.yaml", "flag: a\n");
+    project.write("shared/other.yaml", "flag: b\n");
+    project.shell("ln -sf ../shared/values.yaml linked/values.yaml; ln -sf ../../shared/pod.yaml linked/templates/main.yaml; git init -q -b main");
+    project.run("update").exits(0);
+    project.commit();
+    let edits = [
+        "echo 'flag: b' > parts/sub/values.yaml",
+        "git mv parts/sub parts/moved",
+        "echo 'flag: b' > shared/values.yaml",
+        "ln -sf ../shared/other.yaml linked/values.yaml",
+        "rm -f shared/pod.yaml",
+        "rm -f snapshots/user.yaml",
+        "git mv chart/templates/rbac.yaml chart/rbac.yaml",
+        "echo 'flag: b' > chart/ci-notes.txt",
+        "echo text > README.md",
+        "mkdir -p chart/ci; echo 'metrics: true' > chart/ci/new-values.yaml",
+    ];
+    let mut random = Rng::with_seed(5);
+    let pairs: Vec<String> = (0..4).map(|_| random.choose_multiple(edits, 2).join("; ")).collect();
+    for edit in edits.iter().copied().chain(pairs.iter().map(String::as_str)) {
+        project.shell(edit);
+        let [full, since] = ["check", "check --since main"].map(|command| project.run(command).code);
+        assert_eq!(since != 0, full != 0, "{edit}");
+        project.shell("git reset -q --hard; git clean -qfd");
+    }
+}
+
+/// A chart with three switches, whose flags and permissions each stand under a random condition.
+fn switched_chart(random: &mut Rng) -> String {
+    let mut under = |line: &str| {
+        let [one, other] = [(); 2].map(|()| format!(".Values.{}", random.choice(["a", "b", "c"]).unwrap()));
+        let conditions = [one.clone(), format!("not {one}"), format!("and {one} {other}"), format!("or {one} {other}")];
+        format!("{{{{- if {} }}}}\n{line}\n{{{{- end }}}}\n", random.choice(conditions).unwrap())
+    };
+    let flags: String = ["x", "y", "z"].map(|flag| under(&format!("    - --{flag}"))).concat();
+    format!(
+        "apiVersion: v1\nkind: Pod\nmetadata: {{name: p}}\nspec:\n  containers:\n  - name: main\n    image: app\n    args:\n    - --always\n{flags}"
+    )
+}
+
+#[test]
+fn check_is_green_only_if_update_would_change_nothing_and_a_refactoring_changes_no_line() {
+    let mut random = Rng::with_seed(11);
+    let project = Project::with_chart("a: false\nb: true\nc: false\n", "");
+    project.write("chartgate.yaml", "namespaces: [apps]\nreleases: [rel]\n");
+    for _ in 0..5 {
+        let template = switched_chart(&mut random);
+        project.write("chart/templates/main.yaml", &template);
+        let (is_green, before) = (project.run("check").code == 0, std::fs::read(project.path(SNAPSHOT)).ok());
+        project.run("update").exits(0);
+        let snapshot = project.read(SNAPSHOT);
+        assert_eq!(is_green, before == Some(snapshot.clone().into()), "{template}");
+
+        project.write(
+            "chart/templates/_pod.tpl",
+            format!("{{{{ define `pod` }}}}{}{{{{ end }}}}", template.replace(".Values", "$.Values")),
+        );
+        project.write("chart/templates/main.yaml", "{{ include `pod` . }}");
+        project.run("check").exits(0);
+        std::fs::remove_file(project.path(SNAPSHOT)).unwrap();
+        project.run("update").exits(0);
+        assert_eq!(project.read(SNAPSHOT), snapshot, "{template}");
+    }
+}

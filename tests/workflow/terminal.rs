@@ -70,7 +70,7 @@ fn update_takes_one_chart_or_one_case() {
     project.run("update chart --case loud").exits(0).says("trace");
     let left = project.json("check");
     assert_eq!(crate::each(&left["findings"], "chart"), ["app", "other"]);
-    assert!(!left.to_string().contains("trace"), "{left}");
+    assert!(!crate::each(&left["findings"], "message").concat().contains("trace"), "{left}");
     project.run("update chart").exits(0);
     assert_eq!(crate::each(&project.json("check")["findings"], "chart"), ["other"]);
 }

@@ -41,6 +41,8 @@ pub struct Compared<'a> {
     /// The snapshot names it. Otherwise `old` is what its conditions predict.
     pub is_stored: bool,
     pub old: Contract,
+    /// The snapshot hides other texts than this chartgate would.
+    pub hides_otherwise: bool,
     pub new: Contract,
     /// Each with its cause.
     pub changes: Vec<(Change, String)>,
@@ -152,7 +154,8 @@ impl<'a> Comparison<'a> {
             let Some(new) = contract_of(rendering, &mut contracts, render)? else { continue };
             if let Some(replay) = replay.as_ref().filter(|_| case.old != new && (case.is_stored || format > 1)) {
                 let comparable = replay.comparable(&case.cell, &case.supplied, &new, &case.old);
-                case.old = realigned(&case.old, &comparable, &redactor);
+                let old = realigned(&case.old, &comparable, &redactor);
+                (case.hides_otherwise, case.old) = (old != case.old, old);
                 case.set_changes(change::between(&case.old, &comparable));
             }
             case.new = new;
@@ -198,7 +201,19 @@ impl<'a> Compared<'a> {
         let supplied = render.as_ref().map(|own| own.supplied.clone()).or_else(|| case.as_ref().map(render::supplied));
         let (old, new, changes, supplied) =
             (Contract::default(), Contract::default(), Vec::new(), supplied.unwrap_or_default());
-        Self { cell, state, case, supplied, render, is_current: false, is_stored: true, old, new, changes }
+        Self {
+            cell,
+            state,
+            case,
+            supplied,
+            render,
+            is_current: false,
+            is_stored: true,
+            hides_otherwise: false,
+            old,
+            new,
+            changes,
+        }
     }
 
     pub fn set_changes(&mut self, changes: Vec<Change>) {

@@ -1,11 +1,13 @@
 //! `plan --list`: the releases of the work tree.
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::Plan;
 use crate::base::printable::one_line;
-use crate::base::value::Value;
-use crate::gitops::Tool;
+use crate::base::secrets::{REDACTED, Redactor};
+use crate::base::value::{Value, merge_into, scalar_text};
+use crate::gitops::{Content, Release, Tool};
 use crate::report::{REPORT_VERSION, counted};
 
 #[derive(Serialize)]
@@ -28,16 +30,19 @@ struct Listed {
     tool: Tool,
     file: String,
     line: Option<usize>,
+    /// Those that the repository gives, merged, and without credentials.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    values: Option<Value>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
 struct NotResolved {
     file: String,
     reason: String,
 }
 
 impl Plan<'_> {
-    pub fn listing(&self) -> Listing {
+    pub fn listing(&self, with_values: bool) -> Listing {
         let releases = self.releases(&self.new).map(|release| {
             let (file, line) = release.declared_at.locate(&self.new.tree, &Value::Null);
             Listed {
@@ -50,13 +55,37 @@ impl Plan<'_> {
                 tool: release.tool,
                 file: self.shown(&file),
                 line,
+                values: with_values.then(|| shown_values(release)),
             }
         });
         let unresolved = self
             .unresolved(&self.new)
-            .map(|own| NotResolved { file: self.shown(&own.place.file), reason: own.reason.clone() });
+            .map(|own| NotResolved { file: self.shown(&own.place.file), reason: own.reason.clone() })
+            .unique();
         Listing { version: REPORT_VERSION, releases: releases.collect(), unresolved: unresolved.collect() }
     }
+}
+
+fn shown_values(release: &Release) -> Value {
+    fn hide<'v>(value: &'v mut Value, keys: &[&'v str], is_secret: bool, redactor: &Redactor) {
+        match value {
+            Value::Object(map) => {
+                map.iter_mut().for_each(|(key, own)| hide(own, &[keys, &[key]].concat(), is_secret, redactor))
+            }
+            Value::Array(items) => items.iter_mut().for_each(|item| hide(item, keys, is_secret, redactor)),
+            scalar if is_secret || redactor.hides_at(keys, &scalar_text(scalar)) => *scalar = REDACTED.into(),
+            Value::String(text) => *text = redactor.redact(text),
+            _ => {}
+        }
+    }
+    let mut shown = serde_json::json!({});
+    for layer in &release.values {
+        let Content::Given(source) = &layer.content else { continue };
+        let mut own = crate::render::merged([source].into_iter());
+        hide(&mut own, &[], layer.is_secret, &Redactor::default());
+        merge_into(&mut shown, &own);
+    }
+    shown
 }
 
 impl Listing {

@@ -106,7 +106,12 @@ impl Recorder<'_> {
             let ((old, new), count) = counts.into_iter().max_by_key(|(change, count)| (*count, *change))?;
             let having = expected.iter().filter(|entry| of(&entry.id).starts_with(old)).count();
             let rename = (self.hide(old, is_namespace, &[]), self.hide(new, false, &self.set_values()));
-            (count > 1 && count * 2 > having && !old.is_empty() && !rename.0.contains(' ')).then_some(rename)
+            (count > 1
+                && count * 2 > having
+                && !old.is_empty()
+                && !rename.0.contains(' ')
+                && !rename.1.contains([' ', '=']))
+            .then_some(rename)
         };
         [commonest(names, |id| &id.name, false), commonest(namespaces, |id| &id.namespace, true)]
             .into_iter()

@@ -9,7 +9,7 @@ use crate::base::value::{Value, ValueExt, scalar_text};
 use crate::chart::source::remote::{Login, Remote};
 use crate::gitops::tree::{join, parent};
 use crate::gitops::*;
-use crate::render::ValuesSource;
+use crate::render::{PostRender, ValuesSource, post_render_program};
 
 /// The fields whose entries are files or inline YAML.
 const DOCUMENT_LISTS: [&str; 4] = ["values", "strategicMergePatches", "jsonPatches", "transformers"];
@@ -107,9 +107,6 @@ impl Reader<'_> {
         if spec["dependencies"].is_truthy() {
             return Err(Error::new("chartgate does not add a release's `dependencies` to its chart"));
         }
-        if setting("postRenderer").is_truthy() {
-            return Err(Error::new("chartgate does not run a release's `postRenderer`"));
-        }
         let (chart, login) = self.chart()?;
         let mut release =
             Release { login, ..Release::new(Tool::Helmfile, &place.name, self.namespace(), chart, place.clone()) };
@@ -147,7 +144,13 @@ impl Reader<'_> {
                 release.add_flag(kind(format!("{}={value}", entry["name"].text())), place.clone())?;
             }
         }
-        release.patches = self.patches(rendered)?;
+        release.patches =
+            match (self.patches(rendered)?, self.post_renderer(setting("postRenderer"), setting("postRendererArgs"))) {
+                (Some(_), Some(_)) => {
+                    return Err(Error::new("chartgate does not run both patches and a `postRenderer`"));
+                }
+                (patches, program) => patches.or(program),
+            };
         let of_state = |field: &str| spec.get(field).unwrap_or(&self.state.body[field]);
         release.behaviour.kube_version =
             Some(scalar_text(of_state("kubeVersion"))).filter(|version| !version.is_empty());
@@ -184,6 +187,18 @@ impl Reader<'_> {
             _ => Remote::Named { name: chart.to_owned(), version: scalar_text(version) },
         };
         Ok((ChartSource::Remote(remote), None))
+    }
+
+    fn post_renderer(&self, program: &Value, arguments: &Value) -> Option<Patches> {
+        let (named, tree) = (program.as_str().filter(|name| !name.is_empty())?, &self.resolver.tree);
+        let own = join(parent(&self.state.file), named).filter(|file| named.contains('/') && tree.is_file(file));
+        let path =
+            own.as_ref().and_then(|file| tree.real_path(file).ok()).map(|path| path.to_string_lossy().into_owned());
+        let command = [path.unwrap_or(named.to_owned())].into_iter().chain(arguments.items().iter().map(scalar_text));
+        let PostRender { rewrite, takes_crds, takes_hooks } =
+            post_render_program(command.collect(), &self.resolver.programs.helm)?;
+        let digest = format!("{program} {arguments} {}", tree.digest(own.as_deref()));
+        Some(Patches { digest, apply: rewrite, takes_crds, takes_hooks })
     }
 
     fn patches(&self, rendered: &[(&String, Value)]) -> Result<Option<Patches>> {

@@ -84,9 +84,11 @@ impl State {
         }
         let mut values = self.body.get("renderedvalues").cloned().unwrap_or(json!({}));
         unknown::mask(&mut values);
-        let state = json!({"environments": {&self.environment: {"values": [values]}}, "releases": releases});
+        let environments = json!({&self.environment: {"values": [values]}});
         let file = scratch.path().join("helmfile.yaml");
-        std::fs::write(&file, state.to_string()).in_file(&file)?;
+        // helmfile looks for its keys at the start of a line.
+        std::fs::write(&file, format!("environments: {environments}\n---\nreleases: {}\n", json!(releases)))
+            .in_file(&file)?;
         let output = build(resolver, &file, &self.environment, &["--embed-values"])?;
         let state = yaml::parse_first(&output).in_file("the output of helmfile")?.value;
         let rendered = |(release, _): &(&Value, _)| {

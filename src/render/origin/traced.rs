@@ -177,7 +177,12 @@ impl Traced {
     /// The keys and items that `range` goes through. None if we cannot tell.
     pub fn items(&self) -> Option<Vec<(Self, Self)>> {
         match &self.data {
-            Data::List(items) => Some((0_u64..).map(Self::scalar).zip(items.iter().cloned()).collect()),
+            Data::List(items) => {
+                let item = |(index, item): (u64, &Self)| {
+                    (Self { flow: item.flow.clone(), ..Self::scalar(index) }, item.clone())
+                };
+                Some((0..).zip(items.iter()).map(item).collect())
+            }
             Data::Map(entries) => {
                 let entry = |(key, item): (&String, &Self)| {
                     (Self { flow: item.key_flow(key), ..Self::scalar(key.as_str()) }, item.clone())

@@ -83,7 +83,8 @@ impl Trial<'_> {
         let is_bare_word = |path: &ValuePath| {
             values.is_invented(path) && document.has_line(|line| values.at(path).as_str() == Some(line))
         };
-        let is_ours = flow.values.iter().any(|path| is_bare_word(path) || values.is_left_blank(path));
+        let is_ours =
+            flow.values.iter().any(|path| is_bare_word(path) || !flow.is_serialised && values.is_left_blank(path));
         (!is_ours).then_some(Severity::Error)
     }
 

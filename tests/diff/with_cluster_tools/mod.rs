@@ -1,4 +1,5 @@
 //! These need chromium and docker-registry.
 
 mod browser;
+mod plan;
 mod registry;

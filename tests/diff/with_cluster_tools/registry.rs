@@ -8,13 +8,13 @@ use crate::sources::{assert_loss, between, helm, packaged};
 use crate::support::Project;
 
 /// Debian's `docker-registry`, on loopback.
-struct Registry {
+pub struct Registry {
     process: Child,
-    address: String,
+    pub address: String,
 }
 
 impl Registry {
-    fn start(project: &Project) -> Self {
+    pub fn start(project: &Project) -> Self {
         let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
         let config = "version: 0.1\nlog: {level: error, accesslog: {disabled: true}}\nstorage: {inmemory: {}}";
         project.write("registry.yaml", format!("{config}\nhttp: {{addr: '{address}'}}\n"));

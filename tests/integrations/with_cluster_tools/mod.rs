@@ -1,6 +1,7 @@
 //! These need curl and jq.
 
 mod action;
+mod gitops;
 mod install;
 mod server;
 mod with_helm;
