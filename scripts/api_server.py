@@ -28,13 +28,16 @@ class Server:
     token: str
     certificate: Path
 
-    def open(self, path: str) -> HTTPResponse:
+    def open(self, path: str, method: str = "GET", body: Json | None = None) -> HTTPResponse:
         trust = ssl.create_default_context(cafile=self.certificate)
         opener = urllib.request.build_opener(
             urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=trust)
         )
         opener.addheaders = [("Authorization", f"Bearer {self.token}")]
-        response: HTTPResponse = opener.open(f"https://{LOOPBACK}:{self.port}{path}", timeout=120)
+        data = None if body is None else json.dumps(body).encode()
+        headers = {"Content-Type": "application/json"}
+        request = urllib.request.Request(f"https://{LOOPBACK}:{self.port}{path}", data, headers, method=method)
+        response: HTTPResponse = opener.open(request, timeout=120)
         return response
 
     def get(self, path: str) -> Json:

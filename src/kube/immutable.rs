@@ -1,52 +1,30 @@
-//! The fields that the API server does not let an update change.
+//! The fields that the API server does not let an update change. `scripts/derive-immutable-fields` writes the table.
+
+use std::sync::LazyLock;
+
+use itertools::Itertools;
 
 use super::manifest::Manifest;
 
 /// Kind, field, and the JSON of the value that the server gives the field when it is absent.
-pub const IMMUTABLE: &[(&str, &str, &str)] = &[
-    ("Deployment", "spec.selector", "null"),
-    ("DaemonSet", "spec.selector", "null"),
-    ("ReplicaSet", "spec.selector", "null"),
-    ("StatefulSet", "spec.selector", "null"),
-    ("StatefulSet", "spec.serviceName", "null"),
-    ("StatefulSet", "spec.podManagementPolicy", r#""OrderedReady""#),
-    ("StatefulSet", "spec.volumeClaimTemplates", "null"),
-    ("Job", "spec.template", "null"),
-    ("Job", "spec.completions", "1"),
-    ("Job", "spec.completionMode", r#""NonIndexed""#),
-    ("Job", "spec.podFailurePolicy", "null"),
-    ("Job", "spec.backoffLimitPerIndex", "null"),
-    ("Job", "spec.successPolicy", "null"),
-    ("Job", "spec.managedBy", "null"),
-    ("Pod", "spec", "null"),
-    ("ResourceQuota", "spec.scopes", "null"),
-    ("Service", "spec.healthCheckNodePort", "null"),
+type Row = (&'static str, &'static str, &'static str);
+
+/// Each takes the place of the table's rows at, above and below it. One change at a time does not show these: they
+/// need a valid address or a bound claim, or only a part of them may change.
+pub const REFINED: [Row; 5] = [
     ("PersistentVolumeClaim", "spec.dataSource", "null"),
-    ("PersistentVolumeClaim", "spec.dataSourceRef", "null"),
-    ("RoleBinding", "roleRef.kind", r#""Role""#),
-    ("RoleBinding", "roleRef.name", "null"),
-    ("ClusterRoleBinding", "roleRef.name", "null"),
-    ("Service", "spec.clusterIP", "null"),
-    ("Service", "spec.loadBalancerClass", "null"),
-    ("PersistentVolumeClaim", "spec.storageClassName", "null"),
-    ("PersistentVolumeClaim", "spec.accessModes", "null"),
-    ("PersistentVolumeClaim", "spec.volumeMode", "null"),
-    ("PersistentVolumeClaim", "spec.volumeName", "null"),
-    ("PersistentVolumeClaim", "spec.selector", "null"),
     ("PersistentVolumeClaim", "spec.resources.requests.storage", "null"),
-    ("Secret", "type", r#""Opaque""#),
-    ("StorageClass", "provisioner", "null"),
-    ("StorageClass", "parameters", "null"),
-    ("StorageClass", "reclaimPolicy", r#""Delete""#),
-    ("StorageClass", "volumeBindingMode", r#""Immediate""#),
-    ("CSIDriver", "spec.attachRequired", "true"),
-    ("CSIDriver", "spec.volumeLifecycleModes", r#"["Persistent"]"#),
-    ("PriorityClass", "value", "0"),
-    ("PriorityClass", "preemptionPolicy", r#""PreemptLowerPriority""#),
-    ("IngressClass", "spec.controller", "null"),
-    ("RuntimeClass", "handler", "null"),
-    ("CustomResourceDefinition", "spec.scope", "null"),
+    ("Pod", "spec", "null"),
+    ("RoleBinding", "roleRef.kind", r#""Role""#),
+    ("Service", "spec.clusterIP", "null"),
 ];
+
+static IMMUTABLE: LazyLock<Vec<Row>> = LazyLock::new(|| {
+    let rows = include_str!("immutable.txt").lines().skip(1).filter_map(|line| line.splitn(3, ' ').collect_tuple());
+    let overlaps = |one: &str, other: &str| one.split('.').zip(other.split('.')).all(|(one, other)| one == other);
+    let is_refined = |(kind, field, _): &Row| REFINED.iter().any(|own| own.0 == *kind && overlaps(own.1, field));
+    rows.filter(|row| !is_refined(row)).chain(REFINED).collect()
+});
 
 /// Each field with the JSON of its default. A custom resource may have the kind of a built-in one, and has none.
 pub fn immutable_fields(object: &Manifest) -> impl Iterator<Item = (&'static str, &'static str)> {

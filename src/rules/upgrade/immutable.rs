@@ -111,6 +111,8 @@ fn outcome(
         (_, "spec.volumeName") if before.is_null() => {
             risky("`helm upgrade` fails if the claim is already bound to another volume")
         }
+        ("PersistentVolume", "spec.nodeAffinity") if before.is_null() => None,
+        (_, "spec.volumeAttributesClassName") => risky("`helm upgrade` fails unless the claim is bound"),
         ("Secret", "data" | "stringData") if secret_data(old) == secret_data(new) => None,
         // The API versions before apps/v1 filled in the selector, and let it change.
         (_, "spec.selector") if before.is_null() || new.api_version != "apps/v1" => None,

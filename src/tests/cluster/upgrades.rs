@@ -47,6 +47,7 @@ fn the_cluster_refuses_the_upgrades_that_diff_says_it_does() {
         "provisioner": "example.com/disk", "allowVolumeExpansion": true,
     });
     install(&server, &growing, false);
+    install(&server, &json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "default"}}), false);
 
     let (mut disagreements, mut confirmed, mut count) = (Vec::new(), Vec::new(), 0);
     for subject in fixture("upgrades.yaml") {
@@ -89,7 +90,7 @@ fn the_cluster_refuses_the_upgrades_that_diff_says_it_does() {
     assert_none("disagreements", &disagreements);
     println!("{count} upgrades, {} refused for one field", confirmed.len());
     let listed =
-        crate::kube::immutable::IMMUTABLE.iter().map(|(kind, field, _)| ((*kind).to_owned(), (*field).to_owned()));
+        crate::kube::immutable::REFINED.iter().map(|(kind, field, _)| ((*kind).to_owned(), (*field).to_owned()));
     let untried = listed.filter(|field| !confirmed.contains(field)).map(|(kind, field)| format!("{kind} {field}"));
     assert_none("immutable fields without a change in upgrades.yaml", &untried.collect::<Vec<_>>());
 }
