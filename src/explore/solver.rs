@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::candidates::Candidate;
 use super::draft::{Draft, with_entries_named};
-use super::samples::Samples;
+use super::samples::{Samples, Trust};
 use crate::base::value::{Value, ValueExt, merge_into, set_at};
 use crate::base::version;
 use crate::chart::analysis::{Condition, ITEM, Sources};
@@ -218,6 +218,9 @@ impl<'a> Solver<'a> {
             .map(|whole| whole.into_owned())
             .unwrap_or_default();
         self.put(&mut whole, path, plain.len(), value, &mut next)?;
+        if self.base.at(plain).is_some_and(|default| has_other_shape(default, &whole)) {
+            next.trust = Trust::Guess;
+        }
         next.set(&self.base, plain, whole);
         Some(next)
     }
@@ -240,6 +243,19 @@ impl<'a> Solver<'a> {
             _ => return None,
         };
         self.put(inner, path, depth + 1, value, draft)
+    }
+}
+
+/// The default shows a collection where the value has a scalar, at the top or among a list's items.
+fn has_other_shape(default: &Value, value: &Value) -> bool {
+    match (default, value) {
+        (Value::Array(shown), Value::Array(items)) => {
+            shown.first().zip(items.first()).is_some_and(|(shown, item)| has_other_shape(shown, item))
+        }
+        (Value::Array(_) | Value::Object(_), Value::String(_) | Value::Number(_)) => {
+            default.is_truthy() && value.is_truthy()
+        }
+        _ => false,
     }
 }
 

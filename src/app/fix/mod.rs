@@ -16,6 +16,7 @@ use crate::report::Outcome;
 use crate::rules::Finding;
 use crate::rules::fix::TextEdit;
 
+const COMMAND: &str = "fix";
 /// An edit can bring to light what a failed render hid, so it takes several before a further run changes nothing.
 const MOST_PASSES: usize = 12;
 
@@ -39,7 +40,8 @@ pub fn conclude(
     let known = outcome.findings.len();
     let all = if findings.iter().any(|finding| finding.trial.is_some()) { findings.clone() } else { Vec::new() };
     rendering.loaded.conclude(findings, outcome);
-    trial::confirm(rendering, matrix, &all, &mut outcome.findings[known..])
+    let is_for_report = outcome.command != COMMAND;
+    trial::confirm(rendering, matrix, &all, &mut outcome.findings[known..], is_for_report)
 }
 
 /// No file is written before every chart has been judged.
@@ -56,7 +58,7 @@ pub fn fix(context: &Context, paths: &[PathBuf], writes: bool) -> Result<Fixed> 
         differences(&rendering.loaded.chart, &fixed, &mut changed.lock().unwrap_or_else(PoisonError::into_inner));
         Ok(())
     };
-    let outcome = each_chart(context, "fix", &context.targets(paths)?, |_| None, work)?;
+    let outcome = each_chart(context, COMMAND, &context.targets(paths)?, |_| None, work)?;
     let changed = changed.into_inner().unwrap_or_else(PoisonError::into_inner);
     for (file, (old, _)) in changed.iter().filter(|_| writes) {
         if std::fs::read(file).in_file(file)? != old.as_bytes() {

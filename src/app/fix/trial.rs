@@ -18,6 +18,8 @@ use crate::rules::{self, Check, Finding, Severity};
 const MOST_TRIED: usize = 120;
 /// Where the edits fail together, so many are tried alone, each over the whole matrix.
 const MOST_TRIED_ALONE: usize = 8;
+/// A report only shows the edits, so it spends no more renders than this on those trials.
+const MOST_RENDERS_FOR_A_REPORT: usize = 1500;
 
 struct Candidate<'a> {
     /// Its position among the findings.
@@ -33,6 +35,7 @@ pub fn confirm(
     matrix: &[Render],
     all: &[Finding],
     open: &mut [Finding],
+    is_for_report: bool,
 ) -> Result<Vec<TextEdit>> {
     let trials = open
         .iter()
@@ -76,7 +79,8 @@ pub fn confirm(
         true => together.iter().map(|own| own.finding).collect(),
         false => BTreeSet::new(),
     };
-    let mut room = 0..MOST_TRIED_ALONE;
+    let affordable = if is_for_report { MOST_RENDERS_FOR_A_REPORT / cases.len().max(1) } else { MOST_TRIED_ALONE };
+    let mut room = 0..affordable.clamp(1, MOST_TRIED_ALONE);
     let kept = candidates.iter().map(|own| Ok(sound.contains(&own.finding) || room.next().is_some() && holds(&[own])?));
     let mut kept = kept.collect::<Result<Vec<bool>>>()?.into_iter();
     candidates.retain(|_| kept.next() == Some(true));

@@ -348,7 +348,9 @@ fn formatted(function: &str, arguments: &[Symbol]) -> Symbol {
         pieces = vec![Symbol::text(literals.next().unwrap_or(""))];
         for literal in literals {
             let after_verb = literal.split_once(|c: char| c.is_ascii_alphabetic()).map_or("", |parts| parts.1);
-            pieces.extend([rest.next().cloned().unwrap_or(Symbol::Unknown), Symbol::text(after_verb)]);
+            // `%T` prints the name of the type.
+            let printed = rest.next().filter(|_| !literal.starts_with('T'));
+            pieces.extend([printed.cloned().unwrap_or(Symbol::Unknown), Symbol::text(after_verb)]);
         }
     }
     pieces.retain(|piece| piece.as_str() != Some(""));

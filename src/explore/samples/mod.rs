@@ -68,7 +68,7 @@ fn tidied(example: &Value) -> Value {
         Value::Object(map) => {
             map.iter().filter(|(_, child)| !child.is_null()).map(|(key, child)| (key.clone(), tidied(child))).collect()
         }
-        Value::Array(items) => items.iter().unique().cloned().collect(),
+        Value::Array(items) => items.iter().unique().map(tidied).collect(),
         scalar => scalar.clone(),
     }
 }

@@ -83,8 +83,11 @@ impl Trial<'_> {
         let is_bare_word = |path: &ValuePath| {
             values.is_invented(path) && document.has_line(|line| values.at(path).as_str() == Some(line))
         };
-        let is_ours =
-            flow.values.iter().any(|path| is_bare_word(path) || !flow.is_serialised && values.is_left_blank(path));
+        // `toYaml` prints a blank as `{}` or `null`. That is the user's to fill only beside the switch that asks for it.
+        let is_awaited = |path: &ValuePath| {
+            values.is_left_blank(path) && (!flow.is_serialised || values.is_beside_explored_switch(path))
+        };
+        let is_ours = flow.values.iter().any(|path| is_bare_word(path) || is_awaited(path));
         (!is_ours).then_some(Severity::Error)
     }
 
@@ -110,8 +113,9 @@ impl Trial<'_> {
         // So has whoever replaces a list whose items the template names.
         let is_spelt_out =
             |path: &ValuePath| counterpart.is_serialised || path.iter().any(|step| matches!(step, Step::Index(_)));
-        let is_counterpart_ours =
-            others().any(|path| is_ours(path, &counterpart) && (is_spelt_out(path) || !own.is_empty()));
+        let is_counterpart_ours = others().any(|path| {
+            if own.is_empty() { is_ours(path, &counterpart) && is_spelt_out(path) } else { values.is_explored(path) }
+        });
         let stands = match claim {
             // A value that holds lines of YAML has its own layout.
             Claim::Layout => {
@@ -134,7 +138,8 @@ impl Trial<'_> {
         if !stands || self.sets_exclusive_switches(origins, field) {
             return None;
         }
-        let awaits_value = site.values.iter().chain(&site.skipped).any(|path| values.is_left_blank(path));
+        let is_awaited = |path: &ValuePath| values.is_left_blank(path) || values.has_explored_blank(path);
+        let awaits_value = site.values.iter().chain(&site.skipped).any(is_awaited);
         match claim {
             Claim::Form if values.has_emptied() || awaits_value && self.render.case.is_derived() => None,
             Claim::Form if awaits_value && values.are_all_default() => Some(Severity::Info),

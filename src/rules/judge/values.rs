@@ -47,6 +47,12 @@ impl<'a> Values<'a> {
         self.case.overrides.iter().any(|setting| setting.touches(path))
     }
 
+    pub fn is_beside_explored_switch(&self, path: &[Step]) -> bool {
+        let section = keys(&path[..path.len().saturating_sub(1)]);
+        let is_switch = |setting: &Override| matches!(setting, Override::Value(own, Value::Bool(true)) if own[..own.len() - 1] == section);
+        !section.is_empty() && self.case.overrides.iter().any(is_switch)
+    }
+
     /// Exploration has set it to something that the chart does not offer.
     pub fn is_invented(&self, path: &[Step]) -> bool {
         self.case.overrides.iter().any(|setting| match setting {
@@ -68,10 +74,20 @@ impl<'a> Values<'a> {
         self.case.overrides.iter().any(|setting| matches!(setting, Override::Value(_, value) if is_blank(value)))
     }
 
+    /// Exploration has set it from an example that leaves a part for the reader to fill.
+    pub fn has_explored_blank(&self, path: &[Step]) -> bool {
+        fn holds_blank(value: &Value) -> bool {
+            is_blank(value) || value.items().iter().chain(value.entries().map(|(_, own)| own)).any(holds_blank)
+        }
+        self.is_explored(path) && holds_blank(self.at(path))
+    }
+
     /// Any user's value would have the type of ours, as the chart's default, example or schema has it too.
     pub fn has_known_type(&self, path: &[Step]) -> bool {
         let (value, keys, documented) = (self.at(path), keys(path), self.sources.documented());
-        let mut stated = descend(&self.sources.chart.defaults, &keys).into_iter().chain(documented.example(&keys));
+        // A comment may show, as YAML, what is to be given as text.
+        let example = documented.example(&keys).filter(|own| !own.is_array() && !own.is_object());
+        let mut stated = descend(&self.sources.chart.defaults, &keys).into_iter().chain(example);
         let names: &[&str] = match value {
             Value::Bool(_) => &["boolean"],
             Value::Number(_) => &["integer", "number"],
