@@ -1,176 +1,165 @@
 # Written by `chartgate update`. Review its changes; do not edit it.
 kind: chartgate snapshot
-format: 1
+format: 2
 helm: 4
 chart: widget-controller
 path: charts-under-test/widget-controller
+base: {case: default, release: rel, namespace: chartgate-ns}
 
-permissions:
-- ServiceAccount/{release}-widget-controller in {namespace}:
-  - except: [rbac.create=false]
-  - name sample-d8cb: {when: [fullnameOverride=sample-d8cb]}
-  - name {release}-sample-5e33: {when: [nameOverride=sample-5e33]}
-  - name default: {when: [serviceAccount.create=false]}
-  - name sample-3e9a: {when: [serviceAccount.name=sample-3e9a]}
-  - can create,delete,get,list,update,watch deployments.apps cluster-wide
-  - can create,patch events cluster-wide
-  - can create leases.coordination.k8s.io in sample-8da7: {when: [leaderElection.namespace=sample-8da7]}
-  - can create leases.coordination.k8s.io in {namespace}: {except: [leaderElection.enabled=false, leaderElection.namespace=sample-8da7]}
-  - can get,update leases.coordination.k8s.io named widget-controller in sample-8da7: {when: [leaderElection.namespace=sample-8da7]}
-  - can get,update leases.coordination.k8s.io named widget-controller in {namespace}: {except: [leaderElection.enabled=false, leaderElection.namespace=sample-8da7]}
-  - can get,list,update,watch widgets.example.com cluster-wide
-  - can patch widgets/status.example.com cluster-wide
-- ServiceAccount/{release}-widget-controller-migration in {namespace}:
-  - except: [migration.enabled=false, rbac.create=false]
-  - name sample-d8cb-migration: {when: [fullnameOverride=sample-d8cb]}
-  - name {release}-sample-5e33-migration: {when: [nameOverride=sample-5e33]}
-  - can list,update widgets.example.com cluster-wide
-
-objects:
-- Certificate/{release}-widget-controller-webhook in {namespace}:
-  - except: [webhook.enabled=false]
-  - template templates/webhook.yaml
-  - name sample-d8cb-webhook: {when: [fullnameOverride=sample-d8cb]}
-  - name {release}-sample-5e33-webhook: {when: [nameOverride=sample-5e33]}
-  - uses Secret/sample-d8cb-webhook-tls: {when: [fullnameOverride=sample-d8cb]}
-  - uses Secret/{release}-sample-5e33-webhook-tls: {when: [nameOverride=sample-5e33]}
-  - uses Secret/{release}-widget-controller-webhook-tls: {except: [fullnameOverride=sample-d8cb, nameOverride=sample-5e33]}
-- ClusterRole/{release}-widget-controller:
-  - except: [rbac.create=false]
-  - template templates/rbac.yaml
-  - name sample-d8cb: {when: [fullnameOverride=sample-d8cb]}
-  - name {release}-sample-5e33: {when: [nameOverride=sample-5e33]}
-- ClusterRole/{release}-widget-controller-migration:
-  - except: [migration.enabled=false, rbac.create=false]
-  - template templates/migration.yaml
-  - name sample-d8cb-migration: {when: [fullnameOverride=sample-d8cb]}
-  - name {release}-sample-5e33-migration: {when: [nameOverride=sample-5e33]}
-  - hook pre-install,pre-upgrade
-- ClusterRoleBinding/{release}-widget-controller:
-  - except: [rbac.create=false]
-  - template templates/rbac.yaml
-  - name sample-d8cb: {when: [fullnameOverride=sample-d8cb]}
-  - name {release}-sample-5e33: {when: [nameOverride=sample-5e33]}
-- ClusterRoleBinding/{release}-widget-controller-migration:
-  - except: [migration.enabled=false, rbac.create=false]
-  - template templates/migration.yaml
-  - name sample-d8cb-migration: {when: [fullnameOverride=sample-d8cb]}
-  - name {release}-sample-5e33-migration: {when: [nameOverride=sample-5e33]}
-  - hook pre-install,pre-upgrade
-- CustomResourceDefinition/widgets.example.com:
-  - template crds/widgets.yaml
-- Deployment/{release}-widget-controller in {namespace}:
-  - template templates/deployment.yaml
-  - name sample-d8cb: {when: [fullnameOverride=sample-d8cb]}
-  - name {release}-sample-5e33: {when: [nameOverride=sample-5e33]}
-  - account {release}-widget-controller
-  - account sample-d8cb: {when: [fullnameOverride=sample-d8cb]}
-  - account {release}-sample-5e33: {when: [nameOverride=sample-5e33]}
-  - account default: {when: [serviceAccount.create=false]}
-  - account sample-3e9a: {when: [serviceAccount.name=sample-3e9a]}
-  - uses Secret/sample-d8cb-webhook-tls: {when: [fullnameOverride=sample-d8cb]}
-  - uses Secret/{release}-sample-5e33-webhook-tls: {when: [nameOverride=sample-5e33]}
-  - uses Secret/{release}-widget-controller-webhook-tls: {except: [fullnameOverride=sample-d8cb, nameOverride=sample-5e33, webhook.enabled=false]}
-  - container manager:
-    - flag --leader-elect=$(ENABLE_LEADER_ELECTION)
-    - flag --leader-election-id=widget-controller: {except: [leaderElection.enabled=false]}
-    - flag --leader-election-namespace={namespace}: {except: [leaderElection.enabled=false]}
-    - flag --leader-election-namespace=sample-8da7: {when: [leaderElection.namespace=sample-8da7]}
-    - flag --log-level=$(LOG_LEVEL)
-    - flag --metrics-bind-address=:8080
-    - flag --webhook-cert-dir=/certs: {except: [webhook.enabled=false]}
-    - env ENABLE_LEADER_ELECTION=true
-    - env ENABLE_LEADER_ELECTION=false: {when: [leaderElection.enabled=false]}
-    - env LOG_LEVEL=info
-    - env POD_NAMESPACE (from field metadata.namespace)
-    - env SAMPLE_4597=sample-4597: {when: [extraEnv=list-316c27]}
-- Issuer/{release}-widget-controller-webhook in {namespace}:
-  - except: [webhook.enabled=false]
-  - template templates/webhook.yaml
-  - name sample-d8cb-webhook: {when: [fullnameOverride=sample-d8cb]}
-  - name {release}-sample-5e33-webhook: {when: [nameOverride=sample-5e33]}
-- Job/{release}-widget-controller-migration in {namespace}:
-  - except: [migration.enabled=false]
-  - template templates/migration.yaml
-  - name sample-d8cb-migration: {when: [fullnameOverride=sample-d8cb]}
-  - name {release}-sample-5e33-migration: {when: [nameOverride=sample-5e33]}
-  - hook pre-install,pre-upgrade
-  - account {release}-widget-controller-migration
-  - account sample-d8cb-migration: {when: [fullnameOverride=sample-d8cb]}
-  - account {release}-sample-5e33-migration: {when: [nameOverride=sample-5e33]}
-  - container migrate:
-    - args migrate
-    - flag --to=v1
-- PodDisruptionBudget/{release}-widget-controller in {namespace}:
-  - when: [ci/ha, replicaCount=2]
-  - template templates/pdb.yaml
-  - name sample-d8cb: {when: [fullnameOverride=sample-d8cb + replicaCount=2]}
-  - name {release}-sample-5e33: {when: [nameOverride=sample-5e33 + replicaCount=2]}
-- Role/{release}-widget-controller-election in {namespace}:
-  - except: [leaderElection.enabled=false, rbac.create=false]
-  - template templates/leader-election.yaml
-  - name sample-d8cb-election: {when: [fullnameOverride=sample-d8cb]}
-  - name {release}-sample-5e33-election: {when: [nameOverride=sample-5e33]}
-  - namespace sample-8da7: {when: [leaderElection.namespace=sample-8da7]}
-- RoleBinding/{release}-widget-controller-election in {namespace}:
-  - except: [leaderElection.enabled=false, rbac.create=false]
-  - template templates/leader-election.yaml
-  - name sample-d8cb-election: {when: [fullnameOverride=sample-d8cb]}
-  - name {release}-sample-5e33-election: {when: [nameOverride=sample-5e33]}
-  - namespace sample-8da7: {when: [leaderElection.namespace=sample-8da7]}
-- Service/{release}-widget-controller-metrics in {namespace}:
-  - template templates/metrics.yaml
-  - name sample-d8cb-metrics: {when: [fullnameOverride=sample-d8cb]}
-  - name {release}-sample-5e33-metrics: {when: [nameOverride=sample-5e33]}
-- Service/{release}-widget-controller-webhook in {namespace}:
-  - except: [webhook.enabled=false]
-  - template templates/webhook.yaml
-  - name sample-d8cb-webhook: {when: [fullnameOverride=sample-d8cb]}
-  - name {release}-sample-5e33-webhook: {when: [nameOverride=sample-5e33]}
-- ServiceAccount/{release}-widget-controller in {namespace}:
-  - except: [serviceAccount.create=false]
-  - template templates/serviceaccount.yaml
-  - name sample-d8cb: {when: [fullnameOverride=sample-d8cb]}
-  - name {release}-sample-5e33: {when: [nameOverride=sample-5e33]}
-  - name sample-3e9a: {when: [serviceAccount.name=sample-3e9a]}
-- ServiceAccount/{release}-widget-controller-migration in {namespace}:
-  - except: [migration.enabled=false]
-  - template templates/migration.yaml
-  - name sample-d8cb-migration: {when: [fullnameOverride=sample-d8cb]}
-  - name {release}-sample-5e33-migration: {when: [nameOverride=sample-5e33]}
-  - hook pre-install,pre-upgrade
-- ServiceMonitor/{release}-widget-controller in {namespace}:
-  - when: [ci/ha, metrics.serviceMonitor.enabled=true]
-  - template templates/metrics.yaml
-  - name sample-d8cb: {when: [fullnameOverride=sample-d8cb + metrics.serviceMonitor.enabled=true]}
-  - name {release}-sample-5e33: {when: [metrics.serviceMonitor.enabled=true + nameOverride=sample-5e33]}
-- ValidatingWebhookConfiguration/{release}-widget-controller-webhook:
-  - except: [webhook.enabled=false]
-  - template templates/webhook.yaml
-  - name sample-d8cb-webhook: {when: [fullnameOverride=sample-d8cb]}
-  - name {release}-sample-5e33-webhook: {when: [nameOverride=sample-5e33]}
-  - uses Service/sample-d8cb-webhook in {namespace}: {when: [fullnameOverride=sample-d8cb]}
-  - uses Service/{release}-sample-5e33-webhook in {namespace}: {when: [nameOverride=sample-5e33]}
-  - uses Service/{release}-widget-controller-webhook in {namespace}: {except: [fullnameOverride=sample-d8cb, nameOverride=sample-5e33]}
-
-cases:
-- base: {values: default, release: rel, namespace: chartgate-ns}
-- ci/ha: {values: ci/ha, files: [ci/ha-values.yaml]}
-- extraEnv=list-316c27: {set: ['extraEnv=[{"name":"SAMPLE_4597","value":"sample-4597"}]']}
-- fullnameOverride=sample-d8cb
-- leaderElection.enabled=false
-- leaderElection.namespace=sample-8da7
-- metrics.serviceMonitor.enabled=true
-- migration.enabled=false
-- nameOverride=sample-5e33
-- rbac.create=false
-- replicaCount=2
-- serviceAccount.create=false
-- serviceAccount.name=sample-3e9a
-- webhook.enabled=false
-- fullnameOverride=sample-d8cb + metrics.serviceMonitor.enabled=true
-- fullnameOverride=sample-d8cb + replicaCount=2
-- metrics.serviceMonitor.enabled=true + nameOverride=sample-5e33
-- nameOverride=sample-5e33 + replicaCount=2
+contract:
+- default:
+  - access of ServiceAccount/{release}-widget-controller:
+    - can create,delete,get,list,update,watch deployments.apps cluster-wide
+    - can create,patch events cluster-wide
+    - can create leases.coordination.k8s.io in {namespace}
+    - can get,update leases.coordination.k8s.io named widget-controller in {namespace}
+    - can get,list,update,watch widgets.example.com cluster-wide
+    - can patch widgets/status.example.com cluster-wide
+  - access of ServiceAccount/{release}-widget-controller-migration:
+    - can list,update widgets.example.com cluster-wide
+  - Certificate/{release}-widget-controller-webhook:
+    - uses Secret/{release}-widget-controller-webhook-tls
+  - ClusterRole/{release}-widget-controller
+  - ClusterRole/{release}-widget-controller-migration:
+    - hook pre-install,pre-upgrade
+  - ClusterRoleBinding/{release}-widget-controller:
+    - field roleRef.kind=ClusterRole
+    - field roleRef.name={release}-widget-controller
+  - ClusterRoleBinding/{release}-widget-controller-migration:
+    - hook pre-install,pre-upgrade
+  - CustomResourceDefinition/widgets.example.com:
+    - field spec.group=example.com
+    - field spec.names.kind=Widget
+    - field spec.names.plural=widgets
+    - field spec.scope=Namespaced
+  - Deployment/{release}-widget-controller:
+    - account {release}-widget-controller
+    - field spec.selector=app.kubernetes.io/instance={release} app.kubernetes.io/name=widget-controller
+    - uses Secret/{release}-widget-controller-webhook-tls
+    - container manager:
+      - flag --leader-elect=$(ENABLE_LEADER_ELECTION)
+      - flag --leader-election-id=widget-controller
+      - flag --leader-election-namespace={namespace}
+      - flag --log-level=$(LOG_LEVEL)
+      - flag --metrics-bind-address=:{metrics.port}
+      - flag --webhook-cert-dir=/certs
+      - env ENABLE_LEADER_ELECTION={leaderElection.enabled}
+      - env LOG_LEVEL={logLevel}
+      - env POD_NAMESPACE (from field metadata.namespace)
+  - Issuer/{release}-widget-controller-webhook
+  - Job/{release}-widget-controller-migration:
+    - hook pre-install,pre-upgrade
+    - account {release}-widget-controller-migration
+    - container migrate:
+      - args migrate
+      - flag --to=v1
+  - Role/{release}-widget-controller-election
+  - RoleBinding/{release}-widget-controller-election:
+    - field roleRef.name={release}-widget-controller-election
+  - Service/{release}-widget-controller-metrics
+  - Service/{release}-widget-controller-webhook
+  - ServiceAccount/{release}-widget-controller
+  - ServiceAccount/{release}-widget-controller-migration:
+    - hook pre-install,pre-upgrade
+  - ValidatingWebhookConfiguration/{release}-widget-controller-webhook:
+    - uses Service/{release}-widget-controller-webhook in {namespace}
+# nameOverride
+- when nameOverride is set:
+  - rename {release}-widget-controller to {release}-{nameOverride}
+  - Deployment/{release}-widget-controller:
+    - field spec.selector=app.kubernetes.io/instance={release} app.kubernetes.io/name={nameOverride}
+# fullnameOverride
+- when fullnameOverride is set:
+  - rename {release}-widget-controller to {fullnameOverride}
+# image
+# replicaCount
+- when replicaCount=2:
+  - new PodDisruptionBudget/{release}-widget-controller
+# logLevel
+- value logLevel=info
+# serviceAccount
+- when not serviceAccount.create:
+  - access of ServiceAccount/{release}-widget-controller:
+    - name default
+  - Deployment/{release}-widget-controller:
+    - account default
+  - no ServiceAccount/{release}-widget-controller
+- when serviceAccount.name is set:
+  - access of ServiceAccount/{release}-widget-controller:
+    - name {serviceAccount.name}
+  - Deployment/{release}-widget-controller:
+    - account {serviceAccount.name}
+  - ServiceAccount/{release}-widget-controller:
+    - name {serviceAccount.name}
+- when not serviceAccount.create and serviceAccount.name is set:
+  - access of ServiceAccount/{release}-widget-controller:
+    - name {serviceAccount.name}
+  - Deployment/{release}-widget-controller:
+    - account {serviceAccount.name}
+# rbac
+- when not rbac.create:
+  - no access of ServiceAccount/{release}-widget-controller
+  - no access of ServiceAccount/{release}-widget-controller-migration
+  - no ClusterRole/{release}-widget-controller
+  - no ClusterRole/{release}-widget-controller-migration
+  - no ClusterRoleBinding/{release}-widget-controller
+  - no ClusterRoleBinding/{release}-widget-controller-migration
+  - no Role/{release}-widget-controller-election
+  - no RoleBinding/{release}-widget-controller-election
+# leaderElection
+- value leaderElection.enabled=true
+- when leaderElection.namespace is set:
+  - access of ServiceAccount/{release}-widget-controller:
+    - can create leases.coordination.k8s.io in {leaderElection.namespace}
+    - no can create leases.coordination.k8s.io in {namespace}
+    - can get,update leases.coordination.k8s.io named widget-controller in {leaderElection.namespace}
+    - no can get,update leases.coordination.k8s.io named widget-controller in {namespace}
+  - Deployment/{release}-widget-controller:
+    - container manager:
+      - flag --leader-election-namespace={leaderElection.namespace}
+  - Role/{release}-widget-controller-election:
+    - namespace {leaderElection.namespace}
+  - RoleBinding/{release}-widget-controller-election:
+    - namespace {leaderElection.namespace}
+- when not leaderElection.enabled:
+  - access of ServiceAccount/{release}-widget-controller:
+    - no can create leases.coordination.k8s.io in {namespace}
+    - no can get,update leases.coordination.k8s.io named widget-controller in {namespace}
+  - Deployment/{release}-widget-controller:
+    - container manager:
+      - no flag --leader-election-id
+      - no flag --leader-election-namespace
+  - no Role/{release}-widget-controller-election
+  - no RoleBinding/{release}-widget-controller-election
+# webhook
+- when not webhook.enabled:
+  - no Certificate/{release}-widget-controller-webhook
+  - Deployment/{release}-widget-controller:
+    - no uses Secret/{release}-widget-controller-webhook-tls
+    - container manager:
+      - no flag --webhook-cert-dir
+  - no Issuer/{release}-widget-controller-webhook
+  - no Service/{release}-widget-controller-webhook
+  - no ValidatingWebhookConfiguration/{release}-widget-controller-webhook
+# metrics
+- value metrics.port=8080
+- when metrics.serviceMonitor.enabled:
+  - new ServiceMonitor/{release}-widget-controller
+# migration
+- when not migration.enabled:
+  - no access of ServiceAccount/{release}-widget-controller-migration
+  - no ClusterRole/{release}-widget-controller-migration
+  - no ClusterRoleBinding/{release}-widget-controller-migration
+  - no Job/{release}-widget-controller-migration
+  - no ServiceAccount/{release}-widget-controller-migration
+# extraEnv
+- when extraEnv is set:
+  - Deployment/{release}-widget-controller:
+    - container manager:
+      - env {extraEnv[]}
+# nodeSelector
+# tolerations
+# resources
+# (other conditions)
 
 end: true
