@@ -4,7 +4,7 @@ use anstyle::Style;
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::base::printable::{clipped, one_line};
+use crate::base::printable::{clipped, one_line, printable};
 use crate::rules::{ExplainedLine, ValueSource};
 
 /// A longer line pushes its own notes to the right, and not those of all others.
@@ -42,12 +42,12 @@ pub(super) fn values_of(line: &ExplainedLine) -> String {
 impl Explanation {
     pub fn text(&self) -> String {
         let dim = Style::new().dimmed();
-        let texts = self.lines.iter().map(|line| one_line(&clipped(&line.text, LONGEST_LINE))).collect_vec();
+        let texts = self.lines.iter().map(|line| printable(&clipped(line.text.trim_end(), LONGEST_LINE))).collect_vec();
         let width =
             texts.iter().map(|text| text.chars().count()).filter(|width| *width <= WIDEST_COLUMN).max().unwrap_or(0);
         let place_width = self.lines.iter().map(|line| template_of(line).chars().count()).max().unwrap_or(0);
         let row = |(line, text): (&ExplainedLine, &String)| {
-            let notes = one_line(&format!("# {:place_width$}  {}", template_of(line), values_of(line)));
+            let notes = printable(&format!("# {:place_width$}  {}", template_of(line), one_line(&values_of(line))));
             if line.file.is_none() {
                 format!("{text}\n")
             } else {

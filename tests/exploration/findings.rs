@@ -159,3 +159,47 @@ fn the_budget_is_kept_and_what_it_leaves_out_is_said() {
     assert_eq!(commands.lines().filter(|command| command.contains("--set")).count(), 5, "{commands}");
     assert!(project.shell(commands.lines().last().unwrap()).contains("workingDir: /a"));
 }
+
+#[test]
+fn a_feature_that_we_turn_on_may_wait_for_its_values() {
+    let policy = "  {{- if eq .Values.dnsPolicy \"None\" }}\n  dnsPolicy: None\n  {{- end }}\n";
+    let config = "  {{- with .Values.dnsConfig }}\n  dnsConfig: {{ toJson . }}\n  {{- end }}";
+    stays_quiet("dnsPolicy: Default\ndnsConfig: {}\n", &pod(&format!("{policy}{config}")));
+    assert_eq!(
+        values_that_break("dnsPolicy: Default\n", &pod(policy), "refused-object"),
+        "--set-string dnsPolicy=None"
+    );
+    let chosen = Project::with_chart("dnsPolicy: Default\ndnsConfig: {}\n", &pod(&format!("{policy}{config}")));
+    chosen.run("lint chart --set dnsPolicy=None").exits(1).says("dnsConfig.nameservers");
+
+    let secret = |data: &str| {
+        format!(
+            "{}{{{{- if .Values.store.enabled }}}}\n---\napiVersion: v1\nkind: Secret\nmetadata: {{name: s}}\ndata:\n  key: {data}\n{{{{- end }}}}",
+            pod("")
+        )
+    };
+    stays_quiet("store:\n  enabled: false\n  key:\n", &secret("{{ .Values.store.key | indent 2 }}"));
+    let placeholder =
+        Project::with_chart("store: {enabled: false, key: put-yours-here}", &secret("{{ .Values.store.key }}"));
+    assert_eq!(placeholder.json("lint chart")["findings"][0]["severity"], "info");
+    placeholder.run("lint chart --set store.enabled=true").exits(1).says("is not base64");
+}
+
+#[test]
+fn two_ways_to_one_setting_that_we_both_take_are_a_warning() {
+    let env = "      env:\n        - {name: MODE, value: a}\n\
+        {{- if .Values.own }}\n        - {name: CERT, value: /own}\n{{- end }}\n\
+        {{- if .Values.made }}\n        - {name: CERT, value: /made}\n{{- end }}";
+    let severity =
+        |values: &str| Project::with_chart(values, &pod(env)).json("lint chart")["findings"][0]["severity"].take();
+    assert_eq!([severity("{own: false, made: false}"), severity("{own: true, made: false}")], ["warning", "error"]);
+}
+
+#[test]
+fn a_comment_below_a_printed_key_is_no_list_for_it() {
+    let values = "spread: []\npriorityClassName:\n# - maxSkew: 1\n#   topologyKey: zone\n";
+    let template = pod(
+        "  {{- if .Values.priorityClassName }}\n  priorityClassName: {{ .Values.priorityClassName }}\n  {{- end }}\n  topologySpreadConstraints: {{ toJson .Values.spread }}",
+    );
+    stays_quiet(values, &template);
+}

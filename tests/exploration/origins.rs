@@ -48,9 +48,31 @@ fn a_fault_in_a_value_points_at_the_users_file() {
 fn explain_gives_each_line_its_template_line_and_values() {
     let project = project();
     let report = project.run("explain chart Pod/rel-a spec.containers[0].env --format json").exits(0).json();
-    let zone = &report["lines"][2];
+    let zone =
+        report["lines"].as_array().unwrap().iter().find(|line| line["text"].to_string().contains("north")).unwrap();
     assert_eq!([&zone["file"], &zone["line"]], [&json!("chart/templates/_helpers.tpl"), &json!(3)]);
     assert_eq!(zone["values"][0], json!({"key": "zone", "layer": "default", "file": "chart/values.yaml", "line": 1}));
-    project.run("explain chart Pod/rel-a").exits(0).says("Release.Name").says("resources.limits.cpu");
+    project
+        .run("explain chart Pod/rel-a")
+        .exits(0)
+        .says("Release.Name")
+        .says("resources.limits.cpu")
+        .says("\n  containers:");
     project.run("explain chart Pod/rel-c").exits(2).says("the nearest are Pod/rel-a");
+}
+
+#[test]
+fn entries_under_computed_keys_keep_their_own_values() {
+    let env = "{{- define \"app.env\" }}{{ $env := dict \"APP_AREA\" .Values.area }}\
+        {{- $_ := set $env (printf \"APP_%s\" (upper \"zone\")) .Values.zone }}\
+        {{- range $name, $value := $env }}\n- {name: {{ $name }}, value: {{ $value }}}{{ end }}{{ end }}";
+    let project = project();
+    project.write("chart/templates/_helpers.tpl", env);
+    let report = project.run("explain chart Pod/rel-a --set area=west --format json").exits(0).json();
+    let line =
+        |text: &str| report["lines"].as_array().unwrap().iter().find(|own| own["text"].to_string().contains(text));
+    assert_eq!(
+        [&line("west").unwrap()["values"][0]["key"], &line("north").unwrap()["values"][0]["key"]],
+        ["area", "zone"]
+    );
 }

@@ -134,8 +134,10 @@ impl<'a> Samples<'a> {
             .filter(|_| children.is_empty() && self.documented.schema(path).is_none())
             .filter(|_| default.is_none_or(Value::is_null) || shapes::by_name(path).is_some());
         let schema = self.documented.schema(path).map(|schema| &schema["type"]);
-        let stated =
-            [default.filter(|default| default.is_truthy()), placed.as_ref(), default, self.documented.example(path)];
+        // A comment below an empty key may be the example of the key before it.
+        let is_scalar = uses.contains(&Use::Printed) && children.is_empty();
+        let example = self.documented.example(path).filter(|own| !is_scalar || !own.is_array() && !own.is_object());
+        let stated = [default.filter(|default| default.is_truthy()), placed.as_ref(), default, example];
         let stated = stated.into_iter().flatten().find_map(Kind::of);
         let in_schema = || schema?.items().iter().chain(schema).find_map(|name| Kind::named(name.text()));
         let by_use = || {

@@ -42,7 +42,7 @@ sidecars: *containers
 imagePullSecrets: &names [{name: sample}]
 pullSecrets: *names
 hostAliases: [{ip: 192.0.2.1, hostnames: [sample.example]}]
-dnsConfig: {options: [{name: ndots, value: "2"}]}
+dnsConfig: {nameservers: [192.0.2.1], options: [{name: ndots, value: "2"}]}
 lifecycle: &lifecycle {preStop: &exec {exec: {command: [/sample]}}}
 lifecycleHooks: *lifecycle
 livenessProbe: *exec

@@ -17,8 +17,8 @@ use crate::kube::manifest::Objects;
 use crate::render::origin::Trace;
 use crate::render::{Failure, FailureKind, Placement};
 
-/// Starting another helm pays only for about this many units.
-const UNITS_PER_PROCESS: std::ops::Range<usize> = 100..2000;
+/// Starting another helm pays only for about this many runs of a template.
+const RUNS_PER_PROCESS: std::ops::Range<usize> = 100..2000;
 
 #[derive(Debug, Clone)]
 pub struct Answer {
@@ -72,7 +72,8 @@ impl Session {
                 true
             });
             let by_version = jobs.into_iter().into_group_map_by(|(input, _)| &input.context.kube_version);
-            let processes = by_version.into_values().flat_map(split).collect_vec();
+            let processes =
+                by_version.into_values().flat_map(|jobs| split(jobs, &self.base_render.units)).collect_vec();
             let done: Vec<_> = processes.into_par_iter().with_max_len(1).map(|jobs| self.run(jobs, driver)).collect();
             self.outputs.extend(done.into_iter().flatten());
         }
@@ -183,14 +184,15 @@ impl Session {
 }
 
 /// Deals the jobs out to as many processes as pay.
-fn split<T>(jobs: Vec<(T, Vec<Key>)>) -> Vec<Vec<(T, Vec<Key>)>> {
-    let units: usize = jobs.iter().map(|(_, keys)| keys.len()).sum();
+fn split<T>(jobs: Vec<(T, Vec<Key>)>, units: &[Unit]) -> Vec<Vec<(T, Vec<Key>)>> {
+    let runs_of = |keys: &[Key]| -> usize { keys.iter().map(|key| units[key.0].files.len()).sum() };
+    let runs: usize = jobs.iter().map(|(_, keys)| runs_of(keys)).sum();
     let wanted =
-        (units / UNITS_PER_PROCESS.start).min(rayon::current_num_threads()).max(units.div_ceil(UNITS_PER_PROCESS.end));
+        (runs / RUNS_PER_PROCESS.start).min(rayon::current_num_threads()).max(runs.div_ceil(RUNS_PER_PROCESS.end));
     let mut parts = (0..wanted).map(|_| (0, Vec::new())).collect_vec();
     for job in jobs {
         if let Some((size, part)) = parts.iter_mut().min_by_key(|(size, _)| *size) {
-            *size += job.1.len();
+            *size += runs_of(&job.1);
             part.push(job);
         }
     }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::traced::{Data, Entries, MAX_DEPTH, Traced};
+use super::traced::{Data, Entries, MAX_DEPTH, Traced, UNKNOWN_KEY};
 use crate::base::value::{Step, Value, scalar_text};
 
 /// The piped value is the last argument.
@@ -103,8 +103,8 @@ fn of_maps(name: &str, arguments: &[Traced]) -> Option<Traced> {
         }
         ("set", [map, key, value]) => {
             // A key that we cannot work out still must not lose its value's origin.
-            let key =
-                key.as_string().unwrap_or_else(|| format!("\0{}", entries(map).map_or(0, |own| own.borrow().len())));
+            let unknown = || format!("{UNKNOWN_KEY}{}", entries(map).map_or(0, |own| own.borrow().len()));
+            let key = key.as_string().unwrap_or_else(unknown);
             entries(map)?.borrow_mut().insert(key, value.clone());
             map.clone()
         }
@@ -217,6 +217,12 @@ fn of_text(name: &str, arguments: &[Traced]) -> Option<Traced> {
             .map(|argument| argument.as_scalar().map(|value| scalar_text(&value)))
             .collect::<Option<_>>()
             .map(known),
+        ("upper", Data::Scalar(Value::String(text))) => Some(known(text.to_uppercase())),
+        ("lower", Data::Scalar(Value::String(text))) => Some(known(text.to_lowercase())),
+        ("replace", Data::Scalar(Value::String(text))) => {
+            let (old, new) = others.iter().map(Traced::as_string).collect_tuple()?;
+            Some(known(text.replace(&old?, &new?)))
+        }
         (_, Data::Text(text) | Data::Reshaped(text)) if others.iter().all(is_constant) => {
             Some(Traced { data: Data::Reshaped(text.clone()), ..subject.clone() })
         }

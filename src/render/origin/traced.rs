@@ -15,6 +15,8 @@ pub type Entries = Rc<RefCell<BTreeMap<String, Traced>>>;
 
 /// A map can hold itself, so copies and merges stop here.
 pub const MAX_DEPTH: usize = 24;
+/// Starts the stand-in for a key of a map that the replay could not work out.
+pub const UNKNOWN_KEY: char = '\0';
 
 #[derive(Clone, Default)]
 pub enum Data {
@@ -183,6 +185,8 @@ impl Traced {
                 };
                 Some((0..).zip(items.iter()).map(item).collect())
             }
+            // The order of the entries is then unknown too.
+            Data::Map(entries) if entries.borrow().keys().any(|key| key.starts_with(UNKNOWN_KEY)) => None,
             Data::Map(entries) => {
                 let entry = |(key, item): (&String, &Self)| {
                     (Self { flow: item.key_flow(key), ..Self::scalar(key.as_str()) }, item.clone())

@@ -48,8 +48,15 @@ impl Trial<'_> {
         // The user did not ask for this, so they may like to know.
         let unless_chosen = (!was_switched_off && !self.render.case.is_derived()).then_some(Severity::Info);
         let is_left_to_user = || is_by_switches && self.only_adds_objects(other);
+        // Whoever fills a section also turns it on.
+        let is_of_filled_section = |(switch, value): (&Vec<String>, &Value)| {
+            *value == true && self.values_of_case().has_filled(&switch[..switch.len() - 1])
+        };
         match weight {
+            Weight::Required if self.render.case.is_derived() && !is_by_switches && !was_switched_off => None,
+            Weight::Required => Some(Severity::Error),
             Weight::Leftover => unless_chosen,
+            _ if is_by_switches && !was_switched_off && changes().any(is_of_filled_section) => None,
             // The chart waits for a value that belongs with the others.
             _ if !was_switched_off && !is_by_switches => unless_chosen,
             _ if self.is_name_open() => unless_chosen,

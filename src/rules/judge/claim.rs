@@ -24,6 +24,8 @@ pub enum Claim {
     Literal,
     /// The counterpart follows a value, and the site follows none.
     LeftBehind,
+    /// It and its counterpart each give the same thing another meaning.
+    Clash,
     /// The user has said that it must hold for all values, so also for those that exploration made up.
     Stated,
 }
@@ -45,6 +47,8 @@ pub enum Weight {
     Needed,
     /// The site needs it, and a user is unlikely to bring their own.
     Essential,
+    /// The API server refuses the object without it, so it matters unless exploration left out the value for it.
+    Required,
 }
 
 impl Lack {

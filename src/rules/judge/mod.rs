@@ -50,6 +50,7 @@ impl Trial<'_> {
                 None => Severity::Error,
             },
             (None, Site::Field { .. }) => self.without_origins()?,
+            (_, Site::Source { template, line: Some(line) }) if self.awaits_value_at(template, *line) => return None,
             _ => Severity::Error,
         };
         // Nothing tells a user of a key that only the templates mention, so what it breaks is no error.
@@ -61,10 +62,37 @@ impl Trial<'_> {
         Values { merged: &origins.values, case: &self.render.case, sources: self.sources }
     }
 
+    /// For what needs no merged values.
+    fn values_of_case(&self) -> Values<'_> {
+        Values { merged: &self.render.supplied, case: &self.render.case, sources: self.sources }
+    }
+
+    /// The template stops at a line that reads a null, which values.yaml leaves to whoever turns its section on.
+    fn awaits_value_at(&self, template: &str, line: usize) -> bool {
+        let (library, values) = (&self.sources.library, self.values_of_case());
+        let Some((file, _)) = library.lookup(template).filter(|_| self.render.result.is_err()) else { return false };
+        let is_awaited = |keys: &[String]| {
+            let path: Vec<Step> = keys.iter().cloned().map(Step::Key).collect();
+            self.sources.chart.defaults.at(keys).is_some_and(Value::is_null)
+                && values.is_blank(&path)
+                && values.is_beside_explored_switch(&path)
+        };
+        let mut awaits = false;
+        library.files[file].template.for_each_command(&mut |command| {
+            let mut on_line = command.iter().filter(|operand| library.files[file].line_at(operand.span.start) == line);
+            awaits |= on_line.any(
+                |operand| matches!(&operand.fields[..], [first, keys @ ..] if first == "Values" && is_awaited(keys)),
+            );
+        });
+        awaits
+    }
+
     fn without_origins(&self) -> Option<Severity> {
-        let is_about_content =
-            matches!(self.fault.claim, Claim::Content | Claim::Form | Claim::Type | Claim::Layout | Claim::Version);
-        let is_sure = is_about_content && self.fault.lack.is_none();
+        let is_about_content = matches!(
+            self.fault.claim,
+            Claim::Content | Claim::Clash | Claim::Form | Claim::Type | Claim::Layout | Claim::Version
+        );
+        let is_sure = is_about_content && self.fault.lack.as_ref().is_none_or(|lack| lack.weight == Weight::Required);
         // Plain objects show no values, so nothing tells a name that is written out from one that follows.
         if self.sources.chart.plain_objects.is_some() && matches!(self.fault.claim, Claim::Literal | Claim::LeftBehind)
         {
@@ -140,9 +168,14 @@ impl Trial<'_> {
         }
         let is_awaited = |path: &ValuePath| values.is_left_blank(path) || values.has_explored_blank(path);
         let awaits_value = site.values.iter().chain(&site.skipped).any(is_awaited);
+        // Such as `CHANGEME`, in a part that is off until a user turns it on and fills it.
+        let is_placeholder = |path: &&ValuePath| values.is_default(path) && values.at(path).is_string();
+        let is_dormant = self.render.case.is_derived() && !site.is_serialised && site.built_ins.is_empty();
         match claim {
+            Claim::Clash if self.has_explored_both_ends(origins, field) => Some(Severity::Warning),
             Claim::Form if values.has_emptied() || awaits_value && self.render.case.is_derived() => None,
             Claim::Form if awaits_value && values.are_all_default() => Some(Severity::Info),
+            Claim::Form if is_dormant && own.len() == 1 && own.iter().all(is_placeholder) => Some(Severity::Info),
             _ => Some(Severity::Error),
         }
     }
@@ -171,20 +204,31 @@ impl Trial<'_> {
         self.counterpart_guards(origins).iter().any(is_switch_beside)
     }
 
+    /// The values that are on, and guard one end and not the other: each of the site's with each of the counterpart's.
+    fn own_guards(&self, origins: &Origins, field: &Field) -> Vec<(ValuePath, ValuePath)> {
+        let (own, other) = (BTreeSet::from_iter(field.written.guards.to_vec()), self.counterpart_guards(origins));
+        let is_on = |path: &&ValuePath| self.values(origins).at(path).is_truthy();
+        itertools::iproduct!(
+            own.difference(&other).filter(is_on).cloned(),
+            other.difference(&own).filter(is_on).cloned()
+        )
+        .collect()
+    }
+
     /// Exploration has turned on one end, and values.yaml speaks of that switch and the other end's together.
     fn sets_exclusive_switches(&self, origins: &Origins, field: &Field) -> bool {
-        if !self.render.case.is_derived() || self.fault.counterparts.is_empty() {
-            return false;
-        }
         let values = self.values(origins);
-        let (own, other) = (BTreeSet::from_iter(field.written.guards.to_vec()), self.counterpart_guards(origins));
-        let is_on = |path: &&ValuePath| values.at(path).is_truthy();
-        let mut pairs =
-            itertools::iproduct!(own.difference(&other).filter(is_on), other.difference(&own).filter(is_on));
-        pairs.any(|(one, other)| {
+        let are_exclusive = |(one, other): &(ValuePath, ValuePath)| {
             (values.is_explored(one) || values.is_explored(other))
                 && (values.comment_names(one, other) || values.comment_names(other, one))
-        })
+        };
+        self.render.case.is_derived() && self.own_guards(origins, field).iter().any(are_exclusive)
+    }
+
+    /// They may be two ways to the same end, of which a user takes one.
+    fn has_explored_both_ends(&self, origins: &Origins, field: &Field) -> bool {
+        let values = self.values(origins);
+        self.own_guards(origins, field).iter().any(|(one, other)| values.is_explored(one) && values.is_explored(other))
     }
 
     /// The user can give the missing thing another name, so the chart expects some to bring their own.

@@ -47,10 +47,21 @@ impl<'a> Values<'a> {
         self.case.overrides.iter().any(|setting| setting.touches(path))
     }
 
+    /// Exploration has turned its section on, as by `route.enabled=true` or by `type=route`.
     pub fn is_beside_explored_switch(&self, path: &[Step]) -> bool {
         let section = keys(&path[..path.len().saturating_sub(1)]);
-        let is_switch = |setting: &Override| matches!(setting, Override::Value(own, Value::Bool(true)) if own[..own.len() - 1] == section);
-        !section.is_empty() && self.case.overrides.iter().any(is_switch)
+        let Some((name, above)) = section.split_last() else { return false };
+        self.case.overrides.iter().any(|setting| match setting {
+            Override::Value(own, Value::Bool(true)) => own[..own.len() - 1] == section,
+            Override::Value(own, Value::String(word)) => own[..own.len() - 1] == *above && word == name,
+            _ => false,
+        })
+    }
+
+    /// Exploration has set something other than a switch in it.
+    pub fn has_filled(&self, section: &[String]) -> bool {
+        let fills = |setting: &Override| matches!(setting, Override::Value(own, value) if own.starts_with(section) && !value.is_boolean());
+        !section.is_empty() && self.case.overrides.iter().any(fills)
     }
 
     /// Exploration has set it to something that the chart does not offer.

@@ -7,7 +7,7 @@ use crate::base::value::{Value, ValueExt};
 use crate::kube::container::scalar_text;
 use crate::kube::manifest::Manifest;
 use crate::kube::schema::{Node, Shape};
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Claim, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "duplicate-entry",
@@ -61,6 +61,7 @@ fn report_repeats(object: &Manifest, list: &Node, keys: &[&str], faults: &mut Ve
         } else {
             "keep the entry that is meant, or give them different keys"
         });
+        let fault = fault.claim(if earlier == item { Claim::Content } else { Claim::Clash });
         faults.push(fault.against(object, earlier).related("the first is here", Site::field(object, earlier)));
     }
 }

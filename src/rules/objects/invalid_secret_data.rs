@@ -5,7 +5,7 @@ use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use super::support::words::REFUSED;
 use crate::base::value::ValueExt;
 use crate::kube::manifest::Manifest;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Claim, Fault, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "invalid-secret-data",
@@ -34,7 +34,7 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
         if DECODER.decode(value.text().replace(['\r', '\n'], "")).is_err() {
             let fault =
                 Fault::new(Severity::Error, Site::field(object, value), key, format!("{field}.{key} is not base64"));
-            faults.push(fault.consequence(REFUSED).fix(FIX));
+            faults.push(fault.consequence(REFUSED).fix(FIX).claim(Claim::Form));
         }
     }
 }

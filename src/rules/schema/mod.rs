@@ -4,7 +4,8 @@ mod invalid_custom_resource;
 mod refused_object;
 pub mod unserved_api;
 
-use super::{Claim, Fault, Rule, Severity, Site};
+use super::{Claim, Fault, Lack, Rule, Severity, Site, Weight};
+use crate::base::value::Step;
 use crate::kube::manifest::Manifest;
 use crate::kube::schema::{Breach, Violation};
 
@@ -24,5 +25,18 @@ fn fault_of(object: &Manifest, violation: &Violation) -> Fault {
     let fault = Fault::new(severity, site(&violation.path), &violation.keys, &violation.message);
     let counterparts = violation.other.iter().map(|path| site(path)).collect();
     let claim = if violation.message.contains(", but has to be a") { Claim::Type } else { Claim::Form };
-    Fault { counterparts, ..fault.consequence(consequence).fix(&violation.fix).claim(claim) }
+    let lack = first_absent_key(object, &violation.path).map(|key| Lack::of_name(&format!("{key}:"), Weight::Required));
+    Fault { counterparts, lack, ..fault.consequence(consequence).fix(&violation.fix).claim(claim) }
+}
+
+fn first_absent_key<'p>(object: &Manifest, path: &'p [Step]) -> Option<&'p str> {
+    let mut value = &object.body;
+    for step in path {
+        value = match step {
+            Step::Key(key) if value.get(key).is_none() => return Some(key),
+            Step::Key(key) => &value[key],
+            Step::Index(index) => &value[index],
+        };
+    }
+    None
 }

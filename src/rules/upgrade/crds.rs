@@ -105,7 +105,10 @@ fn schema_change(old: &Manifest, new: &Manifest) -> Option<Observation> {
     // The controller writes the status, and comes with the new schema.
     narrowed.retain(|narrowing| narrowing.is_certain && !narrowing.field.starts_with("status"));
     let Some(first) = narrowed.first() else {
-        let is_changed = !new.is_in_crds_folder() && !same_but_for_descriptions(&old.body["spec"], spec);
+        // A version that is gone has an entry of its own.
+        let keeps_versions = versions(old).iter().all(|one| versions(new).iter().any(|other| other.name == one.name));
+        let is_changed =
+            keeps_versions && !new.is_in_crds_folder() && !same_but_for_descriptions(&old.body["spec"], spec);
         let message = "its schema changes, with no field, type, enum or bound narrowed".to_owned();
         return is_changed.then(|| Observation::at(&CRD_SCHEMA_NARROWED, Impact::Safe, new, spec, "", message));
     };
