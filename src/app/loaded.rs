@@ -11,7 +11,7 @@ use crate::chart::analysis::Sources;
 use crate::chart::{Chart, Loader};
 use crate::contract::{Contracts, Detail, Tracked};
 use crate::kube::schema::{BuiltInKind, Definitions};
-use crate::render::{Case, Render, RenderedCase, Renderer, ValuesSource, notes};
+use crate::render::{Case, Render, RenderedCase, Renderer, Store, ValuesSource, notes};
 use crate::report::Outcome;
 use crate::rules::policy::Policy;
 use crate::rules::{Declared, Finding};
@@ -32,6 +32,8 @@ pub struct LoadedChart<'a> {
     pub asked_apis: BTreeSet<String>,
     /// Grows as cases are rendered.
     pub definitions: Definitions,
+    /// Trial copies of the chart share it.
+    pub(super) store: Store,
     sources: OnceLock<Sources>,
     /// Renders the chart with its NOTES.txt as one more object.
     notes_renderer: OnceLock<Option<Renderer>>,
@@ -87,6 +89,11 @@ impl<'a> LoadedChart<'a> {
             definitions: Definitions::default(),
             chart: Arc::new(chart),
             settings,
+            store: if context.cache.is_on() || options.proposes_fixes {
+                Store::new(&context.cache)
+            } else {
+                Store::default()
+            },
             sources: OnceLock::new(),
             notes_renderer: OnceLock::new(),
             lines: Default::default(),
@@ -112,6 +119,7 @@ impl<'a> LoadedChart<'a> {
             surroundings: self.surroundings.clone(),
             asked_apis: self.asked_apis.clone(),
             definitions: Definitions::default(),
+            store: self.store.clone(),
             sources: OnceLock::new(),
             notes_renderer: OnceLock::new(),
             lines: Default::default(),
@@ -122,7 +130,7 @@ impl<'a> LoadedChart<'a> {
     pub fn notes_of(&self, cases: &[Case]) -> Vec<String> {
         let start = || {
             let sources = Sources::of(Arc::new(notes::as_object(&self.chart)?));
-            Renderer::new(&self.context.helm, &sources, None, self.context.options.batch).ok()
+            Renderer::new(&self.context.helm, &sources, &self.store, None, self.context.options.batch).ok()
         };
         let renders = self.notes_renderer.get_or_init(start).as_ref().and_then(|renderer| renderer.render(cases).ok());
         renders.iter().flatten().map(notes::text).collect()

@@ -73,7 +73,9 @@ impl<'a> Rendering<'a> {
         match &mut *tracer {
             _ if cases.is_empty() || self.loaded.chart.plain_objects.is_some() => Ok(vec![None; cases.len()]),
             Some(tracer) => tracer.origins(cases),
-            None => tracer.insert(Tracer::new(&self.loaded.context.helm, self.loaded.sources())?).origins(cases),
+            None => tracer
+                .insert(Tracer::new(&self.loaded.context.helm, self.loaded.sources(), &self.loaded.store)?)
+                .origins(cases),
         }
     }
 
@@ -121,7 +123,13 @@ impl<'a> Rendering<'a> {
                 }
             }
             let post_renderer = self.post_render.clone().or_else(|| post_render_program(post_renderer, &context.helm));
-            Renderer::new(&context.helm, self.loaded.sources(), post_renderer, context.options.batch)
+            Renderer::new(
+                &context.helm,
+                self.loaded.sources(),
+                &self.loaded.store,
+                post_renderer,
+                context.options.batch,
+            )
         };
         self.renderer.get_or_init(start).as_ref().map_err(Error::clone)
     }

@@ -2,19 +2,26 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use rustc_hash::FxHashSet;
+
 use crate::base::secrets::Redactor;
+use crate::base::value::Value;
 use crate::chart::Chart;
 use crate::chart::analysis::Sources;
 use crate::kube::manifest::Manifest;
 use crate::render::Render;
 
-pub struct Secrets(Mutex<Arc<Redactor>>);
+pub struct Secrets {
+    redactor: Mutex<Arc<Redactor>>,
+    /// The values of the cases that failed. Each costs a search of every template.
+    unrendered: Mutex<FxHashSet<Value>>,
+}
 
 impl Secrets {
     pub fn of(chart: &Chart) -> Self {
         let mut redactor = Redactor::default();
         redactor.learn_values(&chart.defaults);
-        Self(Mutex::new(Arc::new(redactor)))
+        Self { redactor: Mutex::new(Arc::new(redactor)), unrendered: Mutex::default() }
     }
 
     /// What is known so far. It holds no lock, so its holder may render and redact.
@@ -23,7 +30,7 @@ impl Secrets {
     }
 
     fn known(&self) -> MutexGuard<'_, Arc<Redactor>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.redactor.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Removes the Secret data and credentials of every render so far.
@@ -38,7 +45,9 @@ impl Secrets {
             return render.case.invented_values().for_each(|value| redactor.learn_invented(value));
         }
         redactor.learn_values(&render.supplied);
-        for file in sources.library.files.iter().filter(|_| render.result.is_err()) {
+        let is_new_failure = render.result.is_err()
+            && self.unrendered.lock().unwrap_or_else(PoisonError::into_inner).insert(Value::clone(&render.supplied));
+        for file in sources.library.files.iter().filter(|_| is_new_failure) {
             redactor.learn_unrendered(&sources.chart.defaults, &render.supplied, &file.text);
         }
     }

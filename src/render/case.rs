@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::Override;
 use crate::base::value::{Value, ValueExt};
 use crate::kube::manifest::{Manifest, Objects};
@@ -131,7 +133,7 @@ impl Case {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum FailureKind {
     /// `required`, `fail` or the chart's `kubeVersion`: the chart's own answer.
     Refused,
@@ -145,7 +147,7 @@ pub enum FailureKind {
 }
 
 /// Why helm did not render a case.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Failure {
     pub kind: FailureKind,
     pub message: String,

@@ -21,6 +21,7 @@ mod supplied;
 mod tracer;
 
 pub use arguments::reproduce;
+pub use batch::Store;
 pub use case::*;
 pub use overrides::Override;
 pub use post_render::{PostRender, Rewrite, post_render_program};

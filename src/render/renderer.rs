@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use tempfile::TempDir;
 
-use super::batch::{Answer, Batch};
+use super::batch::{Answer, Batch, Store};
 use super::documents::{self, Documents};
 use super::{Helm, failure, lookup, plain, post_render, spot_check, stabilise, supplied};
 use crate::base::error::Result;
@@ -30,6 +30,7 @@ pub struct Renderer {
     sources: Sources,
     post_renderer: Option<post_render::PostRender>,
     documents: Documents,
+    store: Store,
     /// The chart as it is, and with its random functions pinned. They are the same folder if it has none.
     untouched: PathBuf,
     pinned: PathBuf,
@@ -49,6 +50,7 @@ impl Renderer {
     pub fn new(
         helm: &Helm,
         sources: &Sources,
+        store: &Store,
         post_renderer: Option<post_render::PostRender>,
         may_batch: bool,
     ) -> Result<Self> {
@@ -69,6 +71,7 @@ impl Renderer {
             sources: sources.clone(),
             post_renderer,
             documents: Documents::default(),
+            store: store.clone(),
             untouched,
             pinned,
             drawn,
@@ -83,13 +86,13 @@ impl Renderer {
     /// The same cases always give the same renders.
     pub fn render(&self, cases: &[Case]) -> Result<Vec<Render>> {
         let pays = cases.len() > FEW_CASES || (!cases.is_empty() && self.batch().is_some());
-        let answers = if pays && self.trusts_batch() { self.ask_batch(cases)? } else { vec![None; cases.len()] };
+        let answers = if pays && self.trusts_batch() { self.ask_batch(cases, false)? } else { vec![None; cases.len()] };
         Ok(self.settle(cases, answers))
     }
 
     /// Also gives the branches that each case reaches, but for those that `stop_watching` was given.
     pub fn trace(&self, cases: &[Case]) -> Result<Vec<(Render, Vec<usize>)>> {
-        let mut answers = self.ask_batch(cases)?;
+        let mut answers = self.ask_batch(cases, true)?;
         let reached = answers
             .iter_mut()
             .map(|answer| answer.as_mut().map(|answer| std::mem::take(&mut answer.reached)).unwrap_or_default());
@@ -117,13 +120,13 @@ impl Renderer {
         self.batch.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn ask_batch(&self, cases: &[Case]) -> Result<Vec<Option<Answer>>> {
+    fn ask_batch(&self, cases: &[Case], needs_branches: bool) -> Result<Vec<Option<Answer>>> {
         let mut batch = self.batch();
         if batch.is_none() {
-            *batch = Some(Batch::new(&self.helm, &self.sources, self.copies.path())?);
+            *batch = Some(Batch::new(&self.helm, &self.sources, &self.store, self.copies.path())?);
         }
         match &mut *batch {
-            Some(Some(batch)) => batch.answer(cases, &self.documents),
+            Some(Some(batch)) => batch.answer(cases, needs_branches, &self.documents),
             _ => Ok(vec![None; cases.len()]),
         }
     }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use tempfile::TempDir;
 
-use super::batch::{Answer, Batch};
+use super::batch::{Answer, Batch, Store};
 use super::documents::Documents;
 use super::origin::Origins;
 use super::{Case, Helm, ValuesSource, supplied};
@@ -22,9 +22,9 @@ pub struct Tracer {
 }
 
 impl Tracer {
-    pub fn new(helm: &Helm, sources: &Sources) -> Result<Self> {
+    pub fn new(helm: &Helm, sources: &Sources, store: &Store) -> Result<Self> {
         let copies = crate::base::process::temp_dir()?;
-        let batch = Batch::new(helm, sources, copies.path())?.map(Batch::for_origins);
+        let batch = Batch::new(helm, sources, store, copies.path())?.map(Batch::for_origins);
         Ok(Self {
             sources: sources.clone(),
             batch,
@@ -59,7 +59,7 @@ impl Tracer {
 
     fn ask(&mut self, cases: &[Case]) -> Result<Vec<Option<Answer>>> {
         match self.batch.as_mut().filter(|_| !cases.is_empty()) {
-            Some(batch) => batch.answer(cases, &self.documents),
+            Some(batch) => batch.answer(cases, false, &self.documents),
             None => Ok(vec![None; cases.len()]),
         }
     }

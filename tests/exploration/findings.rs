@@ -203,3 +203,17 @@ fn a_comment_below_a_printed_key_is_no_list_for_it() {
     );
     stays_quiet(values, &template);
 }
+
+#[test]
+fn hooks_are_not_ordered_by_a_name_that_we_made_up() {
+    let hook = "annotations: {helm.sh/hook: pre-install}";
+    let name = "{{ .Values.accountName | default `a-account` }}";
+    let template = format!(
+        "{{apiVersion: v1, kind: ServiceAccount, metadata: {{name: {name}, {hook}}}}}\n---\n\
+         {{apiVersion: batch/v1, kind: Job, metadata: {{name: b-job, {hook}}}, spec: {{template: {{spec: \
+         {{restartPolicy: Never, serviceAccountName: {name}, containers: [{{name: main, image: app}}]}}}}}}}}"
+    );
+    stays_quiet("accountName: ''\n", &template);
+    let chosen = Project::with_chart("accountName: ''\n", &template);
+    chosen.run("lint chart --set accountName=z-account").exits(1).says("hook-order");
+}

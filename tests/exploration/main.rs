@@ -4,6 +4,7 @@ mod batch;
 mod coverage;
 mod findings;
 mod helm_facts;
+mod incremental;
 mod origins;
 #[path = "../support/mod.rs"]
 mod support;

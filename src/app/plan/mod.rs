@@ -162,6 +162,7 @@ impl<'a> Plan<'a> {
                 }
             });
         }
+        self.context.cache.trim();
         outcome.settle();
         outcome
     }

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Node, Template};
@@ -106,6 +107,13 @@ impl Library {
         let (index, define) = *self.named.get(name)?;
         let template = &self.files[index].template;
         Some((index, define.map_or(&template.nodes, |position| &template.defines[position].1)))
+    }
+
+    /// The file and the stretch of it that `lookup` takes the nodes from.
+    pub fn span_of(&self, name: &str) -> Option<(usize, Range<usize>)> {
+        let (index, define) = *self.named.get(name)?;
+        let file = &self.files[index];
+        Some((index, define.map_or(0..file.text.len(), |position| file.template.define_bodies[position].clone())))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {

@@ -91,10 +91,10 @@ fn edited(library: &Library, file: &SourceFile, logging: Vec<Edit>) -> String {
     stabilise::apply(&file.text, edits)
 }
 
-/// Each branch that is `watched` logs when it runs.
-pub fn branch_logging(file: &SourceFile, watched: &[bool]) -> Vec<Edit> {
-    let branches = (file.first_branch..).zip(&file.template.branches).filter(|(number, _)| watched[*number]);
-    let log = |number| format!(" }}}}{{{{ $chartgate := required \"{REACHED}{number}\" \"\" ");
+/// Each branch that is `watched` logs when it runs. `index` is that of the file in the library.
+pub fn branch_logging(file: &SourceFile, index: usize, watched: &[bool]) -> Vec<Edit> {
+    let branches = file.template.branches.iter().enumerate().filter(|(number, _)| watched[file.first_branch + number]);
+    let log = |number| format!(" }}}}{{{{ $chartgate := required \"{REACHED}{index}.{number}\" \"\" ");
     branches.map(|(number, branch)| (branch.opening_end..branch.opening_end, log(number))).collect()
 }
 

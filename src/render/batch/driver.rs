@@ -10,7 +10,8 @@ use super::base_render::BaseRender;
 use super::input::Input;
 use super::log::{self, Record};
 use super::plan::Plan;
-use crate::chart::template::Library;
+use super::store::Store;
+use crate::chart::analysis::Sources;
 use crate::kube::manifest::Objects;
 use crate::render::documents::Documents;
 use crate::render::origin::Trace;
@@ -20,8 +21,14 @@ pub struct Driver<'a> {
     pub helm: &'a Helm,
     /// The copy that `write_driven` made.
     pub chart: &'a Path,
-    pub library: &'a Library,
+    pub sources: &'a Sources,
     pub documents: &'a Documents,
+    pub store: &'a Store,
+    pub logs_origins: bool,
+    /// The branches that the copy logs.
+    pub watched: &'a [bool],
+    /// The caller wants to know which of those each case reaches.
+    pub needs_branches: bool,
 }
 
 pub struct Job<'a> {
@@ -43,12 +50,12 @@ impl Output {
     }
 }
 
-/// The outputs of a job's units: None for one without a usable answer. It ends early after a crash.
-type JobOutputs = Vec<Option<Vec<Output>>>;
+/// The records of a job's units: None for one without a usable answer. It ends early after a crash.
+type JobRecords = Vec<Option<Vec<Record>>>;
 
 impl Driver<'_> {
     /// The jobs have the same Kubernetes version.
-    pub fn run(&self, base_render: &BaseRender, jobs: &[Job]) -> Vec<JobOutputs> {
+    pub fn run(&self, base_render: &BaseRender, jobs: &[Job]) -> Vec<JobRecords> {
         let mut done = Vec::new();
         while done.len() < jobs.len() {
             let rest = &jobs[done.len()..];
@@ -58,7 +65,7 @@ impl Driver<'_> {
         done
     }
 
-    fn run_until_crash(&self, base_render: &BaseRender, jobs: &[Job]) -> Option<Vec<JobOutputs>> {
+    fn run_until_crash(&self, base_render: &BaseRender, jobs: &[Job]) -> Option<Vec<JobRecords>> {
         let folder = crate::base::process::temp_dir().ok()?;
         let plan = folder.path().join("plan.json");
         std::fs::write(&plan, self.plan(base_render, jobs)).ok()?;
@@ -74,16 +81,21 @@ impl Driver<'_> {
         let log = log::read(&String::from_utf8_lossy(&output.stderr));
         let crash = log::crash(&String::from_utf8_lossy(&output.stdout));
         let (mut finished, mut unfinished) = (log.finished.into_iter(), Some(log.unfinished));
-        let mut done: Vec<JobOutputs> = Vec::new();
+        let mut done: Vec<JobRecords> = Vec::new();
         for job in jobs {
             done.push(Vec::new());
             for unit in &job.units {
-                let mut outputs = Vec::new();
-                for file in &base_render.units[*unit].files {
-                    let record = finished.next().or_else(|| unfinished.take());
-                    outputs.extend(record.map(|record| self.output(*file, record, crash.as_ref())));
+                let mut records = Vec::new();
+                for _ in &base_render.units[*unit].files {
+                    match finished.next() {
+                        Some(record) => records.push(record),
+                        None => {
+                            let Some(record) = unfinished.take() else { break };
+                            records.push(Record { crash: Some(crash.clone()?), ..record });
+                        }
+                    }
                 }
-                done.last_mut()?.push(Some(outputs.into_iter().collect::<Option<_>>()?));
+                done.last_mut()?.push(Some(records));
                 if unfinished.is_none() {
                     return Some(done);
                 }
@@ -101,7 +113,7 @@ impl Driver<'_> {
                 if !std::mem::replace(&mut is_applied, true) {
                     input.changes.iter().for_each(|change| plan.change(change));
                 }
-                for file in unit.files.iter().map(|file| &self.library.files[*file]) {
+                for file in unit.files.iter().map(|file| &self.sources.library.files[*file]) {
                     plan.run(file, base_render.scopes.iter().position(|scope| scope.index == file.scope).unwrap_or(0));
                 }
                 if unit.footprint.changes_context {
@@ -125,23 +137,29 @@ impl Driver<'_> {
                 }
             }
         }
-        plan.into_json(base_render, self.library)
+        plan.into_json(base_render, &self.sources.library)
     }
 
-    fn output(&self, file: usize, record: Record, crash: Option<&Failure>) -> Option<Output> {
-        let source = &self.library.files[file];
+    pub fn output(&self, file: usize, record: Record) -> Output {
+        let files = &self.sources.library.files;
+        let source = &files[file];
         let failed = |kind, message: &str| failure::new(kind, message, Some(&source.name), None);
-        let result = match (&record.refusal, &record.printed) {
-            (_, None) if crash.is_none() => return None,
+        let result = match (&record.refusal, record.crash) {
             (Some(message), _) => Err(failed(FailureKind::Refused, message)),
-            (None, None) => Err(crash?.clone()),
-            (None, Some(_)) if source.is_notes() => Ok(Vec::new()),
-            (None, Some(text)) => self
+            (None, Some(crash)) => Err(crash),
+            (None, None) if source.is_notes() => Ok(Vec::new()),
+            (None, None) => self
                 .documents
-                .parse_all(&source.name, text)
+                .parse_all(&source.name, record.printed.as_deref().unwrap_or(""))
                 .map_err(|cause| failed(FailureKind::InvalidYaml, &cause.message)),
         };
         let trace = (!record.events.is_empty()).then(|| Arc::new(Trace::new(file, record.events)));
-        Some(Output { file, trace, reached: record.reached.into_iter().unique().collect(), result })
+        let reached = record.reached.iter().filter_map(|(file, number)| Some(files.get(*file)?.first_branch + number));
+        Output {
+            file,
+            trace,
+            reached: reached.filter(|branch| self.watched.get(*branch) == Some(&true)).collect(),
+            result,
+        }
     }
 }

@@ -1,23 +1,27 @@
 //! Reads what the driver and the chart logged.
 
+use std::collections::BTreeSet;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use serde::{Deserialize, Serialize};
 
 use super::copy::{PARTIAL_MARK, REACHED};
 use crate::render::origin::instrument::Event;
 use crate::render::{Failure, FailureKind, failure};
 
 /// One run of one template.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Record {
-    /// The watched branches that ran before any refusal.
-    pub reached: Vec<usize>,
+    /// The watched branches that ran before any refusal, each as a file of the library and its number there.
+    pub reached: BTreeSet<(usize, usize)>,
     /// Empty unless the copy logs for origins.
     pub events: Vec<Event>,
     /// The message of the first `fail` or `required` that would have stopped helm.
     pub refusal: Option<String>,
     /// None if the template crashed.
     pub printed: Option<String>,
+    pub crash: Option<Failure>,
 }
 
 #[derive(Debug, Default)]
@@ -54,7 +58,9 @@ pub fn read(stderr: &str) -> Log {
         } else if let Some(event) = Event::parse(&message) {
             record.events.push(event);
         } else if let Some(branch) = message.strip_prefix(REACHED) {
-            record.reached.extend(branch.parse::<usize>());
+            record
+                .reached
+                .extend(branch.split_once('.').and_then(|(file, own)| file.parse().ok().zip(own.parse().ok())));
         } else {
             (record.refusal, continues_refusal) = (Some(message.into_owned()), !line.starts_with("level="));
         }

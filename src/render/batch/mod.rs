@@ -6,6 +6,7 @@
 
 mod base_render;
 mod copy;
+mod dependencies;
 mod driver;
 mod input;
 mod log;
@@ -13,6 +14,7 @@ mod overlay;
 mod plan;
 mod schema;
 mod session;
+mod store;
 mod units;
 
 use std::path::{Path, PathBuf};
@@ -35,6 +37,7 @@ use input::Input;
 use schema::Schemas;
 pub use session::Answer;
 use session::Session;
+pub use store::Store;
 
 /// What tells one session from another: values, switches of subcharts, and Kubernetes version.
 type SessionKey = (Arc<[ValuesSource]>, Vec<Override>, String);
@@ -43,6 +46,7 @@ pub struct Batch {
     helm: Helm,
     sources: Sources,
     schemas: Schemas,
+    store: Store,
     /// The answers can stand for plain renders. If not, only their branches count.
     is_exact: bool,
     printer: PathBuf,
@@ -56,7 +60,7 @@ pub struct Batch {
 
 impl Batch {
     /// None if the driver cannot run at all. It keeps its copies in `folder`.
-    pub fn new(helm: &Helm, sources: &Sources, folder: &Path) -> Result<Option<Self>> {
+    pub fn new(helm: &Helm, sources: &Sources, store: &Store, folder: &Path) -> Result<Option<Self>> {
         let Sources { chart, library, .. } = sources;
         if !library.parses() || helm.too_old_to_batch().is_some() {
             return Ok(None);
@@ -72,6 +76,7 @@ impl Batch {
             helm: helm.clone(),
             sources: sources.clone(),
             schemas: schemas.unwrap_or_default(),
+            store: store.clone(),
             is_exact: obstacle.is_none(),
             printer: folder.join("printer"),
             driven: folder.join("driven"),
@@ -103,21 +108,27 @@ impl Batch {
         self.is_exact && case.lookup.is_empty() && (version == case.kube_version || is_allowed())
     }
 
-    /// None for a case that needs a plain render.
-    pub fn answer(&mut self, cases: &[Case], documents: &Documents) -> Result<Vec<Option<Answer>>> {
+    /// None for a case that needs a plain render. Without `needs_branches`, an answer may lack some that it reached.
+    pub fn answer(
+        &mut self,
+        cases: &[Case],
+        needs_branches: bool,
+        documents: &Documents,
+    ) -> Result<Vec<Option<Answer>>> {
         if !std::mem::replace(&mut self.is_written, true) {
             let Sources { chart, library, .. } = &self.sources;
             let logging = |index: usize| match self.logs_origins {
                 true => instrument::edits(&library.files[index], index),
-                false => copy::branch_logging(&library.files[index], &self.watched),
+                false => copy::branch_logging(&library.files[index], index, &self.watched),
             };
             copy::write_driven(chart, library, &logging, &self.driven)?;
         }
         let mut answers = vec![None; cases.len()];
-        let unmerged = self.answer_from(cases, (0..cases.len()).collect(), false, &mut answers, documents);
+        let unmerged =
+            self.answer_from(cases, (0..cases.len()).collect(), false, &mut answers, (documents, needs_branches));
         // What we cannot merge of the user's values, helm merges into a base render of their own.
         let with_values = unmerged.into_iter().filter(|position| !cases[*position].values.is_empty());
-        self.answer_from(cases, with_values.collect(), true, &mut answers, documents);
+        self.answer_from(cases, with_values.collect(), true, &mut answers, (documents, needs_branches));
         Ok(answers)
     }
 
@@ -128,7 +139,7 @@ impl Batch {
         positions: Vec<usize>,
         keeps_values: bool,
         answers: &mut [Option<Answer>],
-        documents: &Documents,
+        (documents, needs_branches): (&Documents, bool),
     ) -> Vec<usize> {
         let scopes = self.sources.chart.scopes();
         let key = |position: &usize| -> SessionKey {
@@ -138,7 +149,16 @@ impl Batch {
         let groups = positions.into_iter().into_group_map_by(key);
         let groups =
             groups.into_iter().map(|(key, positions)| (self.sessions.remove(&key), key, positions)).collect_vec();
-        let driver = Driver { helm: &self.helm, chart: &self.driven, library: &self.sources.library, documents };
+        let driver = Driver {
+            helm: &self.helm,
+            chart: &self.driven,
+            sources: &self.sources,
+            documents,
+            store: &self.store,
+            logs_origins: self.logs_origins,
+            watched: &self.watched,
+            needs_branches,
+        };
         let run = |(session, key, positions): (Option<Option<Session>>, SessionKey, Vec<usize>)| {
             let mut session = session.unwrap_or_else(|| self.open(&cases[positions[0]], &scopes, keeps_values));
             let Some(open) = &mut session else { return ((key, session), Vec::new(), Vec::new()) };

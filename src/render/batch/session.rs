@@ -1,18 +1,20 @@
 //! Renders the cases that start from the same merged values, each unit once for each distinct input.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::base_render::BaseRender;
+use super::dependencies::Dependencies;
 use super::driver::{Driver, Job, Output};
 use super::input::Input;
+use super::log::Record;
 use super::overlay::Change;
 use super::schema::Schemas;
 use super::units::Unit;
-use crate::base::value::Value;
+use crate::base::value::{Value, digest};
 use crate::kube::manifest::Objects;
 use crate::render::origin::Trace;
 use crate::render::{Failure, FailureKind, Placement};
@@ -34,7 +36,7 @@ pub struct Answer {
 /// A unit, and the numbers of all that its output depends on.
 type Key = (usize, Vec<u32>);
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 enum Factor {
     Change(Change),
     Release((Placement, bool)),
@@ -45,19 +47,36 @@ pub struct Session {
     pub base_render: BaseRender,
     /// Each with its number and the units that depend on it.
     factors: FxHashMap<Factor, (u32, Vec<usize>)>,
+    /// By their numbers: the digest of each, and whether it brings a template as a value.
+    digests: Vec<(String, bool)>,
+    /// For each unit: without such a value, and with one.
+    dependencies: Vec<[OnceLock<Dependencies>; 2]>,
     /// None where the driver gave no usable answer.
     outputs: FxHashMap<Key, Option<Vec<Output>>>,
 }
 
 impl Session {
     pub fn new(base_render: BaseRender) -> Self {
-        Self { base_render, factors: FxHashMap::default(), outputs: FxHashMap::default() }
+        let dependencies = base_render.units.iter().map(|_| Default::default()).collect();
+        Self {
+            base_render,
+            factors: FxHashMap::default(),
+            digests: Vec::new(),
+            dependencies,
+            outputs: FxHashMap::default(),
+        }
     }
 
     /// None for an input that needs a plain render.
     pub fn answer(&mut self, inputs: &[Input], driver: &Driver, schemas: &Schemas) -> Vec<Option<Answer>> {
         let mut answers = self.schema_refusals(inputs, schemas);
         let mut open = answers.iter().positions(Option::is_none).collect_vec();
+        if driver.store.is_on() {
+            let keys = open.iter().flat_map(|position| self.keys(&inputs[*position])).unique().collect_vec();
+            let new = keys.into_par_iter().filter(|key| !self.outputs.contains_key(key));
+            let stored: Vec<_> = new.filter_map(|key| Some((key.clone(), Some(self.stored(&key, driver)?)))).collect();
+            self.outputs.extend(stored);
+        }
         while !open.is_empty() {
             let (mut jobs, mut planned) = (Vec::new(), FxHashSet::default());
             open.retain(|position| {
@@ -115,6 +134,8 @@ impl Session {
                     Factor::Release(_) => unit.footprint.reads_release,
                     Factor::Capabilities(..) => unit.footprint.reads_capabilities,
                 };
+                let brings_template = matches!(factor, Factor::Change(change) if change.template().is_some());
+                self.digests.push((digest([format!("{factor:?}")]), brings_template));
                 (next, units.iter().positions(depends).collect())
             });
             dependents.iter().for_each(|unit| keys[*unit].1.push(*number));
@@ -178,8 +199,40 @@ impl Session {
     fn run(&self, jobs: Vec<(&Input, Vec<Key>)>, driver: &Driver) -> Vec<(Key, Option<Vec<Output>>)> {
         let planned =
             jobs.iter().map(|(input, keys)| Job { input, units: keys.iter().map(|key| key.0).collect() }).collect_vec();
-        let outputs = driver.run(&self.base_render, &planned);
-        jobs.into_iter().zip(outputs).flat_map(|((_, keys), outputs)| keys.into_iter().zip(outputs)).collect()
+        let records = driver.run(&self.base_render, &planned);
+        let runs = jobs.into_iter().zip(records).flat_map(|((_, keys), records)| keys.into_iter().zip(records));
+        let finish = |(key, records): (Key, Option<Vec<Record>>)| {
+            if let Some(records) = records.as_ref().filter(|_| driver.store.is_on()) {
+                let (code, inputs, watched) = self.address(&key, driver);
+                driver.store.put(code, &inputs, &(watched, records));
+            }
+            let outputs = records.map(|records| self.outputs_of(&key, records, driver));
+            (key, outputs)
+        };
+        runs.map(finish).collect()
+    }
+
+    fn stored(&self, key: &Key, driver: &Driver) -> Option<Vec<Output>> {
+        let (code, inputs, watched) = self.address(key, driver);
+        let (logged, records): (Vec<usize>, Vec<Record>) = driver.store.get(code, &inputs)?;
+        let has_branches = !driver.needs_branches || watched.iter().all(|branch| logged.binary_search(branch).is_ok());
+        has_branches.then(|| self.outputs_of(key, records, driver))
+    }
+
+    /// Where the store has this run, and the positions of the watched branches among those that it may reach.
+    fn address(&self, (unit, factors): &Key, driver: &Driver) -> (&str, String, Vec<usize>) {
+        let (own, factors) =
+            (&self.base_render.units[*unit], factors.iter().map(|number| &self.digests[*number as usize]));
+        let reads_anything = own.footprint.runs_values && factors.clone().any(|(_, brings_template)| *brings_template);
+        let Dependencies { code, values, branches } = self.dependencies[*unit][usize::from(reads_anything)]
+            .get_or_init(|| Dependencies::of(own, reads_anything, &self.base_render, driver));
+        let inputs = digest([values].into_iter().chain(factors.map(|(digest, _)| digest)));
+        (code, inputs, branches.iter().positions(|branch| driver.watched[*branch]).collect())
+    }
+
+    fn outputs_of(&self, key: &Key, records: Vec<Record>, driver: &Driver) -> Vec<Output> {
+        let files = &self.base_render.units[key.0].files;
+        files.iter().zip(records).map(|(file, record)| driver.output(*file, record)).collect()
     }
 }
 

@@ -1,6 +1,7 @@
 //! Makes a template log what it does, and reads that log. Under `helm lint`, a failed `required` logs its message and goes on.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::{Deserialize, Serialize};
 
 use crate::chart::template::{Node, SourceFile};
 use crate::render::stabilise::Edit;
@@ -14,7 +15,7 @@ pub const HELPERS: &str = concat!(
     r#"{{ $_ := required (print "chartgate-event:P" (b64enc $text)) "" }}{{ first . }}{{ end }}"#,
 );
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Event {
     /// A file of the library, and the define in it unless it is the file's own text.
     Enter(usize, Option<usize>),

@@ -71,7 +71,10 @@ fn check_hook<'a>(release: &Release<'a>, workload: &Workload<'a>, event: &str) -
         let message = format!("the {event} hook {} needs {}, {}", hook.id(), needed.id(), why.text());
         let consequence = format!("the hook does not succeed, so helm fails or times out at {event}");
         let fault = Fault::new(severity, Site::field(hook, field), &needed.kind, message);
-        fault.against_name_of(needed).consequence(consequence).fix(FIX)
+        // At equal weights the text of the name decides, even where it reaches both ends.
+        let weight = |object: &Manifest| object.hook.as_ref().map(|own| own.weight);
+        let goes_by_name = why == Absence::LaterHook && weight(needed) == weight(hook);
+        if goes_by_name { fault } else { fault.against_name_of(needed) }.consequence(consequence).fix(FIX)
     };
     for (needed, objects) in providers(release, workload) {
         let absences: Option<Vec<_>> = objects.iter().map(|object| absence(object, hook, event)).collect();
