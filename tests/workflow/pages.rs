@@ -52,7 +52,7 @@ fn the_config_pages_examples_work() {
     let guard = "{{ if and (gt (int .Values.replicaCount) 1) (not .Values.leaderElection.enabled) }}\
         {{ fail `more replicas need leaderElection` }}{{ end }}";
     project.write("charts/widget/templates/guard.yaml", guard);
-    for config in blocks("docs/config.md", "yaml") {
+    for config in [blocks("docs/config.md", "yaml"), blocks("docs/assertions.md", "yaml")].concat() {
         project.write("chartgate.yaml", config);
         project.run("lint --no-explore -n default --release rel --fail-on warning").exits(0);
     }

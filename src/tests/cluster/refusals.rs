@@ -32,8 +32,12 @@ fn is_about_apply(fault: &Fault) -> bool {
 fn claims(object: &Value) -> Vec<(&'static str, Fault)> {
     let (object, mut all) = (manifest(object).unwrap(), Vec::new());
     for rule in rules::all() {
-        let (Check::Object(check), mut faults) = (rule.check, Vec::new()) else { continue };
-        check(&object, &mut faults);
+        let mut faults = Vec::new();
+        match rule.check {
+            Check::Object(check) => check(&object, &mut faults),
+            Check::Versioned(check) => check(&object, crate::kube::schema::KubeMinor::NEWEST, &mut faults),
+            _ => continue,
+        }
         faults.retain(|fault| fault.consequence.contains("API server refuses") || is_about_apply(fault));
         all.extend(faults.into_iter().map(|fault| (rule.id, fault)));
     }
