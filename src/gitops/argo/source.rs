@@ -43,6 +43,9 @@ impl Source<'_> {
         let (tree, spec) = (&self.resolver.tree, self.spec);
         let (url, revision) = (spec["repoURL"].text(), scalar_text(&spec["targetRevision"]));
         if let Some(name) = spec["chart"].as_str().filter(|name| !name.is_empty()) {
+            if url.is_empty() {
+                return Err(Error::new(format!("its chart {name} has no repoURL")));
+            }
             // Argo CD writes the address of a registry without a scheme.
             let url = if url.contains("://") { url.to_owned() } else { format!("oci://{url}") };
             return self.add_release(ChartSource::in_repository(&url, name, &spec["targetRevision"]), synced);

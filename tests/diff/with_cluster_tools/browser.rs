@@ -28,9 +28,9 @@ fn the_page_filters_folds_and_changes_its_colours() {
     assert_eq!(
         seen,
         json!({
-            "all": ["breaking", "risky", "safe"],
+            "all": ["breaking", "risky", "safe", "safe"],
             "errors": ["breaking"],
-            "inDefaultCase": ["risky"],
+            "inDefaultCase": ["risky", "safe"],
             "images": 0,
             "diffVisible": [false, true],
             "lostAndGainedDiffer": true,

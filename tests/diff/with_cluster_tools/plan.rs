@@ -19,10 +19,10 @@ fn published() -> Project {
     project
 }
 
-/// `URL` in the files stands for the address.
+/// `ADDRESS` in the files stands for the address.
 fn repository(url: &str, files: &[(&str, &str)]) -> Project {
     let project = Project::new();
-    files.iter().for_each(|(name, text)| project.write(name, text.replace("URL", url)));
+    files.iter().for_each(|(name, text)| project.write(name, text.replace("ADDRESS", url)));
     project.commit();
     project
 }
@@ -57,8 +57,7 @@ const HELM_RELEASE: &str = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRel
     values:\n    logLevel: ${LEVEL}\n";
 
 fn flux(charts: &Project) -> Project {
-    let source =
-        "apiVersion: source.toolkit.fluxcd.io/v1\nkind: HelmRepository\nmetadata: {name: shop}\nspec: {url: 'URL'}\n";
+    let source = "apiVersion: source.toolkit.fluxcd.io/v1\nkind: HelmRepository\nmetadata: {name: shop}\nspec: {url: 'ADDRESS'}\n";
     let files = [
         ("clusters/prod/apps.yaml", SYNC),
         ("apps/kustomization.yaml", "resources: [release.yaml, source.yaml]\n"),
@@ -85,7 +84,7 @@ fn flux_with_a_registry() {
     let release = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: web}\nspec:\n  \
         chartRef: {kind: OCIRepository, name: app}\n  valuesFrom: [{kind: ConfigMap, name: web}]\n---\n\
         apiVersion: v1\nkind: ConfigMap\nmetadata: {name: web}\ndata: {values.yaml: 'logLevel: debug'}\n";
-    let source = "apiVersion: source.toolkit.fluxcd.io/v1\nkind: OCIRepository\nmetadata: {name: app}\nspec:\n  url: URL/app\n  ref:\n    tag: 1.0.0\n";
+    let source = "apiVersion: source.toolkit.fluxcd.io/v1\nkind: OCIRepository\nmetadata: {name: app}\nspec:\n  url: ADDRESS/app\n  ref:\n    tag: 1.0.0\n";
     let files = [("clusters/prod/apps.yaml", SYNC), ("apps/release.yaml", release), ("apps/source.yaml", source)];
     assert_bump_is_stopped(&repository(&url, &files), "apps/source.yaml");
 }
@@ -93,7 +92,7 @@ fn flux_with_a_registry() {
 #[test]
 fn argo_cd_with_values_from_a_second_source() {
     let application = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: web, namespace: argocd}\nspec:\n  \
-        destination: {namespace: shop, server: 'https://kubernetes.default.svc'}\n  sources:\n    - repoURL: URL\n      chart: app\n      \
+        destination: {namespace: shop, server: 'https://kubernetes.default.svc'}\n  sources:\n    - repoURL: ADDRESS\n      chart: app\n      \
         targetRevision: 1.0.0\n      helm: {valueFiles: [$values/web/values.yaml]}\n    \
         - {repoURL: 'https://git.example/ops.git', targetRevision: HEAD, ref: values}\n";
     let (charts, files) = (published(), [("apps/web.yaml", application), ("web/values.yaml", "logLevel: debug\n")]);
@@ -102,7 +101,7 @@ fn argo_cd_with_values_from_a_second_source() {
 
 #[test]
 fn helmfile_with_an_environment_and_a_templated_file() {
-    let state = "environments:\n  prod:\n    values: [{level: debug}]\n---\nrepositories: [{name: shop, url: 'URL'}]\nreleases:\n  \
+    let state = "environments:\n  prod:\n    values: [{level: debug}]\n---\nrepositories: [{name: shop, url: 'ADDRESS'}]\nreleases:\n  \
         - name: web\n    namespace: shop\n    chart: shop/app\n    version: 1.0.0\n    values: [web.yaml.gotmpl]\n";
     let (charts, files) =
         (published(), [("helmfile.yaml", state), ("web.yaml.gotmpl", "logLevel: {{ .Values.level }}\n")]);
@@ -111,12 +110,12 @@ fn helmfile_with_an_environment_and_a_templated_file() {
 
 #[test]
 fn kustomize_with_a_patch_over_its_chart() {
-    let kustomization = "helmCharts:\n  - name: app\n    repo: URL\n    version: 1.0.0\n    releaseName: web\n    namespace: shop\n    \
+    let kustomization = "helmCharts:\n  - name: app\n    repo: ADDRESS\n    version: 1.0.0\n    releaseName: web\n    namespace: shop\n    \
         valuesInline: {logLevel: debug}\n";
     let charts = published();
     let project = repository(&chart_repository(&charts), &[("web/kustomization.yaml", kustomization)]);
     assert_bump_is_stopped(&project, "web/kustomization.yaml");
-    let patch = "[{op: add, path: /spec/template/spec/containers/0/env/-, value: {name: REGIONS, value: all}}]";
+    let patch = "- {op: add, path: /spec/template/spec/containers/0/env/-, value: {name: REGIONS, value: all}}";
     project.write(
         "web/kustomization.yaml",
         project.read("web/kustomization.yaml")
@@ -127,11 +126,11 @@ fn kustomize_with_a_patch_over_its_chart() {
 
 #[test]
 fn a_wrapper_chart() {
-    let chart = "apiVersion: v2\nname: web\nversion: 0.0.0\ndependencies:\n  - name: app\n    repository: URL\n    version: 1.0.0\n";
+    let chart = "apiVersion: v2\nname: web\nversion: 0.0.0\ndependencies:\n  - name: app\n    repository: ADDRESS\n    version: 1.0.0\n";
     let (charts, files) = (published(), [("web/Chart.yaml", chart), ("web/values.yaml", "app: {logLevel: debug}\n")]);
     let project = repository(&chart_repository(&charts), &files);
     project.replace("web/Chart.yaml", "1.0.0", "1.0.1");
-    let report = plan(&project, "--base main").exits(1).says("app 1.0.0").json();
+    let report = plan(&project, "--base main").exits(1).says("app goes from 1.0.0 to 1.0.1").json();
     assert_eq!(
         (&report["findings"][0]["rule"], &report["findings"][0]["file"]),
         (&"undefined-env-reference".into(), &"web/Chart.yaml".into())
