@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use kube_cel::KubeCelExt;
-use kube_cel::cel::common::ast::{CallExpr, EntryExpr, Expr};
+use kube_cel::cel::common::ast::{CallExpr, EntryExpr, Expr, LiteralValue, operators};
 use kube_cel::cel::objects::Key;
 use kube_cel::cel::parser::Parser;
 use kube_cel::cel::{self, Context, ExecutionError, IdedExpr};
@@ -91,7 +91,7 @@ impl Expression {
             format!("it is not valid CEL{}", first.unwrap_or_default())
         })?;
         check_names(&mut tree, &mut variables.iter().map(|name| (*name).to_owned()).collect())?;
-        let metered = cost::metered(tree.clone());
+        let metered = cost::metered(with_indexes(tree.clone()));
         Ok(Self {
             text: text.split_whitespace().collect::<Vec<_>>().join(" "),
             tree,
@@ -145,6 +145,23 @@ fn children(tree: &mut IdedExpr) -> Vec<&mut IdedExpr> {
 
 fn call(name: &str, args: Vec<IdedExpr>) -> IdedExpr {
     IdedExpr { id: 0, expr: Expr::Call(CallExpr { func_name: name.to_owned(), target: None, args }) }
+}
+
+/// Writes `a.b` as `a["b"]`. The library's own field access gives false on what is no map, and its `.?` fails on an
+/// absent key.
+fn with_indexes(mut tree: IdedExpr) -> IdedExpr {
+    for child in children(&mut tree) {
+        *child = with_indexes(std::mem::take(child));
+    }
+    match &mut tree.expr {
+        Expr::Select(select) if !select.test => {
+            let key = IdedExpr { id: 0, expr: Expr::Literal(LiteralValue::String(select.field.as_str().into())) };
+            return call(operators::INDEX, vec![std::mem::take(&mut *select.operand), key]);
+        }
+        Expr::Call(own) if own.func_name == operators::OPT_SELECT => own.func_name = operators::OPT_INDEX.to_owned(),
+        _ => {}
+    }
+    tree
 }
 
 /// The library has no list of its functions, but says so when one is unknown.
@@ -210,5 +227,24 @@ fn from_cel(value: &cel::Value) -> Value {
         cel::Value::List(items) => items.iter().map(from_cel).collect(),
         cel::Value::Map(map) => map.map.iter().map(|(key, own)| (key_text(key), from_cel(own))).collect(),
         _ => Value::Null,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_optional_field_may_be_absent_and_a_plain_one_may_not() {
+        let mut variables = Variables::new();
+        variables.set("o", &serde_json::json!({"a": {"b": 1}, "text": "x"}));
+        let holds = |text: &str| Expression::parse(text, &["o"]).unwrap().holds(&variables);
+        for text in
+            ["o.?a.?b.orValue(0) == 1", "o.?c.?b.orValue(0) == 0", "o.?a.b.orValue(0) == 1", "!o.a.?c.hasValue()"]
+        {
+            assert_eq!(holds(text), Ok(true), "{text}");
+        }
+        assert_eq!(holds("o.c == 1"), Err("there is no key c".to_owned()));
+        assert!(holds("o.text.enabled == false").is_err());
     }
 }
