@@ -17,6 +17,9 @@ use crate::render::{Case, Override};
 const WIDTH: usize = 4;
 /// How many conditions one search may look at.
 const FUEL: usize = 40_000;
+/// Each time that all searches have spent this much, the next ones get half as much, so that no chart takes minutes.
+const HALVING_FUEL: usize = 5_000_000;
+const MOST_HALVINGS: usize = 6;
 /// What it costs to rely on a condition that we cannot read.
 const UNKNOWN_COST: u32 = 15;
 const STEP_COST: u32 = 10;
@@ -32,6 +35,8 @@ pub struct Solver<'a> {
     start: &'a Case,
     subcharts: Vec<Vec<String>>,
     fuel: Cell<usize>,
+    /// By all searches so far.
+    spent: Cell<usize>,
 }
 
 impl<'a> Solver<'a> {
@@ -56,6 +61,7 @@ impl<'a> Solver<'a> {
             start,
             subcharts: scopes.into_iter().skip(1).map(|scope| scope.values_path).collect(),
             fuel: Cell::new(0),
+            spent: Cell::new(0),
         }
     }
 
@@ -122,8 +128,11 @@ impl<'a> Solver<'a> {
 
     /// Drafts in which `goal` may hold, cheapest first.
     pub fn solve(&self, goal: &Condition, from: &Draft) -> Vec<Draft> {
-        self.fuel.set(FUEL);
-        self.search(goal, true, from)
+        let fuel = FUEL >> (self.spent.get() / HALVING_FUEL).min(MOST_HALVINGS);
+        self.fuel.set(fuel);
+        let found = self.search(goal, true, from);
+        self.spent.set(self.spent.get() + fuel - self.fuel.get());
+        found
     }
 
     fn search(&self, condition: &Condition, wanted: bool, draft: &Draft) -> Vec<Draft> {

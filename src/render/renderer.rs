@@ -20,7 +20,7 @@ use crate::kube::manifest::{Manifest, Objects};
 use crate::render::{Case, Failure, FailureKind, Render};
 
 type Rendered = Result<Objects, Failure>;
-type Edits<'a> = &'a dyn Fn(&SourceFile) -> Vec<stabilise::Edit>;
+type Edits<'a> = &'a dyn Fn(usize, &SourceFile) -> Vec<stabilise::Edit>;
 
 /// Up to this many declared cases are cheaper to render one by one.
 const FEW_CASES: usize = 6;
@@ -64,8 +64,9 @@ impl Renderer {
             write_edited(chart, library, (edits, stabilise::HELPERS), &copies.path().join(name))
                 .map(|copy| copy.unwrap_or_else(|| untouched.clone()))
         };
-        let pinned = copy("pinned", &|file| stabilise::edits(library, file))?;
-        let drawn = copy("drawn", &stabilise::edits_for_a_capital)?;
+        let pins = stabilise::pins(library);
+        let pinned = copy("pinned", &|index, _| pins[index].clone())?;
+        let drawn = copy("drawn", &|_, file| stabilise::edits_for_a_capital(file))?;
         Ok(Self {
             helm: helm.clone(),
             sources: sources.clone(),
@@ -207,7 +208,8 @@ impl Renderer {
 
     fn with_lookup(&self, case: &Case) -> Result<Rendered> {
         let (Sources { chart, library, .. }, folder) = (&self.sources, crate::base::process::temp_dir()?);
-        let edits = |file: &SourceFile| [stabilise::edits(library, file), lookup::edits(file)].concat();
+        let pins = stabilise::pins(library);
+        let edits = |index: usize, file: &SourceFile| [pins[index].clone(), lookup::edits(file)].concat();
         let helpers = [stabilise::HELPERS, &lookup::helper(case)].concat();
         let copy = write_edited(chart, library, (&edits, &helpers), &folder.path().join("chart"))?;
         Ok(plain::render(&self.helm, copy.as_ref().unwrap_or(&self.untouched), case, &self.documents))
@@ -252,8 +254,8 @@ fn write_edited(
     folder: &Path,
 ) -> Result<Option<PathBuf>> {
     let scopes = chart.scopes();
-    let edited = library.files.iter().filter(|file| file.parses).filter_map(|file| {
-        let edits = Some(edits(file)).filter(|edits| !edits.is_empty())?;
+    let edited = library.files.iter().enumerate().filter(|(_, file)| file.parses).filter_map(|(index, file)| {
+        let edits = Some(edits(index, file)).filter(|edits| !edits.is_empty())?;
         Some((file, stabilise::apply(&file.text, edits)))
     });
     let edited: Vec<_> = edited.collect();

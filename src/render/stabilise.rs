@@ -1,7 +1,9 @@
 //! Pins the template functions whose results vary from run to run, in our own copy of the chart.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::chart::template::{Library, Node, Pipeline, SourceFile, Term};
 
@@ -53,13 +55,19 @@ fn replacement(function: &str, has_capital: bool, offset: usize) -> Option<(Stri
     }
 }
 
-pub fn edits(library: &Library, file: &SourceFile) -> Vec<Edit> {
-    let scrambled = std::cell::LazyCell::new(|| scrambled_actions(library, file));
+/// The edits for each file of the library.
+pub fn pins(library: &Library) -> Arc<[Vec<Edit>]> {
+    let scrambled = LazyCell::new(|| scrambled_operands(library));
+    let of_file = |(index, file)| edits(file, &|start| scrambled.contains(&(index, start)));
+    library.files.iter().enumerate().map(of_file).collect()
+}
+
+fn edits(file: &SourceFile, is_scrambled: &dyn Fn(usize) -> bool) -> Vec<Edit> {
     let mut edits = Vec::new();
     file.template.for_each_command(&mut |command| {
         for operand in command {
             let (Some(name), start) = (operand.function(), operand.span.start) else { continue };
-            let has_capital = draws_capitals(name) && !scrambled.iter().any(|action| action.contains(&start));
+            let has_capital = draws_capitals(name) && !is_scrambled(start);
             let Some((head, tail)) = replacement(name, has_capital, start) else { continue };
             let end = command.last().map_or(start, |last| last.span.end);
             edits.push((start..start + name.len(), head));
@@ -99,20 +107,22 @@ fn scrambles(function: &str, first_argument: Option<&Term>) -> bool {
     }
 }
 
-/// The actions of `file` whose text may reach a function that scrambles it, through variables and includes.
-fn scrambled_actions(library: &Library, file: &SourceFile) -> Vec<Range<usize>> {
-    let mut open: Vec<(&SourceFile, &str, &Pipeline)> = Vec::new();
-    for other in &library.files {
-        let defines = other.template.defines.iter().map(|(name, nodes)| (name, nodes));
-        for (name, nodes) in defines.chain([(&other.name, &other.template.nodes)]) {
-            for_each_action(nodes, &mut |action| open.push((other, name, action)));
+/// The operands whose text may reach a function that scrambles it, through variables and includes. Each is a file and
+/// an offset.
+fn scrambled_operands(library: &Library) -> BTreeSet<(usize, usize)> {
+    let mut open: Vec<(usize, &str, &Pipeline)> = Vec::new();
+    for (index, file) in library.files.iter().enumerate() {
+        let defines = file.template.defines.iter().map(|(name, nodes)| (name, nodes));
+        for (name, nodes) in defines.chain([(&file.name, &file.template.nodes)]) {
+            for_each_action(nodes, &mut |action| open.push((index, name, action)));
         }
     }
-    let (mut variables, mut included, mut spans) = (BTreeSet::new(), BTreeSet::<&str>::new(), Vec::new());
+    let (mut variables, mut included, mut operands) = (BTreeSet::new(), BTreeSet::<&str>::new(), BTreeSet::new());
     loop {
-        let is_scrambled = |(_, body, action): &mut (&SourceFile, &str, &Pipeline)| {
+        let is_scrambled = |(_, body, action): &mut (usize, &str, &Pipeline)| {
             let mut is = action.variables.iter().any(|variable| variables.contains(&(*body, variable)))
-                || included.iter().any(|name| name == body || (name.starts_with('/') && body.ends_with(name)));
+                || included.contains(body)
+                || body.match_indices('/').any(|(start, _)| included.contains(&body[start..]));
             action.for_each_command(&mut |command| {
                 is |= command[0].function().is_some_and(|name| scrambles(name, command.get(1).map(|it| &it.term)))
             });
@@ -120,12 +130,12 @@ fn scrambled_actions(library: &Library, file: &SourceFile) -> Vec<Range<usize>> 
         };
         let found: Vec<_> = open.extract_if(.., is_scrambled).collect();
         if found.is_empty() {
-            return spans;
+            return operands;
         }
-        for (other, body, action) in found {
+        for (file, body, action) in found {
             action.for_each_command(&mut |command| {
                 for operand in command {
-                    spans.extend(std::ptr::eq(other, file).then(|| operand.span.clone()));
+                    operands.insert((file, operand.span.start));
                     included.extend(
                         operand.string().filter(|name| name.starts_with('/') || library.lookup(name).is_some()),
                     );

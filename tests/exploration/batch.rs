@@ -173,3 +173,14 @@ fn values_that_are_read_indirectly_count() {
     project.write("chart/ci/side-values.yaml", "side: {b: true}\n");
     is_the_same_without_batches(&project);
 }
+
+#[test]
+fn a_parents_null_for_a_subchart_counts_as_it_does_in_helm() {
+    let project = Project::with_chart("inner: {registry: null}\n", &pod(""));
+    let shown = with_env("list .Values.registry .Values.a .Values.b").replace("name: p", "name: q");
+    let tests = "{{ if .Values.a }}{{ end }}{{ if .Values.b }}{{ end }}";
+    project.chart("chart/charts/inner", "inner", "{registry: own, a: false, b: false}\n", &format!("{shown}{tests}"));
+    project.write("chart/ci/a-values.yaml", "inner: {a: true}\n");
+    project.write("chart/ci/b-values.yaml", "inner: {b: true}\n");
+    compare_with_plain_renders(&project);
+}

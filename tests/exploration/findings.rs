@@ -217,3 +217,26 @@ fn hooks_are_not_ordered_by_a_name_that_we_made_up() {
     let chosen = Project::with_chart("accountName: ''\n", &template);
     chosen.run("lint chart --set accountName=z-account").exits(1).says("hook-order");
 }
+
+#[test]
+fn what_a_further_value_would_mend_is_no_error_in_a_feature_that_we_turned_on() {
+    let store = "      args: [run{{ if eq .Values.storage \"s3\" }}, {{ .Values.secrets.s3.key }}{{ end }}]";
+    stays_quiet("storage: disk\nsecrets:\n  other: a\n  # s3:\n  #   key: \"\"\n", &pod(store));
+    let mounts = "      volumeMounts: {{ toJson .Values.mounts }}\n  volumes: {{ toJson .Values.volumes }}";
+    stays_quiet("mounts: [{name: logs, mountPath: /logs}]\nvolumes: [{name: logs, emptyDir: {}}]\n", &pod(mounts));
+
+    let probe = "      readinessProbe: {{ toJson .Values.probe }}\n      \
+        ports: [{name: web, containerPort: 80}{{ if .Values.status }}, {name: status, containerPort: 81}{{ end }}]";
+    let project = Project::with_chart("status: true\nprobe: {tcpSocket: {port: status}}\n", &pod(probe));
+    assert_eq!(project.json("lint chart")["findings"][0]["severity"], "warning");
+    project.run("lint chart --set status=false").exits(1);
+}
+
+#[test]
+fn a_sum_is_no_lost_zero_and_a_template_in_a_value_reads_its_neighbours() {
+    let template =
+        pod("  terminationGracePeriodSeconds: {{ add1 .Values.wait }}\n  hostname: {{ tpl .Values.host . }}");
+    let project = Project::with_chart("wait: 2\nhost: a\n", &template);
+    project.write("chart/ci/own-values.yaml", "own: b\nhost: '{{ .Values.own }}'\n");
+    assert_eq!(rules(&project.json("lint chart")), [""; 0]);
+}

@@ -7,9 +7,9 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use itertools::Itertools;
 
-use super::overlay::Overlay;
+use super::overlay::{Overlay, has_null};
 use super::units::{self, Unit};
-use crate::base::value::{Value, ValueExt, values_path_text};
+use crate::base::value::{Map, Value, ValueExt, values_path_text};
 use crate::chart::analysis::Sources;
 use crate::chart::{Scope, switches};
 use crate::render::{Case, Helm, Override, arguments, supplied};
@@ -49,15 +49,22 @@ pub fn start_of(case: &Case, scopes: &[Scope], keeps_values: bool) -> Case {
     let values = if keeps_values { case.values.clone() } else { Arc::default() };
     let bare = Case { values, overrides: Vec::new(), ..case.clone() };
     let (all, kept) = (supplied(case), supplied(&bare));
-    if switches::enabled(scopes, &all) == switches::enabled(scopes, &kept) {
-        return bare;
-    }
     let changed = |switch: switches::Switch| {
         let is_changed = switch.value(&all) != switch.value(&kept);
         let path = switch.paths.into_iter().find(|path| is_changed && all.at(path).is_some())?;
         all.at(&path).cloned().map(|value| Override::Value(path, value))
     };
-    Case { overrides: switches::all(scopes).filter_map(changed).unique().collect(), ..bare }
+    let are_same_on = switches::enabled(scopes, &all) == switches::enabled(scopes, &kept);
+    let switched = switches::all(scopes).filter(|_| !are_same_on).filter_map(changed).unique().collect_vec();
+    // In Helm 4, a null that a parent sets for a subchart counts only once the user sets something for that subchart.
+    let has_parents_null = |scope: &Scope| {
+        let above = std::iter::successors(scope.parent, |parent| scopes[*parent].parent).map(|parent| &scopes[parent]);
+        above.filter_map(|parent| parent.chart.values.at(&scope.values_path[parent.values_path.len()..])).any(has_null)
+    };
+    let is_touched = |path: &[String]| all.at(path).is_some_and(Value::is_object) && kept.at(path).is_none();
+    let touched = scopes.iter().filter(|scope| is_touched(&scope.values_path) && has_parents_null(scope));
+    let touched = touched.map(|scope| Override::Value(scope.values_path.clone(), Map::new().into()));
+    Case { overrides: touched.chain(switched).collect(), ..bare }
 }
 
 /// None if helm refuses the values, or has other subcharts on than we expect.

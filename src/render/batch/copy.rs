@@ -40,6 +40,7 @@ pub fn write_values_printer(chart: &Chart, folder: &Path) -> Result<()> {
 pub fn write_driven(
     chart: &Chart,
     library: &Library,
+    pins: &[Vec<Edit>],
     logging: &dyn Fn(usize) -> Vec<Edit>,
     folder: &Path,
 ) -> Result<()> {
@@ -62,7 +63,7 @@ pub fn write_driven(
         for (index, file) in
             library.files.iter().enumerate().filter(|(_, file)| std::ptr::eq(scopes[file.scope].chart, copied))
         {
-            files.insert(partial_name(&file.path), edited(library, file, logging(index)).as_bytes().into());
+            files.insert(partial_name(&file.path), edited(file, &pins[index], logging(index)).as_bytes().into());
         }
         if std::ptr::eq(copied, chart) {
             files.insert("templates/chartgate.tpl".to_owned(), driver(library).as_bytes().into());
@@ -84,11 +85,8 @@ fn driver(library: &Library) -> String {
         .collect()
 }
 
-fn edited(library: &Library, file: &SourceFile, logging: Vec<Edit>) -> String {
-    let mut edits = stabilise::edits(library, file);
-    edits.extend(api_lookups(&file.template));
-    edits.extend(logging);
-    stabilise::apply(&file.text, edits)
+fn edited(file: &SourceFile, pins: &[Edit], logging: Vec<Edit>) -> String {
+    stabilise::apply(&file.text, [pins.to_vec(), api_lookups(&file.template), logging].concat())
 }
 
 /// Each branch that is `watched` logs when it runs. `index` is that of the file in the library.

@@ -9,7 +9,6 @@ use super::driver::Driver;
 use super::units::Unit;
 use crate::base::value::{Value, ValueExt, digest};
 use crate::chart::analysis::{Footprint, Path, Sources};
-use crate::render::stabilise;
 
 /// What is the same for all cases of a session.
 pub struct Dependencies {
@@ -34,15 +33,13 @@ impl Dependencies {
                 unit.files.iter().copied().map(whole_file).chain(helpers).collect()
             }
         };
-        let edits = pieces.iter().map(|(file, _)| *file).unique();
-        let edits = edits.map(|file| (file, stabilise::edits(library, &library.files[file]))).into_group_map();
         let mut branches = Vec::new();
         let texts = pieces.iter().map(|(index, span)| {
             let file = &library.files[*index];
             let own =
                 file.template.branches.iter().positions(|branch| span.contains(&branch.opening_end)).collect_vec();
             branches.extend(own.iter().map(|number| file.first_branch + number));
-            let pins = edits[index].iter().flatten().filter(|(range, _)| span.contains(&range.start));
+            let pins = driver.pins[*index].iter().filter(|(range, _)| span.contains(&range.start));
             let pins = pins.map(|(_, text)| text).collect_vec();
             // A log counts defines and branches from the start of their file, and a crash names its line.
             let define = file.template.define_bodies.iter().position(|body| body == span);

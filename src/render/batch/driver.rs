@@ -15,6 +15,7 @@ use crate::chart::analysis::Sources;
 use crate::kube::manifest::Objects;
 use crate::render::documents::Documents;
 use crate::render::origin::Trace;
+use crate::render::stabilise::Edit;
 use crate::render::{Failure, FailureKind, Helm, failure};
 
 pub struct Driver<'a> {
@@ -24,6 +25,7 @@ pub struct Driver<'a> {
     pub sources: &'a Sources,
     pub documents: &'a Documents,
     pub store: &'a Store,
+    pub pins: &'a [Vec<Edit>],
     pub logs_origins: bool,
     /// The branches that the copy logs.
     pub watched: &'a [bool],

@@ -27,6 +27,7 @@ use rustc_hash::FxHashMap;
 use super::Helm;
 use super::documents::{self, Documents};
 use super::origin::instrument;
+use super::stabilise::{self, Edit};
 use crate::base::error::Result;
 use crate::base::{log::line, version};
 use crate::chart::Scope;
@@ -47,6 +48,7 @@ pub struct Batch {
     sources: Sources,
     schemas: Schemas,
     store: Store,
+    pins: Arc<[Vec<Edit>]>,
     /// The answers can stand for plain renders. If not, only their branches count.
     is_exact: bool,
     printer: PathBuf,
@@ -77,6 +79,7 @@ impl Batch {
             sources: sources.clone(),
             schemas: schemas.unwrap_or_default(),
             store: store.clone(),
+            pins: stabilise::pins(library),
             is_exact: obstacle.is_none(),
             printer: folder.join("printer"),
             driven: folder.join("driven"),
@@ -121,7 +124,7 @@ impl Batch {
                 true => instrument::edits(&library.files[index], index),
                 false => copy::branch_logging(&library.files[index], index, &self.watched),
             };
-            copy::write_driven(chart, library, &logging, &self.driven)?;
+            copy::write_driven(chart, library, &self.pins, &logging, &self.driven)?;
         }
         let mut answers = vec![None; cases.len()];
         let unmerged =
@@ -155,6 +158,7 @@ impl Batch {
             sources: &self.sources,
             documents,
             store: &self.store,
+            pins: &self.pins,
             logs_origins: self.logs_origins,
             watched: &self.watched,
             needs_branches,

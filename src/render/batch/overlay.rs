@@ -27,7 +27,7 @@ pub struct Overlay<'a> {
     pub own_defaults: &'a Value,
 }
 
-fn has_null(value: &Value) -> bool {
+pub fn has_null(value: &Value) -> bool {
     value.is_null() || value.entries().any(|(_, child)| has_null(child))
 }
 

@@ -50,7 +50,7 @@ impl Trial<'_> {
                 None => Severity::Error,
             },
             (None, Site::Field { .. }) => self.without_origins()?,
-            (_, Site::Source { template, line: Some(line) }) if self.awaits_value_at(template, *line) => return None,
+            (_, Site::Source { template, line: Some(line) }) if case.is_derived() => self.of_crash(template, *line)?,
             _ => Severity::Error,
         };
         // Nothing tells a user of a key that only the templates mention, so what it breaks is no error.
@@ -67,24 +67,26 @@ impl Trial<'_> {
         Values { merged: &self.render.supplied, case: &self.render.case, sources: self.sources }
     }
 
-    /// The template stops at a line that reads a null, which values.yaml leaves to whoever turns its section on.
-    fn awaits_value_at(&self, template: &str, line: usize) -> bool {
+    /// The line may read a value that the chart documents and leaves for the user to fill.
+    fn of_crash(&self, template: &str, line: usize) -> Option<Severity> {
         let (library, values) = (&self.sources.library, self.values_of_case());
-        let Some((file, _)) = library.lookup(template).filter(|_| self.render.result.is_err()) else { return false };
-        let is_awaited = |keys: &[String]| {
-            let path: Vec<Step> = keys.iter().cloned().map(Step::Key).collect();
-            self.sources.chart.defaults.at(keys).is_some_and(Value::is_null)
-                && values.is_blank(&path)
-                && values.is_beside_explored_switch(&path)
+        let Some((file, _)) = library.lookup(template).filter(|_| self.render.result.is_err()) else {
+            return Some(Severity::Error);
         };
-        let mut awaits = false;
+        let mut read = Vec::new();
         library.files[file].template.for_each_command(&mut |command| {
-            let mut on_line = command.iter().filter(|operand| library.files[file].line_at(operand.span.start) == line);
-            awaits |= on_line.any(
-                |operand| matches!(&operand.fields[..], [first, keys @ ..] if first == "Values" && is_awaited(keys)),
-            );
+            let on_line = command.iter().filter(|operand| library.files[file].line_at(operand.span.start) == line);
+            read.extend(on_line.filter_map(|operand| operand.fields.strip_prefix(&["Values".to_owned()])));
         });
-        awaits
+        let is_unset = |keys: &&[String]| {
+            let is_null = |values: &Value| values.at(keys).is_none_or(Value::is_null);
+            is_null(&self.sources.chart.defaults) && is_null(values.merged) && self.sources.documents(keys)
+        };
+        let weigh = |severity: Severity, keys: &[String]| {
+            let path: Vec<Step> = keys.iter().cloned().map(Step::Key).collect();
+            (!values.is_beside_explored_switch(&path)).then_some(severity.max(Severity::Warning))
+        };
+        read.into_iter().filter(is_unset).try_fold(Severity::Error, weigh)
     }
 
     fn without_origins(&self) -> Option<Severity> {
@@ -176,6 +178,11 @@ impl Trial<'_> {
             Claim::Form if values.has_emptied() || awaits_value && self.render.case.is_derived() => None,
             Claim::Form if awaits_value && values.are_all_default() => Some(Severity::Info),
             Claim::Form if is_dormant && own.len() == 1 && own.iter().all(is_placeholder) => Some(Severity::Info),
+            // Whoever empties a list also takes out of the values what goes with its items.
+            _ if !own.is_empty() && values.has_emptied() && site.is_serialised => None,
+            Claim::Layout | Claim::Type => Some(Severity::Error),
+            // Whoever turns the feature on can mend it with a value, and may be meant to.
+            _ if self.render.case.is_derived() && (!own.is_empty() || awaits_value) => Some(Severity::Warning),
             _ => Some(Severity::Error),
         }
     }

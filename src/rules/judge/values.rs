@@ -50,10 +50,10 @@ impl<'a> Values<'a> {
     /// Exploration has turned its section on, as by `route.enabled=true` or by `type=route`.
     pub fn is_beside_explored_switch(&self, path: &[Step]) -> bool {
         let section = keys(&path[..path.len().saturating_sub(1)]);
-        let Some((name, above)) = section.split_last() else { return false };
+        let Some(name) = section.last() else { return false };
         self.case.overrides.iter().any(|setting| match setting {
             Override::Value(own, Value::Bool(true)) => own[..own.len() - 1] == section,
-            Override::Value(own, Value::String(word)) => own[..own.len() - 1] == *above && word == name,
+            Override::Value(_, Value::String(word)) => word == name,
             _ => false,
         })
     }

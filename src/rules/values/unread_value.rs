@@ -61,7 +61,11 @@ fn check(chart: &WholeChart, shown: &mut Vec<Shown>) {
         let file = if let ValuesSource::File { path, .. } = source { Some(path) } else { None };
         let bytes = file.and_then(|file| std::fs::read(file).ok()).unwrap_or_default();
         let lines = yaml::Lines::of(&yaml::decode(&bytes).unwrap_or_default());
-        for path in unread(sources, &values) {
+        // A value that is run as a template may read its neighbours.
+        let all = render.supplied.to_string();
+        let is_read_by_value =
+            |path: &Vec<String>| all.contains("{{") && all.contains(&format!(".Values.{}", path.join(".")));
+        for path in unread(sources, &values).into_iter().filter(|path| !is_read_by_value(path)) {
             let (key, steps) = (values_path_text(&path), path.iter().cloned().map(Step::Key).collect_vec());
             let site = file.map_or(Site::Chart, |file| Site::in_file(file, lines.line(&steps)));
             let name = file.and_then(|file| file.file_name()).unwrap_or_default().to_string_lossy();

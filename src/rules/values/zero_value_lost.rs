@@ -1,6 +1,6 @@
 use itertools::Itertools;
 
-use crate::base::value::{FieldPath, Step, Value, ValueExt, values_path_text};
+use crate::base::value::{FieldPath, Step, Value, ValueExt, scalar_text, values_path_text};
 use crate::kube::manifest::Manifest;
 use crate::kube::schema::{FieldSchema, walk};
 use crate::render::Render;
@@ -59,8 +59,9 @@ fn check(chart: &WholeChart, shown: &mut Vec<Shown>) {
     let candidates = candidates(chart);
     let origins = chart.lab.origins(&candidates.iter().map(|own| &own.render.case).collect_vec());
     let probes = candidates.iter().zip(origins).filter_map(|(candidate, origins)| {
+        let (origins, printed) = (origins?, value_at(&candidate.object.body, &candidate.path));
         let field =
-            origins?.field_at(&Site::path(candidate.object, [&candidate.object.root[..], &candidate.path].concat()))?;
+            origins.field_at(&Site::path(candidate.object, [&candidate.object.root[..], &candidate.path].concat()))?;
         let source =
             field.value.values.iter().chain(&field.value.consulted).next().filter(|_| !field.value.is_serialised)?;
         let keys = source.iter().map(|step| if let Step::Key(key) = step { Some(key.clone()) } else { None });
@@ -68,7 +69,10 @@ fn check(chart: &WholeChart, shown: &mut Vec<Shown>) {
         // Where 0 is the default, it is the chart's own way to leave the field out.
         let is_marker = candidate.zero.is_number() && chart.sources.chart.defaults.at(&keys) == Some(&candidate.zero);
         let is_offered = chart.sources.documents(&keys) && chart.sources.is_own_file(field.written.file);
-        let is_only_source = field.value.inputs().count() == 1;
+        // A sum such as `add1` is meant to differ from its value.
+        let is_printed_as_it_is = |own: &Value| !own.is_truthy() || scalar_text(own) == scalar_text(printed);
+        let is_only_source =
+            field.value.inputs().count() == 1 && is_printed_as_it_is(value_at(&origins.values, source));
         (is_offered && is_only_source && !is_marker)
             .then(|| (candidate, candidate.render.case.with_value(&keys, candidate.zero.clone()), keys))
     });
