@@ -36,6 +36,16 @@ impl Origins {
     }
 }
 
+fn flow_below(origins: &Origins, sites: &[Site]) -> Flow {
+    let mut flow = Flow::default();
+    for site in sites {
+        if let Site::Field { template, document, path, .. } = site {
+            origins.document(template, document).iter().for_each(|own| flow.absorb(&own.flow_below(path)));
+        }
+    }
+    flow
+}
+
 impl Trial<'_> {
     /// None if the fault is not to be shown. What it lacks is weighed afterwards, by `weigh_absence`.
     pub fn severity(&self) -> Option<Severity> {
@@ -126,7 +136,7 @@ impl Trial<'_> {
         let (values, claim) = (self.values(origins), self.fault.claim);
         let mut site = field.value.clone();
         site.absorb(&field.key);
-        let counterpart = self.counterpart(origins);
+        let counterpart = flow_below(origins, &self.fault.counterparts);
         let is_set = |path: &&ValuePath| !values.is_blank(path);
         // A value that reaches both ends moves them together, so its text makes no difference.
         let is_about_a_name = matches!(claim, Claim::Name | Claim::Account | Claim::Address);
@@ -183,18 +193,20 @@ impl Trial<'_> {
             Claim::Layout | Claim::Type => Some(Severity::Error),
             // Whoever turns the feature on can mend it with a value, and may be meant to.
             _ if self.render.case.is_derived() && (!own.is_empty() || awaits_value) => Some(Severity::Warning),
+            Claim::Form if self.render.case.is_derived() && self.can_be_filled(origins, field) => {
+                Some(Severity::Warning)
+            }
             _ => Some(Severity::Error),
         }
     }
 
-    fn counterpart(&self, origins: &Origins) -> Flow {
-        let mut flow = Flow::default();
-        for site in &self.fault.counterparts {
-            if let Site::Field { template, document, path, .. } = site {
-                origins.document(template, document).iter().for_each(|own| flow.absorb(&own.flow_below(path)));
-            }
-        }
-        flow
+    /// The template has a place for the field that is required, or prints a blank of a made-up value into it.
+    fn can_be_filled(&self, origins: &Origins, field: &Field) -> bool {
+        let text = &self.sources.library.files[field.written.file].text;
+        let marks = self.fault.lack.iter().filter(|lack| lack.weight == Weight::Required).flat_map(|lack| &lack.marks);
+        let below = flow_below(origins, std::slice::from_ref(&self.fault.site));
+        marks.into_iter().any(|mark| text.contains(mark))
+            || below.values.iter().any(|path| self.values(origins).has_explored_blank(path))
     }
 
     fn counterpart_guards(&self, origins: &Origins) -> BTreeSet<ValuePath> {
