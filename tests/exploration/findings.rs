@@ -240,3 +240,19 @@ fn a_sum_is_no_lost_zero_and_a_template_in_a_value_reads_its_neighbours() {
     project.write("chart/ci/own-values.yaml", "own: b\nhost: '{{ .Values.own }}'\n");
     assert_eq!(rules(&project.json("lint chart")), [""; 0]);
 }
+
+#[test]
+fn a_name_that_the_chart_makes_itself_is_not_the_users_to_bring() {
+    let account = "---\n{apiVersion: v1, kind: ServiceAccount, metadata: {name: runner}}\n";
+    let project =
+        Project::with_chart("account: runner\n", &(pod("  serviceAccountName: {{ .Values.account }}") + account));
+    project.run("lint chart --no-explore --set account=mine").exits(1).says("missing-service-account");
+
+    let service = "---\napiVersion: v1\nkind: Service\nmetadata: {name: p}\nspec:\n  ports: [{port: 80}]\n  \
+        selector: {app: '{{ .Release.Name }}-{{ .Values.part }}'}\n";
+    let labelled = pod("").replace("name: p", "name: p\n  labels: {app: web}");
+    Project::with_chart("part: web\n", &(labelled + service))
+        .run("lint chart")
+        .exits(1)
+        .says("selector-matches-nothing");
+}

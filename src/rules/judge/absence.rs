@@ -15,11 +15,16 @@ impl Trial<'_> {
     /// `severity` is what `Trial::severity` gave. None if the fault is not to be shown.
     pub fn weigh_absence(&self, severity: Severity, alternatives: &[Alternative]) -> Option<Severity> {
         let Some(lack) = &self.fault.lack else { return Some(severity) };
-        let count = |render: &Render| -> usize {
-            let texts = itertools::iproduct!(render.objects(), &lack.marks);
-            texts.map(|(object, mark)| object.document.matches(mark).count()).sum()
+        let gains = |other: &Alternative, marks: &[String]| {
+            let count = |render: &Render| -> usize {
+                let texts = itertools::iproduct!(render.objects(), marks);
+                texts.map(|(object, mark)| object.document.matches(mark).count()).sum()
+            };
+            marks.is_empty() || count(other.render) > count(self.render)
         };
-        let supplies_it = |other: &&Alternative| count(other.render) > count(self.render) && self.keeps_site(other);
+        let supplies_it = |other: &&Alternative| {
+            gains(other, &lack.marks) && gains(other, lack.content.as_slice()) && self.keeps_site(other)
+        };
         let mut supplying = alternatives.iter().filter(supplies_it);
         supplying.try_fold(severity, |severity, other| Some(severity.max(self.weigh(lack.weight, other)?)))
     }

@@ -35,6 +35,8 @@ pub enum Claim {
 pub struct Lack {
     /// Texts of which a template prints one when it supplies the missing thing.
     pub marks: Vec<String>,
+    /// A text that is in the missing thing, where the marks could also stand for another.
+    pub content: Option<String>,
     pub weight: Weight,
 }
 
@@ -53,7 +55,7 @@ pub enum Weight {
 
 impl Lack {
     pub fn of_kinds(kinds: &[&str], weight: Weight) -> Self {
-        Self { marks: kinds.iter().map(|kind| format!("kind: {kind}")).collect(), weight }
+        Self { marks: kinds.iter().map(|kind| format!("kind: {kind}")).collect(), content: None, weight }
     }
 
     pub fn of_pods() -> Self {
@@ -62,6 +64,6 @@ impl Lack {
 
     /// A key, port, volume or variable of this name.
     pub fn of_name(name: &str, weight: Weight) -> Self {
-        Self { marks: vec![name.to_owned()], weight }
+        Self { marks: vec![name.to_owned()], content: None, weight }
     }
 }

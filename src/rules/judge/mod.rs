@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 
 use crate::base::value::{Step, Value, ValueExt};
 use crate::chart::analysis::Sources;
-use crate::render::origin::{Document, Field, Flow, Origins, ValuePath, overlap};
+use crate::render::origin::{Document, Field, Flow, Origins, ValuePath, overlap, value_at};
 use crate::render::{Override, Render};
 use crate::rules::{Fault, Severity, Site};
 pub use absence::Alternative;
@@ -168,11 +168,16 @@ impl Trial<'_> {
             Claim::Literal => site.inputs().next().is_none() && site.built_ins.is_empty(),
             Claim::LeftBehind => site.values.iter().find(is_set).is_none() && others().any(|path| is_set(&path)),
             Claim::Type if is_site_ours => !site.is_serialised && own.iter().all(|path| values.has_known_type(path)),
-            Claim::Account if !own.is_empty() => own.iter().all(|path| self.is_promised(origins, path)),
+            Claim::Account if !own.is_empty() => own
+                .iter()
+                .all(|path| self.is_promised(origins, path) || self.is_left_behind(origins, path, &counterpart)),
             Claim::Address if !own.is_empty() => {
                 return own.iter().all(|path| values.is_default(path)).then_some(Severity::Warning);
             }
-            Claim::Name if !own.is_empty() => false,
+            // A name that the chart puts together from the release and its own defaults is no user's.
+            Claim::Name if !own.is_empty() => {
+                !site.built_ins.is_empty() && !is_counterpart_ours && own.iter().all(|path| values.is_default(path))
+            }
             _ => !is_site_ours && !is_counterpart_ours,
         };
         if !stands || self.sets_exclusive_switches(origins, field) {
@@ -221,6 +226,14 @@ impl Trial<'_> {
             guard.len() == name.len() && guard.starts_with(section) && *self.values(origins).at(guard) == true
         };
         self.counterpart_guards(origins).iter().any(is_switch_beside)
+    }
+
+    /// The value has a name as its default, and the chart always makes the counterpart under a name that it writes out.
+    fn is_left_behind(&self, origins: &Origins, name: &[Step], counterpart: &Flow) -> bool {
+        value_at(&self.sources.chart.defaults, name).is_truthy()
+            && !self.fault.counterparts.is_empty()
+            && counterpart.inputs().next().is_none()
+            && self.counterpart_guards(origins).is_empty()
     }
 
     /// The values that are on, and guard one end and not the other: each of the site's with each of the counterpart's.

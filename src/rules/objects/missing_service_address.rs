@@ -90,7 +90,8 @@ fn judge<'a>(release: &Release<'a>, object: &Manifest, field: &Value, address: &
     let shown = format!("{name}:{port}");
     let fault =
         Fault::new(RULE.severity, Site::field(object, field), port, format!("the address is {shown}, {problem}"));
-    let lack = Lack { marks: vec!["kind: Service".to_owned(), port.to_owned()], weight: Weight::Leftover };
+    let lack =
+        Lack { marks: vec!["kind: Service".to_owned(), port.to_owned()], content: None, weight: Weight::Leftover };
     let services = release.named("Service", name).iter();
     let fault = services.fold(fault, |fault, service| fault.against(service, &service.body["spec"]["ports"]));
     Some(fault.consequence("connections to that address fail").fix(FIX).claim(Claim::Name).lacks(lack))

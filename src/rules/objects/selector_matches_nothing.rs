@@ -104,6 +104,7 @@ fn judge<'a>(
     let mut lack = if selects_pods { Lack::of_pods() } else { Lack::of_kinds(&["Service"], Weight::Leftover) };
     // The role that lets a pod label itself may be left to the user.
     lack.marks.extend((selects_pods && lacks_keys).then(|| "kind: Role".to_owned()));
+    lack.content = (!lacks_keys).then(|| scalar_text(field).into_owned());
     let fault =
         Fault::new(severity, Site::field(object, field), key, message).against(nearest.object, &nearest.labels[key]);
     Some(fault.fix(FIX).claim(Claim::Name).lacks(lack))
