@@ -53,8 +53,12 @@ fn build(resolver: &Resolver, file: &Path, environment: &str, flags: &[&str]) ->
             .env("HELMFILE_UPGRADE_NOTICE_DISABLED", "1")
             .env("KUBECONFIG", scratch.path().join("no-cluster"))
     };
-    let in_users_terms =
-        |error: Error| Error::new(error.to_string().replace(&format!("{}/", resolver.tree.root.display()), ""));
+    // A temporary path would make the same trouble look new in each revision.
+    let in_users_terms = |error: Error| {
+        let folders =
+            [&resolver.tree.root, file.parent().unwrap_or(file)].map(|folder| format!("{}/", folder.display()));
+        Error::new(folders.iter().fold(error.to_string(), |text, folder| text.replace(folder, "")))
+    };
     resolver.programs.run(Program::Helmfile, &arguments, prepare).map_err(in_users_terms)
 }
 

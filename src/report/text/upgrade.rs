@@ -10,7 +10,7 @@ use crate::base::printable::one_line;
 use crate::render::DEFAULT_CASE;
 use crate::report::upgrade::{JudgedChange, class_name, is_unchanged, judged_changes, noise, title, told_and_folded};
 use crate::report::{Detail, Outcome, wording};
-use crate::rules::upgrade::{Class, Upgrade};
+use crate::rules::upgrade::{Class, Section, Upgrade};
 use crate::rules::{Finding, Severity};
 
 /// Safe changes and fixed findings beyond this many are only counted.
@@ -35,6 +35,10 @@ pub fn render(upgrade: &Upgrade, findings: &[&Finding], outcome: &Outcome, detai
     for alike in serious.chunk_by(|a, b| !upgrade.is_deployed || a.change.section == b.change.section) {
         lines.extend(upgrade.is_deployed.then(|| paint(BOLD, format!(" {}", alike[0].change.section.title()))));
         lines.extend(rows.serious_changes(alike));
+    }
+    let ends_in_own_section = serious.last().is_some_and(|last| last.change.section != Section::Other);
+    if upgrade.is_deployed && ends_in_own_section && !(lesser.is_empty() && safe.is_empty()) {
+        lines.push(paint(BOLD, format!(" {}", Section::Other.title())));
     }
     lines.extend(lesser.iter().map(|finding| rows.finding(finding)));
     lines.extend(shortened(safe.iter().map(|judged| rows.change(judged)), "safe", detail));
