@@ -186,13 +186,13 @@ fn a_feature_that_we_turn_on_may_wait_for_its_values() {
 }
 
 #[test]
-fn two_ways_to_one_setting_that_we_both_take_are_a_warning() {
+fn a_second_way_to_one_setting_that_we_turn_on_is_a_warning() {
     let env = "      env:\n        - {name: MODE, value: a}\n\
         {{- if .Values.own }}\n        - {name: CERT, value: /own}\n{{- end }}\n\
         {{- if .Values.made }}\n        - {name: CERT, value: /made}\n{{- end }}";
     let severity =
         |values: &str| Project::with_chart(values, &pod(env)).json("lint chart")["findings"][0]["severity"].take();
-    assert_eq!([severity("{own: false, made: false}"), severity("{own: true, made: false}")], ["warning", "error"]);
+    assert_eq!([severity("{own: true, made: false}"), severity("{own: true, made: true}")], ["warning", "error"]);
 }
 
 #[test]
@@ -255,4 +255,16 @@ fn a_name_that_the_chart_makes_itself_is_not_the_users_to_bring() {
         .run("lint chart")
         .exits(1)
         .says("selector-matches-nothing");
+}
+
+#[test]
+fn a_default_out_of_range_and_an_upgrade_without_its_cluster_are_no_errors() {
+    let scaler = "{{- if .Values.scaling.enabled }}\n---\napiVersion: autoscaling/v2\nkind: HorizontalPodAutoscaler\nmetadata: {name: s}\n\
+        spec:\n  scaleTargetRef: {apiVersion: example.com/v1, kind: App, name: a}\n  maxReplicas: {{ .Values.scaling.most }}\n{{- end }}";
+    let project = Project::with_chart("scaling: {enabled: false, most: 0}\n", &(pod("") + scaler));
+    project.run("lint chart").exits(0).says("maxReplicas");
+
+    let secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\ntype: kubernetes.io/tls\n{{- if .Release.IsUpgrade }}\n\
+        data: {{ (lookup `v1` `Secret` `a` `s`).data }}\n{{- else }}\nstringData: {tls.crt: a, tls.key: b}\n{{- end }}";
+    stays_quiet("{}", secret);
 }

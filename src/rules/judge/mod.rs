@@ -5,13 +5,13 @@
 
 mod absence;
 mod claim;
+mod failure;
+mod guards;
 mod values;
-
-use std::collections::BTreeSet;
 
 use crate::base::value::{Step, Value, ValueExt};
 use crate::chart::analysis::Sources;
-use crate::render::origin::{Document, Field, Flow, Origins, ValuePath, overlap, value_at};
+use crate::render::origin::{Field, Flow, Origins, ValuePath, overlap};
 use crate::render::{Override, Render};
 use crate::rules::{Fault, Severity, Site};
 pub use absence::Alternative;
@@ -77,28 +77,6 @@ impl Trial<'_> {
         Values { merged: &self.render.supplied, case: &self.render.case, sources: self.sources }
     }
 
-    /// The line may read a value that the chart documents and leaves for the user to fill.
-    fn of_crash(&self, template: &str, line: usize) -> Option<Severity> {
-        let (library, values) = (&self.sources.library, self.values_of_case());
-        let Some((file, _)) = library.lookup(template).filter(|_| self.render.result.is_err()) else {
-            return Some(Severity::Error);
-        };
-        let mut read = Vec::new();
-        library.files[file].template.for_each_command(&mut |command| {
-            let on_line = command.iter().filter(|operand| library.files[file].line_at(operand.span.start) == line);
-            read.extend(on_line.filter_map(|operand| operand.fields.strip_prefix(&["Values".to_owned()])));
-        });
-        let is_unset = |keys: &&[String]| {
-            let is_null = |values: &Value| values.at(keys).is_none_or(Value::is_null);
-            is_null(&self.sources.chart.defaults) && is_null(values.merged) && self.sources.documents(keys)
-        };
-        let weigh = |severity: Severity, keys: &[String]| {
-            let path: Vec<Step> = keys.iter().cloned().map(Step::Key).collect();
-            (!values.is_beside_explored_switch(&path)).then_some(severity.max(Severity::Warning))
-        };
-        read.into_iter().filter(is_unset).try_fold(Severity::Error, weigh)
-    }
-
     fn without_origins(&self) -> Option<Severity> {
         let is_about_content = matches!(
             self.fault.claim,
@@ -111,24 +89,6 @@ impl Trial<'_> {
             return None;
         }
         (!self.render.case.is_derived()).then_some(if is_sure { Severity::Error } else { Severity::Warning })
-    }
-
-    fn of_invalid_yaml(&self, origins: &Origins, template: &str) -> Option<Severity> {
-        let (values, case) = (self.values(origins), &self.render.case);
-        let document = origins.text(template).and_then(Document::first_invalid).filter(|_| case.is_derived());
-        let Some((document, (_, flow))) = document.as_ref().and_then(|own| Some((own, own.stumbling_block()?))) else {
-            return Some(Severity::Error);
-        };
-        // The template takes such a value for YAML, and a made-up word is none.
-        let is_bare_word = |path: &ValuePath| {
-            values.is_invented(path) && document.has_line(|line| values.at(path).as_str() == Some(line))
-        };
-        // `toYaml` prints a blank as `{}` or `null`. That is the user's to fill only beside the switch that asks for it.
-        let is_awaited = |path: &ValuePath| {
-            values.is_left_blank(path) && (!flow.is_serialised || values.is_beside_explored_switch(path))
-        };
-        let is_ours = flow.values.iter().any(|path| is_bare_word(path) || is_awaited(path));
-        (!is_ours).then_some(Severity::Error)
     }
 
     /// The worst severity that the origins allow.
@@ -180,7 +140,7 @@ impl Trial<'_> {
             }
             _ => !is_site_ours && !is_counterpart_ours,
         };
-        if !stands || self.sets_exclusive_switches(origins, field) {
+        if !stands || self.sets_exclusive_switches(origins, field) || self.misses_looked_up_objects(field) {
             return None;
         }
         let is_awaited = |path: &ValuePath| values.is_left_blank(path) || values.has_explored_blank(path);
@@ -189,7 +149,7 @@ impl Trial<'_> {
         let is_placeholder = |path: &&ValuePath| values.is_default(path) && values.at(path).is_string();
         let is_dormant = self.render.case.is_derived() && !site.is_serialised && site.built_ins.is_empty();
         match claim {
-            Claim::Clash if self.has_explored_both_ends(origins, field) => Some(Severity::Warning),
+            Claim::Clash if self.may_be_alternatives(origins, field) => Some(Severity::Warning),
             Claim::Form if values.has_emptied() || awaits_value && self.render.case.is_derived() => None,
             Claim::Form if awaits_value && values.are_all_default() => Some(Severity::Info),
             Claim::Form if is_dormant && own.len() == 1 && own.iter().all(is_placeholder) => Some(Severity::Info),
@@ -214,53 +174,17 @@ impl Trial<'_> {
             || below.values.iter().any(|path| self.values(origins).has_explored_blank(path))
     }
 
-    fn counterpart_guards(&self, origins: &Origins) -> BTreeSet<ValuePath> {
-        let fields = self.fault.counterparts.iter().filter_map(|site| origins.field_at(site));
-        fields.flat_map(|field| field.written.guards.to_vec()).collect()
-    }
-
-    /// As with `serviceAccount.name` and `serviceAccount.create`: a switch beside the name has made the counterpart.
-    fn is_promised(&self, origins: &Origins, name: &[Step]) -> bool {
-        let section = &name[..name.len().saturating_sub(1)];
-        let is_switch_beside = |guard: &ValuePath| {
-            guard.len() == name.len() && guard.starts_with(section) && *self.values(origins).at(guard) == true
-        };
-        self.counterpart_guards(origins).iter().any(is_switch_beside)
-    }
-
-    /// The value has a name as its default, and the chart always makes the counterpart under a name that it writes out.
-    fn is_left_behind(&self, origins: &Origins, name: &[Step], counterpart: &Flow) -> bool {
-        value_at(&self.sources.chart.defaults, name).is_truthy()
-            && !self.fault.counterparts.is_empty()
-            && counterpart.inputs().next().is_none()
-            && self.counterpart_guards(origins).is_empty()
-    }
-
-    /// The values that are on, and guard one end and not the other: each of the site's with each of the counterpart's.
-    fn own_guards(&self, origins: &Origins, field: &Field) -> Vec<(ValuePath, ValuePath)> {
-        let (own, other) = (BTreeSet::from_iter(field.written.guards.to_vec()), self.counterpart_guards(origins));
-        let is_on = |path: &&ValuePath| self.values(origins).at(path).is_truthy();
-        itertools::iproduct!(
-            own.difference(&other).filter(is_on).cloned(),
-            other.difference(&own).filter(is_on).cloned()
-        )
-        .collect()
-    }
-
-    /// Exploration has turned on one end, and values.yaml speaks of that switch and the other end's together.
-    fn sets_exclusive_switches(&self, origins: &Origins, field: &Field) -> bool {
-        let values = self.values(origins);
-        let are_exclusive = |(one, other): &(ValuePath, ValuePath)| {
-            (values.is_explored(one) || values.is_explored(other))
-                && (values.comment_names(one, other) || values.comment_names(other, one))
-        };
-        self.render.case.is_derived() && self.own_guards(origins, field).iter().any(are_exclusive)
-    }
-
-    /// They may be two ways to the same end, of which a user takes one.
-    fn has_explored_both_ends(&self, origins: &Origins, field: &Field) -> bool {
-        let values = self.values(origins);
-        self.own_guards(origins, field).iter().any(|(one, other)| values.is_explored(one) && values.is_explored(other))
+    /// In a real upgrade `lookup` finds what the install has made, and in a derived one it finds nothing.
+    fn misses_looked_up_objects(&self, field: &Field) -> bool {
+        let mut looks_up = false;
+        if self.render.case.is_derived()
+            && self.render.case.overrides.contains(&Override::Upgrade)
+            && self.fault.claim == Claim::Form
+        {
+            let template = &self.sources.library.files[field.written.file].template;
+            template.for_each_command(&mut |command| looks_up |= command[0].function() == Some("lookup"));
+        }
+        looks_up
     }
 
     /// The user can give the missing thing another name, so the chart expects some to bring their own.

@@ -24,7 +24,11 @@ fn fault_of(object: &Manifest, violation: &Violation) -> Fault {
     };
     let fault = Fault::new(severity, site(&violation.path), &violation.keys, &violation.message);
     let counterparts = violation.other.iter().map(|path| site(path)).collect();
-    let claim = if violation.message.contains(", but has to be a") { Claim::Type } else { Claim::Form };
+    let claim = if [", but has to be a ", ", but has to be an "].iter().any(|words| violation.message.contains(words)) {
+        Claim::Type
+    } else {
+        Claim::Form
+    };
     let lack = first_absent_key(object, &violation.path).map(|key| Lack::of_name(&format!("{key}:"), Weight::Required));
     Fault { counterparts, lack, ..fault.consequence(consequence).fix(&violation.fix).claim(claim) }
 }
