@@ -222,7 +222,7 @@ fn hooks_are_not_ordered_by_a_name_that_we_made_up() {
 fn what_a_further_value_would_mend_is_no_error_in_a_feature_that_we_turned_on() {
     let store = "      args: [{{ .Values.secrets.other }}{{ if eq .Values.storage \"s3\" }}, {{ .Values.secrets.s3.key }}{{ end }}]";
     stays_quiet("storage: disk\nsecrets:\n  other: a\n  # s3:\n  #   key: \"\"\n", &pod(store));
-    let mounts = "      volumeMounts: {{ toJson .Values.mounts }}\n  volumes: {{ toJson .Values.volumes }}";
+    let mounts = "      volumeMounts: {{ toJson .Values.mounts }}\n  {{- with .Values.volumes }}\n  volumes: {{ toJson . }}\n  {{- end }}";
     stays_quiet("mounts: [{name: logs, mountPath: /logs}]\nvolumes: [{name: logs, emptyDir: {}}]\n", &pod(mounts));
 
     let probe = "      readinessProbe: {{ toJson .Values.probe }}\n      \
