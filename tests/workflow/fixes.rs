@@ -131,3 +131,18 @@ fn an_edit_that_breaks_something_else_or_mends_an_accepted_finding_is_not_made()
     project.run("fix").exits(1).says("fixed 0 findings");
     assert_eq!(project.read(TEMPLATE), before);
 }
+
+#[test]
+fn no_edit_cuts_a_value_off_or_widens_a_rule_for_named_leases() {
+    let account = "kind: ServiceAccount\nmetadata:\n  name: {{ .Release.Name }}-web";
+    let project = broken(account, "kind: ServiceAccount\nmetadata:\n  name: web");
+    project.run("fix --no-explore");
+    assert!(project.read(TEMPLATE).contains("serviceAccountName: {{ .Release.Name }}-web"));
+
+    let named = "resources: [leases]\n    verbs: [create]\n  - apiGroups: [coordination.k8s.io]\n    resourceNames: [other]\n    resources: [leases]";
+    let project = broken("resources: [leases]", named);
+    project.replace(TEMPLATE, "- --leader-elect", "- --leader-elect\n            - --leader-election-id=web");
+    let before = project.read(TEMPLATE);
+    project.run("fix --no-explore").exits(1).says("leader-election-denied");
+    assert_eq!(project.read(TEMPLATE), before);
+}

@@ -149,8 +149,9 @@ impl Candidate<'_, '_> {
 
     /// Only where a role already speaks of leases is it plain where the rest belongs.
     fn missing_verbs(&self) -> Option<Remedy> {
-        let mut grants = self.rbac.grants(self.account);
-        let grant = grants.find(|grant| grant.rule.has_resource(LEASES.1) && grant.rule.names().is_empty())?;
+        let grants = self.rbac.grants(self.account).filter(|grant| grant.rule.has_resource(LEASES.1)).collect_vec();
+        // Beside a rule for named leases, the name is likelier to be wrong than the verbs.
+        let grant = grants.first().filter(|_| grants.iter().all(|grant| grant.rule.names().is_empty()))?;
         let verbs = self.denied(LEASES, self.account.namespace).into_iter().map(str::to_owned).collect_vec();
         let role = Site::field(grant.role.object.filter(|_| !verbs.is_empty())?, grant.rule.body);
         Some(Remedy::Grant { role, group: LEASES.0.to_owned(), resource: LEASES.1.to_owned(), verbs })

@@ -70,7 +70,9 @@ fn write(line: Line, key: &str, expression: &str) -> Vec<Proposal> {
 pub(super) fn follow<'a>(line: Line, key: &str, models: impl Iterator<Item = Line<'a>>) -> Vec<Proposal> {
     let expressions =
         models.filter_map(Line::value).filter(|value| !value.starts_with(['{', '[']) || value.starts_with("{{"));
-    expressions.flat_map(|expression| write(line, key, expression)).collect()
+    // A literal in place of an action would leave its value without effect.
+    let keeps_values = |expression: &&str| expression.contains("{{") || !line.has_key(key) || !line.text.contains("{{");
+    expressions.filter(keeps_values).flat_map(|expression| write(line, key, expression)).collect()
 }
 
 /// As most of the chart's objects write their namespace.
