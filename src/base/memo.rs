@@ -19,4 +19,10 @@ impl<K: Hash + Eq, V> Memo<K, V> {
         let cell = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
         cell.get_or_init(|| Arc::new(make())).clone()
     }
+
+    /// Those that have been made.
+    pub fn into_entries(self) -> impl Iterator<Item = (K, Arc<V>)> {
+        let cells = self.0.into_inner().unwrap_or_else(PoisonError::into_inner);
+        cells.into_iter().filter_map(|(key, cell)| Some((key, cell.get()?.clone())))
+    }
 }

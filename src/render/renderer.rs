@@ -31,6 +31,7 @@ pub struct Renderer {
     post_renderer: Option<post_render::PostRender>,
     documents: Documents,
     store: Store,
+    pins: stabilise::Pins,
     /// The chart as it is, and with its random functions pinned. They are the same folder if it has none.
     untouched: PathBuf,
     pinned: PathBuf,
@@ -73,6 +74,7 @@ impl Renderer {
             post_renderer,
             documents: Documents::default(),
             store: store.clone(),
+            pins,
             untouched,
             pinned,
             drawn,
@@ -124,7 +126,7 @@ impl Renderer {
     fn ask_batch(&self, cases: &[Case], needs_branches: bool) -> Result<Vec<Option<Answer>>> {
         let mut batch = self.batch();
         if batch.is_none() {
-            *batch = Some(Batch::new(&self.helm, &self.sources, &self.store, self.copies.path())?);
+            *batch = Some(Batch::new(&self.helm, &self.sources, &self.store, self.pins.clone(), self.copies.path())?);
         }
         match &mut *batch {
             Some(Some(batch)) => batch.answer(cases, needs_branches, &self.documents),
@@ -208,8 +210,7 @@ impl Renderer {
 
     fn with_lookup(&self, case: &Case) -> Result<Rendered> {
         let (Sources { chart, library, .. }, folder) = (&self.sources, crate::base::process::temp_dir()?);
-        let pins = stabilise::pins(library);
-        let edits = |index: usize, file: &SourceFile| [pins[index].clone(), lookup::edits(file)].concat();
+        let edits = |index: usize, file: &SourceFile| [self.pins[index].clone(), lookup::edits(file)].concat();
         let helpers = [stabilise::HELPERS, &lookup::helper(case)].concat();
         let copy = write_edited(chart, library, (&edits, &helpers), &folder.path().join("chart"))?;
         Ok(plain::render(&self.helm, copy.as_ref().unwrap_or(&self.untouched), case, &self.documents))

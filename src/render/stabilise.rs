@@ -55,8 +55,10 @@ fn replacement(function: &str, has_capital: bool, offset: usize) -> Option<(Stri
     }
 }
 
-/// The edits for each file of the library.
-pub fn pins(library: &Library) -> Arc<[Vec<Edit>]> {
+/// The edits for each file of a library.
+pub type Pins = Arc<[Vec<Edit>]>;
+
+pub fn pins(library: &Library) -> Pins {
     let scrambled = LazyCell::new(|| scrambled_operands(library));
     let of_file = |(index, file)| edits(file, &|start| scrambled.contains(&(index, start)));
     library.files.iter().enumerate().map(of_file).collect()

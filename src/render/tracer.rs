@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use super::batch::{Answer, Batch, Store};
 use super::documents::Documents;
 use super::origin::Origins;
-use super::{Case, Helm, ValuesSource, supplied};
+use super::{Case, Helm, ValuesSource, stabilise, supplied};
 use crate::base::error::Result;
 use crate::chart::analysis::Sources;
 
@@ -24,7 +24,8 @@ pub struct Tracer {
 impl Tracer {
     pub fn new(helm: &Helm, sources: &Sources, store: &Store) -> Result<Self> {
         let copies = crate::base::process::temp_dir()?;
-        let batch = Batch::new(helm, sources, store, copies.path())?.map(Batch::for_origins);
+        let batch =
+            Batch::new(helm, sources, store, stabilise::pins(&sources.library), copies.path())?.map(Batch::for_origins);
         Ok(Self {
             sources: sources.clone(),
             batch,

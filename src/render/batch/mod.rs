@@ -27,7 +27,7 @@ use rustc_hash::FxHashMap;
 use super::Helm;
 use super::documents::{self, Documents};
 use super::origin::instrument;
-use super::stabilise::{self, Edit};
+use super::stabilise::Pins;
 use crate::base::error::Result;
 use crate::base::{log::line, version};
 use crate::chart::Scope;
@@ -48,7 +48,7 @@ pub struct Batch {
     sources: Sources,
     schemas: Schemas,
     store: Store,
-    pins: Arc<[Vec<Edit>]>,
+    pins: Pins,
     /// The answers can stand for plain renders. If not, only their branches count.
     is_exact: bool,
     printer: PathBuf,
@@ -62,7 +62,7 @@ pub struct Batch {
 
 impl Batch {
     /// None if the driver cannot run at all. It keeps its copies in `folder`.
-    pub fn new(helm: &Helm, sources: &Sources, store: &Store, folder: &Path) -> Result<Option<Self>> {
+    pub fn new(helm: &Helm, sources: &Sources, store: &Store, pins: Pins, folder: &Path) -> Result<Option<Self>> {
         let Sources { chart, library, .. } = sources;
         if !library.parses() || helm.too_old_to_batch().is_some() {
             return Ok(None);
@@ -79,7 +79,7 @@ impl Batch {
             sources: sources.clone(),
             schemas: schemas.unwrap_or_default(),
             store: store.clone(),
-            pins: stabilise::pins(library),
+            pins,
             is_exact: obstacle.is_none(),
             printer: folder.join("printer"),
             driven: folder.join("driven"),

@@ -1,6 +1,6 @@
 //! Renders the cases that start from the same merged values, each unit once for each distinct input.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -14,6 +14,7 @@ use super::log::Record;
 use super::overlay::Change;
 use super::schema::Schemas;
 use super::units::Unit;
+use crate::base::memo::Memo;
 use crate::base::value::{Value, digest};
 use crate::kube::manifest::Objects;
 use crate::render::origin::Trace;
@@ -49,20 +50,19 @@ pub struct Session {
     factors: FxHashMap<Factor, (u32, Vec<usize>)>,
     /// By their numbers: the digest of each, and whether it brings a template as a value.
     digests: Vec<(String, bool)>,
-    /// For each unit: without such a value, and with one.
-    dependencies: Vec<[OnceLock<Dependencies>; 2]>,
+    /// By unit, and by whether it gets such a value.
+    dependencies: Memo<(usize, bool), Dependencies>,
     /// None where the driver gave no usable answer.
     outputs: FxHashMap<Key, Option<Vec<Output>>>,
 }
 
 impl Session {
     pub fn new(base_render: BaseRender) -> Self {
-        let dependencies = base_render.units.iter().map(|_| Default::default()).collect();
         Self {
             base_render,
             factors: FxHashMap::default(),
             digests: Vec::new(),
-            dependencies,
+            dependencies: Memo::default(),
             outputs: FxHashMap::default(),
         }
     }
@@ -204,7 +204,7 @@ impl Session {
         let finish = |(key, records): (Key, Option<Vec<Record>>)| {
             if let Some(records) = records.as_ref().filter(|_| driver.store.is_on()) {
                 let (code, inputs, watched) = self.address(&key, driver);
-                driver.store.put(code, &inputs, &(watched, records));
+                driver.store.put(&code, &inputs, &(watched, records));
             }
             let outputs = records.map(|records| self.outputs_of(&key, records, driver));
             (key, outputs)
@@ -214,20 +214,20 @@ impl Session {
 
     fn stored(&self, key: &Key, driver: &Driver) -> Option<Vec<Output>> {
         let (code, inputs, watched) = self.address(key, driver);
-        let (logged, records): (Vec<usize>, Vec<Record>) = driver.store.get(code, &inputs)?;
+        let (logged, records): (Vec<usize>, Vec<Record>) = driver.store.get(&code, &inputs)?;
         let has_branches = !driver.needs_branches || watched.iter().all(|branch| logged.binary_search(branch).is_ok());
         has_branches.then(|| self.outputs_of(key, records, driver))
     }
 
     /// Where the store has this run, and the positions of the watched branches among those that it may reach.
-    fn address(&self, (unit, factors): &Key, driver: &Driver) -> (&str, String, Vec<usize>) {
+    fn address(&self, (unit, factors): &Key, driver: &Driver) -> (String, String, Vec<usize>) {
         let (own, factors) =
             (&self.base_render.units[*unit], factors.iter().map(|number| &self.digests[*number as usize]));
         let reads_anything = own.footprint.runs_values && factors.clone().any(|(_, brings_template)| *brings_template);
-        let Dependencies { code, values, branches } = self.dependencies[*unit][usize::from(reads_anything)]
-            .get_or_init(|| Dependencies::of(own, reads_anything, &self.base_render, driver));
+        let make = || Dependencies::of(own, reads_anything, &self.base_render, driver);
+        let Dependencies { code, values, branches } = &*self.dependencies.get((*unit, reads_anything), make);
         let inputs = digest([values].into_iter().chain(factors.map(|(digest, _)| digest)));
-        (code, inputs, branches.iter().positions(|branch| driver.watched[*branch]).collect())
+        (code.clone(), inputs, branches.iter().positions(|branch| driver.watched[*branch]).collect())
     }
 
     fn outputs_of(&self, key: &Key, records: Vec<Record>, driver: &Driver) -> Vec<Output> {

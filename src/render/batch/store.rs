@@ -5,19 +5,20 @@
 
 use std::collections::BTreeMap;
 use std::io::{Read, Write};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use chacha20poly1305::aead::Aead;
 use chacha20poly1305::{ChaCha20Poly1305, KeyInit, Nonce};
 use flate2::Compression;
 use flate2::read::DeflateDecoder;
 use flate2::write::DeflateEncoder;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
 use crate::base::cache::Cache;
+use crate::base::memo::Memo;
 use crate::base::value::digest;
 
 const NONCE_BYTES: usize = 12;
@@ -31,7 +32,7 @@ pub struct Store(Option<Arc<Groups>>);
 /// The runs of one template text are a group, and one entry of the cache.
 struct Groups {
     cache: Cache,
-    by_code: Mutex<FxHashMap<String, Arc<OnceLock<Mutex<Group>>>>>,
+    by_code: Memo<String, Mutex<Group>>,
 }
 
 #[derive(Default)]
@@ -47,7 +48,7 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Store {
     pub fn new(cache: &Cache) -> Self {
-        Self(Some(Arc::new(Groups { cache: cache.for_renders(), by_code: Mutex::default() })))
+        Self(Some(Arc::new(Groups { cache: cache.for_renders(), by_code: Memo::default() })))
     }
 
     pub(super) fn is_on(&self) -> bool {
@@ -56,12 +57,11 @@ impl Store {
 
     fn with_group<T>(&self, code: &str, work: impl FnOnce(&mut Group) -> T) -> Option<T> {
         let groups = self.0.as_ref()?;
-        let group = locked(&groups.by_code).entry(code.to_owned()).or_default().clone();
         let load = || {
             let sealed = groups.cache.get_bytes(code).and_then(|bytes| postcard::from_bytes(&bytes).ok());
             Mutex::new(Group { sealed: sealed.unwrap_or_default(), ..Group::default() })
         };
-        Some(work(&mut locked(group.get_or_init(load))))
+        Some(work(&mut locked(&groups.by_code.get(code.to_owned(), load))))
     }
 
     /// `code` is the digest of the templates' text, and `inputs` that of all else that the run depends on.
@@ -100,13 +100,12 @@ fn name_and_cipher(code: &str, inputs: &str) -> (String, ChaCha20Poly1305) {
 
 impl Drop for Groups {
     fn drop(&mut self) {
-        for (code, group) in locked(&self.by_code).iter() {
-            let Some(mut group) = group.get().map(locked).filter(|group| group.has_changed) else { continue };
-            let Group { sealed, used, .. } = &mut *group;
+        for (code, group) in std::mem::take(&mut self.by_code).into_entries() {
+            let Group { sealed, used, has_changed: true } = &mut *locked(&group) else { continue };
             if sealed.len() > MOST_RUNS {
                 sealed.retain(|name, _| used.contains(name));
             }
-            postcard::to_stdvec(sealed).ok().and_then(|bytes| self.cache.put_bytes(code, &bytes));
+            postcard::to_stdvec(sealed).ok().and_then(|bytes| self.cache.put_bytes(&code, &bytes));
         }
     }
 }

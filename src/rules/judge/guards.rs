@@ -29,30 +29,28 @@ impl Trial<'_> {
             && self.counterpart_guards(origins).is_empty()
     }
 
-    /// The values that are on, and guard one end and not the other: each of the site's with each of the counterpart's.
-    fn own_guards(&self, origins: &Origins, field: &Field) -> Vec<(ValuePath, ValuePath)> {
+    /// Pairs of values that are on, of which each guards one end alone and exploration has set at least one.
+    fn explored_guards(&self, origins: &Origins, field: &Field) -> Vec<(ValuePath, ValuePath)> {
+        let values = self.values(origins);
         let (own, other) = (BTreeSet::from_iter(field.written.guards.to_vec()), self.counterpart_guards(origins));
-        let is_on = |path: &&ValuePath| self.values(origins).at(path).is_truthy();
-        itertools::iproduct!(
-            own.difference(&other).filter(is_on).cloned(),
-            other.difference(&own).filter(is_on).cloned()
-        )
-        .collect()
+        let is_on = |path: &&ValuePath| values.at(path).is_truthy();
+        itertools::iproduct!(own.difference(&other).filter(is_on), other.difference(&own).filter(is_on))
+            .filter(|(one, other)| values.is_explored(one) || values.is_explored(other))
+            .map(|(one, other)| (one.clone(), other.clone()))
+            .collect()
     }
 
     /// Exploration has turned on one end, and values.yaml speaks of that switch and the other end's together.
     pub(super) fn sets_exclusive_switches(&self, origins: &Origins, field: &Field) -> bool {
         let values = self.values(origins);
         let are_exclusive = |(one, other): &(ValuePath, ValuePath)| {
-            (values.is_explored(one) || values.is_explored(other))
-                && (values.comment_names(one, other) || values.comment_names(other, one))
+            values.comment_names(one, other) || values.comment_names(other, one)
         };
-        self.render.case.is_derived() && self.own_guards(origins, field).iter().any(are_exclusive)
+        self.render.case.is_derived() && self.explored_guards(origins, field).iter().any(are_exclusive)
     }
 
     /// Each end has a switch of its own, so whoever turns one on may be meant to turn the other off.
     pub(super) fn may_be_alternatives(&self, origins: &Origins, field: &Field) -> bool {
-        let values = self.values(origins);
-        self.own_guards(origins, field).iter().any(|(one, other)| values.is_explored(one) || values.is_explored(other))
+        !self.explored_guards(origins, field).is_empty()
     }
 }

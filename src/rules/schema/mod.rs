@@ -8,6 +8,7 @@ use super::{Claim, Fault, Lack, Rule, Severity, Site, Weight};
 use crate::base::value::Step;
 use crate::kube::manifest::Manifest;
 use crate::kube::schema::{Breach, Violation};
+use crate::render::origin::value_at;
 
 pub const RULES: &[&Rule] =
     &[&refused_object::RULE, &unserved_api::RULE, &unserved_api::DEPRECATED, &invalid_custom_resource::RULE];
@@ -34,13 +35,8 @@ fn fault_of(object: &Manifest, violation: &Violation) -> Fault {
 }
 
 fn first_absent_key<'p>(object: &Manifest, path: &'p [Step]) -> Option<&'p str> {
-    let mut value = &object.body;
-    for step in path {
-        value = match step {
-            Step::Key(key) if value.get(key).is_none() => return Some(key),
-            Step::Key(key) => &value[key],
-            Step::Index(index) => &value[index],
-        };
-    }
-    None
+    path.iter().enumerate().find_map(|(depth, step)| match step {
+        Step::Key(key) if value_at(&object.body, &path[..depth]).get(key).is_none() => Some(key.as_str()),
+        _ => None,
+    })
 }
