@@ -1,4 +1,4 @@
-"""A throwaway kube-apiserver with etcd on loopback, for the scripts that generate tables. Needs etcd and openssl."""
+"""A throwaway kube-apiserver with etcd on loopback, for scripts that ask a real one. Needs etcd and openssl."""
 
 from __future__ import annotations
 
@@ -13,12 +13,20 @@ import urllib.request
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from http.client import HTTPResponse
+from functools import cached_property
+from http.client import HTTPResponse, HTTPSConnection
 from pathlib import Path
 from typing import Any
 
 LOOPBACK = "127.0.0.1"
 EVERY_API = ("--runtime-config=api/all=true", "--feature-gates=AllAlpha=true,AllBeta=true")
+# Without the checks that depend on what else a cluster holds, or on how it is set up.
+ANY_CLUSTER = (
+    "--allow-privileged",
+    "--service-node-port-range=1-65535",
+    "--disable-admission-plugins=ServiceAccount,NamespaceLifecycle,Priority,RuntimeClass,"
+    "PodSecurity,MutatingAdmissionWebhook,ValidatingAdmissionWebhook",
+)
 Json = dict[str, Any]
 
 
@@ -27,6 +35,18 @@ class Server:
     port: int
     token: str
     certificate: Path
+
+    @cached_property
+    def connection(self) -> HTTPSConnection:
+        return HTTPSConnection(LOOPBACK, self.port, context=ssl.create_default_context(cafile=self.certificate))
+
+    def send(self, method: str, path: str, body: Json | None = None) -> tuple[int, Json]:
+        """The status and the answer, over one connection. A PATCH is a server-side apply."""
+        form = "application/apply-patch+yaml" if method == "PATCH" else "application/json"
+        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": form}
+        self.connection.request(method, path, None if body is None else json.dumps(body).encode(), headers)
+        response = self.connection.getresponse()
+        return response.status, json.load(response)
 
     def open(self, path: str, method: str = "GET", body: Json | None = None) -> HTTPResponse:
         trust = ssl.create_default_context(cafile=self.certificate)
@@ -50,6 +70,17 @@ class Server:
         for version in versions:
             for resource in self.get(path_of(version))["resources"]:
                 yield version, resource
+
+    def kubeconfig(self) -> Json:
+        cluster = {"server": f"https://{LOOPBACK}:{self.port}", "certificate-authority": str(self.certificate)}
+        return {
+            "apiVersion": "v1",
+            "kind": "Config",
+            "current-context": "test",
+            "clusters": [{"name": "test", "cluster": cluster}],
+            "users": [{"name": "admin", "user": {"token": self.token}}],
+            "contexts": [{"name": "test", "context": {"cluster": "test", "user": "admin"}}],
+        }
 
 
 def path_of(api_version: str) -> str:

@@ -2,6 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use super::last_run::LastRun;
 use super::review::review_config;
 use super::selection::Selection;
 use super::{Context, LoadedChart, Rendering, Target};
@@ -73,10 +74,11 @@ fn one_chart(
     if let Some(known) = key.as_ref().and_then(|key| context.cache.get(key)) {
         return known;
     }
-    let rendering = Rendering::of(&loaded);
-    if let Err(error) = work(&rendering, &mut outcome) {
+    let rendering = Rendering::of(&loaded).after(LastRun::of(&loaded, command));
+    if let Err(error) = rendering.tracing_ahead(&rendering.last_run.traced, || work(&rendering, &mut outcome)) {
         outcome.errors.push(rendering.secrets.redact(&error.to_string()));
     }
+    rendering.as_last_run().save(&loaded, command);
     rendering.record(&mut outcome);
     outcome.charts.push(ChartSummary {
         name: rendering.loaded.chart.name.clone(),

@@ -113,9 +113,9 @@ fn lines(
         let key = rendering.secrets.redact(&field_path_text(path));
         ValueSource { key, layer: layer.to_owned(), file: place.file, line: place.line }
     };
-    let shown = secrets::shown_lines(document.text()).zip(document.lines()).enumerate();
-    let shown = shown.skip(range.start).take(range.len());
-    let explained = shown.map(|(number, (text, (_, origin, flow)))| {
+    let shown = secrets::SourceText::new(document.text());
+    let explained = range.clone().zip(document.lines(range)).map(|(number, (_, origin, flow))| {
+        let text = shown.shown_line(number + 1).unwrap_or_default();
         let place = origin.as_ref().map(|origin| loaded.template_place(origin.file, origin.span.clone()));
         let text = match document.secret_key_at(number).filter(|_| kind == "Secret") {
             Some(key) => format!("{key}{REDACTED}"),

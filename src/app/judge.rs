@@ -12,7 +12,7 @@ use super::occurrences::{self, Sighting};
 use super::{Rendering, assertions, trials};
 use crate::base::error::Result;
 use crate::render::{Case, FailureKind, Render};
-use crate::rules::{Check, Fault, Finding, Rule, Span};
+use crate::rules::{Check, Claim, Fault, Finding, Rule, Span};
 
 /// Of the cases that show one cause, so many go before the judge.
 const MOST_DECLARED_TRIALS: usize = 40;
@@ -48,7 +48,8 @@ pub fn judge(rendering: &Rendering, renders: &[Render]) -> Result<Vec<Finding>> 
     rendering.origins(&printed.map(|cause| &cause.render.case).collect_vec())?;
     let findings = confirmed.into_iter().map(|cause| {
         let others = cause.sightings.iter().map(|(index, _)| *index).dedup().map(|index| &renders[index]);
-        let text = cause.fault.cause.clone();
+        // One place has one fault of layout, whatever passes through it.
+        let text = if cause.fault.claim == Claim::Layout { String::new() } else { cause.fault.cause.clone() };
         let shown_by = [&cause.render].into_iter().chain(others).collect_vec();
         let mut finding = super::finding(rendering, cause.rule, cause.fault, &shown_by);
         finding.occurrences = occurrences::of(rendering, cause.rule, &finding, &cause.sightings, renders);

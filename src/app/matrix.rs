@@ -61,6 +61,8 @@ impl Rendering<'_> {
             Ok(results)
         };
         let (mut renders, reached): (Vec<Render>, Vec<Vec<usize>>) = trace(&declared)?.into_iter().unzip();
+        // Only now, so that the branches of the defaults are no longer logged.
+        renderer.render_ahead(&self.last_run.rendered)?;
         // Away from `default`, a namespace that does not follow the release stands out.
         let start = |is_wanted: fn(&&Render) -> bool| {
             renders.iter().filter(is_wanted).min_by_key(|render| {
@@ -86,6 +88,7 @@ impl Rendering<'_> {
                 break;
             }
         }
+        renderer.finish_spot_checks();
         if trusted_batch && !renderer.trusts_batch() {
             renderer.watch_all();
             return self.render_traced_matrix();

@@ -18,6 +18,7 @@ mod fix;
 mod gate;
 mod inputs;
 mod judge;
+mod last_run;
 mod loaded;
 mod matrix;
 mod needs;

@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use itertools::Itertools;
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::LoadedChart;
+use super::last_run::LastRun;
 use super::secrets::Secrets;
 use crate::base::error::{Error, InFile, Result};
 use crate::kube::manifest::Manifest;
@@ -18,6 +20,7 @@ use crate::report::Outcome;
 pub struct Rendering<'a> {
     pub loaded: &'a LoadedChart<'a>,
     pub secrets: Secrets,
+    pub(super) last_run: LastRun,
     /// In place of the config's post-renderer.
     post_render: Option<PostRender>,
     renderer: OnceLock<Result<Renderer>>,
@@ -32,6 +35,8 @@ struct Observed {
     /// Equal objects share one allocation until the run ends, so the addresses count the distinct objects.
     objects: FxHashSet<usize>,
     had_aborted_case: bool,
+    /// Those whose templates ran.
+    cases: Vec<Case>,
     /// An object of each, by API version and kind.
     custom_kinds: BTreeMap<(String, String), Arc<Manifest>>,
 }
@@ -42,6 +47,7 @@ impl<'a> Rendering<'a> {
         Self {
             loaded,
             secrets: Secrets::of(&loaded.chart),
+            last_run: LastRun::default(),
             post_render: None,
             renderer: OnceLock::new(),
             tracer: Mutex::default(),
@@ -51,6 +57,31 @@ impl<'a> Rendering<'a> {
 
     pub fn with_post_render(self, post_render: Option<PostRender>) -> Self {
         Self { post_render, ..self }
+    }
+
+    pub(super) fn after(self, last_run: LastRun) -> Self {
+        Self { last_run, ..self }
+    }
+
+    pub(super) fn as_last_run(&self) -> LastRun {
+        let tracer = self.tracer.lock().unwrap_or_else(PoisonError::into_inner);
+        let traced = tracer.iter().flat_map(Tracer::cases).cloned().collect();
+        LastRun { rendered: std::mem::take(&mut self.observed().cases), traced }
+    }
+
+    /// Traces cases while `work` runs, which is likely to ask for their origins.
+    pub(super) fn tracing_ahead<T>(&self, cases: &[Case], work: impl FnOnce() -> T) -> T {
+        // An error comes again when the origins are asked for.
+        let trace = || {
+            let origins = self.origins(&cases.iter().collect_vec()).unwrap_or_default();
+            origins.par_iter().flatten().for_each(|own| own.replay_all());
+        };
+        std::thread::scope(|scope| {
+            if !cases.is_empty() {
+                drop(std::thread::Builder::new().stack_size(super::STACK_BYTES).spawn_scoped(scope, trace));
+            }
+            work()
+        })
     }
 
     pub fn render(&self, cases: &[Case]) -> Result<Vec<Render>> {
@@ -157,6 +188,9 @@ impl<'a> Rendering<'a> {
         let (observed, chart) = (&mut *self.observed(), &self.loaded.chart.shown);
         for render in renders {
             self.secrets.learn_values(render, self.loaded.sources());
+            if self.loaded.store.is_on() && !render.result.as_ref().is_err_and(|own| own.kind == FailureKind::Schema) {
+                observed.cases.push(render.case.clone());
+            }
             match &render.result {
                 Ok(objects) => {
                     crate::contract::check_size(objects).in_file(chart)?;

@@ -1,4 +1,4 @@
-//! The smallest changes to a case that would make the templates print something that they now leave out.
+//! Small changes to a case that might take a fault away: those that print what it lacks, and those that fill a blank.
 
 use std::cmp::Reverse;
 
@@ -6,14 +6,15 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::draft::Draft;
-use super::samples::Trust;
+use super::samples::{Kind, Trust};
 use super::solver::Solver;
 use crate::base::value::{Value, ValueExt};
-use crate::chart::analysis::Sources;
-use crate::render::{Case, CaseKind, Override, Render};
+use crate::chart::analysis::{Condition, ITEM, Path, Sources, Usage};
+use crate::render::{Case, CaseKind, Override, Render, supplied};
 
 const MOST_ALTERNATIVES: usize = 8;
 const MOST_CHANGES: usize = 3;
+const MOST_BLANKS: usize = 12;
 
 pub struct Alternatives<'a> {
     sources: &'a Sources,
@@ -50,6 +51,56 @@ impl<'a> Alternatives<'a> {
         let solved = solved.take(4 * MOST_ALTERNATIVES).sorted_by_key(Vec::len).take(MOST_ALTERNATIVES);
         let all = self.restoring(render).into_iter().take(MOST_ALTERNATIVES).chain(solved).unique();
         all.map(|changes| (changes.clone(), changed(&render.case, changes))).collect()
+    }
+
+    /// Fills the blanks that the overrides have brought into use: all that templates take for granted, and one more.
+    pub fn completing(&self, render: &Render, template: &str) -> Vec<(Vec<Override>, Case)> {
+        let (sources, case) = (self.sources, &render.case);
+        let solver = Solver::new(sources, case, &render.supplied).free_of_the_users_values();
+        let declared = supplied(&Case { overrides: Vec::new(), ..case.clone() });
+        let (before, nothing) = (Solver::new(sources, case, &declared), Draft::default());
+        let start = Draft {
+            others: case.overrides.iter().filter(|own| own.path().is_none()).cloned().collect(),
+            ..Draft::default()
+        };
+        let explored = || case.overrides.iter().filter_map(Override::path);
+        let is_blank = |path: &[String]| {
+            let is_leaf = sources.analysis().children(path).iter().all(|key| *key == ITEM);
+            is_leaf
+                && !solver.get(&start, path).is_some_and(|own| own.is_truthy())
+                && solver.samples.kind(path) != Kind::Switch
+        };
+        // A made-up list or map may lack any key. Elsewhere a user knows only the documented ones.
+        let is_for_user = |path: &[String]| match explored().find(|own| path.starts_with(own)) {
+            Some(own) => own.len() < path.len(),
+            None => sources.documents(path) && !path.contains(&ITEM.to_owned()),
+        };
+        let is_new = |path: &[String], guards: &[Condition]| {
+            explored().any(|own| own.len() > 1 && path.starts_with(&own[..own.len() - 1]))
+                || guards.iter().all(|guard| before.holds(guard, &nothing) == Some(false))
+        };
+        let blanks = sources.analysis().values.iter().filter(|(path, Usage { guards, .. })| {
+            let is_read = || guards.iter().any(|guard| solver.holds(guard, &start) != Some(false));
+            !path.is_empty() && is_new(path, guards) && is_read() && is_for_user(path) && is_blank(path)
+        });
+        let is_elsewhere = |usage: &Usage| sources.library.files[usage.position.0].name != template;
+        let blanks = blanks.sorted_by_key(|(path, usage)| (!solver.samples.is_needed(path), is_elsewhere(usage)));
+        let blanks = blanks.map(|(path, _)| path).take(MOST_BLANKS).collect_vec();
+        let fill =
+            |draft: Draft, path: &&Path| solver.assign(&draft, path, solver.samples.filled(path)).unwrap_or(draft);
+        let needed = blanks.iter().filter(|path| solver.samples.is_needed(path)).fold(nothing.clone(), fill);
+        // A comment's example may hold the very entry that the feature needs.
+        let from_example = |path: &&Path| {
+            let example = sources.documented().example(path).filter(|own| own.is_truthy())?;
+            solver.assign(&needed, path, solver.samples.exactly(path, example.clone()))
+        };
+        let drafts = blanks.iter().map(|path| fill(needed.clone(), path)).chain(blanks.iter().filter_map(from_example));
+        let changes = [needed.clone()].into_iter().chain(drafts).map(|draft| draft.overrides());
+        changes
+            .filter(|own| !own.is_empty())
+            .unique()
+            .map(|changes| (changes.clone(), changed(case, changes)))
+            .collect()
     }
 
     /// The analysis cannot read every condition, so each switch that the case has moved is also put back.

@@ -11,6 +11,7 @@ mod repair;
 mod rounds;
 mod samples;
 mod solver;
+mod verdicts;
 
 use crate::base::value::Value;
 use crate::render::Case;

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::candidates::Candidate;
 use super::draft::{Draft, with_entries_named};
 use super::samples::{Samples, Trust};
+use super::verdicts::{Sections, Verdict, Verdicts};
 use crate::base::value::{Value, ValueExt, merge_into, set_at};
 use crate::base::version;
 use crate::chart::analysis::{Condition, ITEM, Sources};
@@ -34,6 +35,7 @@ pub struct Solver<'a> {
     supplied: &'a Value,
     start: &'a Case,
     subcharts: Vec<Vec<String>>,
+    at_start: Verdicts,
     fuel: Cell<usize>,
     /// By all searches so far.
     spent: Cell<usize>,
@@ -60,6 +62,7 @@ impl<'a> Solver<'a> {
             supplied,
             start,
             subcharts: scopes.into_iter().skip(1).map(|scope| scope.values_path).collect(),
+            at_start: Verdicts::default(),
             fuel: Cell::new(0),
             spent: Cell::new(0),
         }
@@ -85,8 +88,26 @@ impl<'a> Solver<'a> {
 
     /// None if we cannot tell.
     pub fn holds(&self, condition: &Condition, draft: &Draft) -> Option<bool> {
-        self.fuel.set(self.fuel.get().saturating_sub(1));
-        match condition {
+        let Verdict { truth, cost } = self.verdict(condition, draft, Sections::of_draft(draft));
+        self.fuel.set(self.fuel.get().saturating_sub(cost));
+        truth
+    }
+
+    /// `changed` has the sections of the draft.
+    fn verdict(&self, condition: &Condition, draft: &Draft, changed: Sections) -> Verdict {
+        let at_start = || self.worked_out(condition, &Draft::default(), Sections::default());
+        let known = self.at_start.unless_changed(condition, changed, |path| self.shared(path), at_start);
+        known.unwrap_or_else(|| self.worked_out(condition, draft, changed))
+    }
+
+    fn worked_out(&self, condition: &Condition, draft: &Draft, changed: Sections) -> Verdict {
+        let mut cost = 1;
+        let mut of_part = |part: &Condition| {
+            let verdict = self.verdict(part, draft, changed);
+            cost += verdict.cost;
+            verdict.truth
+        };
+        let truth = match condition {
             Condition::Is(truth) => Some(*truth),
             Condition::Unknown => None,
             Condition::Value(path, test) => test.holds(self.get(draft, path).as_deref()),
@@ -103,18 +124,13 @@ impl<'a> Solver<'a> {
                 version::satisfies(overridden.unwrap_or(&self.start.kube_version), constraint)
             }
             Condition::Upgrade => Some(draft.others.contains(&Override::Upgrade)),
-            Condition::Not(inner) => self.holds(inner, draft).map(|truth| !truth),
+            Condition::Not(inner) => of_part(inner).map(|truth| !truth),
             Condition::All(parts, _) => {
-                let mut all = Some(true);
-                for part in parts.iter() {
-                    match self.holds(part, draft) {
-                        Some(false) => return Some(false),
-                        truth => all = all.and(truth),
-                    }
-                }
-                all
+                let decisive = parts.iter().map(of_part).take_while_inclusive(|truth| *truth != Some(false));
+                decisive.fold(Some(true), |all, truth| if truth == Some(false) { truth } else { all.and(truth) })
             }
-        }
+        };
+        Verdict { truth, cost }
     }
 
     fn allows(&self, kube_version: &str) -> bool {

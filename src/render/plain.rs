@@ -1,14 +1,43 @@
 //! One `helm template` process for one case.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::documents::{self, Documents};
 use super::{Helm, arguments, failure};
+use crate::base::memo::Memo;
 use crate::kube::manifest::{self, Objects};
 use crate::render::{Case, Failure};
 
+pub type Rendered = Result<Objects, Failure>;
+
+/// Renders each case of each copy of a chart once, whichever thread asks first.
+pub struct PlainRenders {
+    helm: Helm,
+    pub documents: Documents,
+    known: Memo<(PathBuf, Case), Rendered>,
+}
+
+impl PlainRenders {
+    pub fn new(helm: &Helm) -> Self {
+        Self { helm: helm.clone(), documents: Documents::default(), known: Memo::default() }
+    }
+
+    pub fn of(&self, chart: &Path, case: &Case) -> Rendered {
+        self.or_else(chart, case, || self.again(chart, case))
+    }
+
+    /// For a case that needs a copy of its own, which `render` makes.
+    pub fn or_else(&self, chart: &Path, case: &Case, render: impl FnOnce() -> Rendered) -> Rendered {
+        Rendered::clone(&self.known.get((chart.to_owned(), case.clone()), render))
+    }
+
+    pub fn again(&self, chart: &Path, case: &Case) -> Rendered {
+        render(&self.helm, chart, case, &self.documents)
+    }
+}
+
 /// Without the objects of `crds/`, which no case changes.
-pub fn render(helm: &Helm, chart: &Path, case: &Case, documents: &Documents) -> Result<Objects, Failure> {
+fn render(helm: &Helm, chart: &Path, case: &Case, documents: &Documents) -> Rendered {
     let output = helm.run(arguments::template(case, chart)).map_err(|cause| failure::aborted(cause.to_string()))?;
     if output.status.code().is_none() {
         return Err(failure::aborted(format!("helm was killed ({})", output.status)));

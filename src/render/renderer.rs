@@ -6,20 +6,19 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 use tempfile::TempDir;
 
-use super::batch::{Answer, Batch, Store};
-use super::documents::{self, Documents};
-use super::{Helm, failure, lookup, plain, post_render, spot_check, stabilise, supplied};
+use super::batch::{Answer, Batch, Need, Store};
+use super::plain::{PlainRenders, Rendered};
+use super::spot_check::SpotChecks;
+use super::{Helm, documents, failure, lookup, post_render, stabilise, supplied};
 use crate::base::error::Result;
 use crate::chart::analysis::Sources;
 use crate::chart::template::{Library, SourceFile};
 use crate::chart::{Chart, Files, Scope, switches};
-use crate::kube::manifest::{Manifest, Objects};
-use crate::render::{Case, Failure, FailureKind, Render};
+use crate::kube::manifest::Manifest;
+use crate::render::{Case, FailureKind, Render};
 
-type Rendered = Result<Objects, Failure>;
 type Edits<'a> = &'a dyn Fn(usize, &SourceFile) -> Vec<stabilise::Edit>;
 
 /// Up to this many declared cases are cheaper to render one by one.
@@ -29,7 +28,8 @@ pub struct Renderer {
     helm: Helm,
     sources: Sources,
     post_renderer: Option<post_render::PostRender>,
-    documents: Documents,
+    plain: Arc<PlainRenders>,
+    spot_checks: SpotChecks,
     store: Store,
     pins: stabilise::Pins,
     /// The chart as it is, and with its random functions pinned. They are the same folder if it has none.
@@ -44,7 +44,6 @@ pub struct Renderer {
     trusts_batch: AtomicBool,
     /// The objects of each scope's `crds/`.
     crds: OnceLock<Vec<Rendered>>,
-    plain_renders: Mutex<FxHashMap<(PathBuf, Case), Rendered>>,
 }
 
 impl Renderer {
@@ -68,11 +67,13 @@ impl Renderer {
         let pins = stabilise::pins(library);
         let pinned = copy("pinned", &|index, _| pins[index].clone())?;
         let drawn = copy("drawn", &|_, file| stabilise::edits_for_a_capital(file))?;
+        let plain = Arc::new(PlainRenders::new(helm));
         Ok(Self {
             helm: helm.clone(),
             sources: sources.clone(),
             post_renderer,
-            documents: Documents::default(),
+            spot_checks: SpotChecks::new(&plain, &pinned),
+            plain,
             store: store.clone(),
             pins,
             untouched,
@@ -82,25 +83,33 @@ impl Renderer {
             batch: Mutex::default(),
             trusts_batch: AtomicBool::new(may_batch),
             crds: OnceLock::new(),
-            plain_renders: Mutex::default(),
         })
     }
 
     /// The same cases always give the same renders.
     pub fn render(&self, cases: &[Case]) -> Result<Vec<Render>> {
         let pays = cases.len() > FEW_CASES || (!cases.is_empty() && self.batch().is_some());
-        let answers = if pays && self.trusts_batch() { self.ask_batch(cases, false)? } else { vec![None; cases.len()] };
-        Ok(self.settle(cases, answers))
+        let answers =
+            if pays && self.trusts_batch() { self.ask_batch(cases, Need::Objects)? } else { vec![None; cases.len()] };
+        let results = self.usable(cases, answers);
+        self.finish_spot_checks();
+        Ok(self.settle(cases, results))
     }
 
-    /// Also gives the branches that each case reaches, but for those that `stop_watching` was given.
+    /// For cases that are likely to be asked for in many later calls. One helm process can serve them all.
+    pub fn render_ahead(&self, cases: &[Case]) -> Result<()> {
+        if cases.is_empty() { Ok(()) } else { self.ask_batch(cases, Need::Later).map(drop) }
+    }
+
+    /// Also gives the branches that each case reaches, but for those that `stop_watching` was given. The renders are in
+    /// doubt until `finish_spot_checks` has been called.
     pub fn trace(&self, cases: &[Case]) -> Result<Vec<(Render, Vec<usize>)>> {
-        let mut answers = self.ask_batch(cases, true)?;
+        let mut answers = self.ask_batch(cases, Need::Branches)?;
         let reached = answers
             .iter_mut()
             .map(|answer| answer.as_mut().map(|answer| std::mem::take(&mut answer.reached)).unwrap_or_default());
         let reached: Vec<_> = reached.collect();
-        Ok(self.settle(cases, answers).into_iter().zip(reached).collect())
+        Ok(self.settle(cases, self.usable(cases, answers)).into_iter().zip(reached).collect())
     }
 
     pub fn stop_watching(&self, branches: impl IntoIterator<Item = usize>) {
@@ -119,23 +128,31 @@ impl Renderer {
         self.trusts_batch.load(Ordering::Relaxed)
     }
 
+    pub fn finish_spot_checks(&self) {
+        let Some(difference) = self.spot_checks.finish() else { return };
+        self.trusts_batch.store(false, Ordering::Relaxed);
+        if self.helm.verbose {
+            crate::base::log::line(&format!("{}: not batching, as {difference}", self.sources.chart.shown));
+        }
+    }
+
     fn batch(&self) -> MutexGuard<'_, Option<Option<Batch>>> {
         self.batch.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn ask_batch(&self, cases: &[Case], needs_branches: bool) -> Result<Vec<Option<Answer>>> {
+    fn ask_batch(&self, cases: &[Case], need: Need) -> Result<Vec<Option<Answer>>> {
         let mut batch = self.batch();
         if batch.is_none() {
             *batch = Some(Batch::new(&self.helm, &self.sources, &self.store, self.pins.clone(), self.copies.path())?);
         }
         match &mut *batch {
-            Some(Some(batch)) => batch.answer(cases, needs_branches, &self.documents),
+            Some(Some(batch)) => batch.answer(cases, need, &self.plain.documents),
             _ => Ok(vec![None; cases.len()]),
         }
     }
 
-    /// Takes the batch's answers where they can stand, and renders the other cases one by one.
-    fn settle(&self, cases: &[Case], answers: Vec<Option<Answer>>) -> Vec<Render> {
+    /// The batch's answers that can stand for plain renders. It starts the spot checks of those.
+    fn usable(&self, cases: &[Case], answers: Vec<Option<Answer>>) -> Vec<Option<Rendered>> {
         // The user is told why a declared case fails in helm's own words.
         let stands = |case: &Case, answer: &Answer| {
             self.trusts_batch() && answer.is_exact && (case.is_derived() || answer.result.is_ok())
@@ -145,25 +162,12 @@ impl Renderer {
             .zip(answers)
             .map(|(case, answer)| answer.filter(|answer| stands(case, answer)).map(|answer| answer.result));
         let results: Vec<Option<Rendered>> = results.collect();
-        let checked = spot_check::sample(cases, &results);
-        let plain = (0..cases.len()).filter(|position| results[*position].is_none()).chain(checked.iter().copied());
-        plain
-            .collect::<Vec<_>>()
-            .into_par_iter()
-            .with_max_len(1)
-            .for_each(|position| drop(self.plain(&self.pinned, &cases[position])));
-        for position in checked {
-            let plain = self.plain(&self.pinned, &cases[position]);
-            let again = || plain::render(&self.helm, &self.pinned, &cases[position], &self.documents);
-            if let Some(difference) =
-                results[position].as_ref().and_then(|batched| spot_check::difference(batched, &plain, again))
-            {
-                self.trusts_batch.store(false, Ordering::Relaxed);
-                if self.helm.verbose {
-                    crate::base::log::line(&format!("{}: not batching, as {difference}", self.sources.chart.shown));
-                }
-            }
-        }
+        self.spot_checks.start(cases, &results);
+        results
+    }
+
+    /// Renders the cases without a result one by one.
+    fn settle(&self, cases: &[Case], results: Vec<Option<Rendered>>) -> Vec<Render> {
         let scopes = self.sources.chart.scopes();
         let finish = |(case, result): (&Case, Option<Rendered>)| {
             let result = result.filter(|_| self.trusts_batch()).unwrap_or_else(|| self.plain(&self.pinned, case));
@@ -184,7 +188,7 @@ impl Renderer {
         };
         let lowered = |object: &Arc<Manifest>| {
             let text = stabilise::without_pinned_capitals(&object.document).filter(|_| !object.is_in_crds_folder())?;
-            self.documents.parse(&object.template, &text).ok()?.into_iter().find(|twin| twin.root == object.root)
+            self.plain.documents.parse(&object.template, &text).ok()?.into_iter().find(|twin| twin.root == object.root)
         };
         let objects = objects.iter().map(|object| lowered(object).unwrap_or_else(|| object.clone())).collect();
         Cow::Owned(Render { result: Ok(objects), ..render.clone() })
@@ -195,17 +199,8 @@ impl Renderer {
     }
 
     fn plain(&self, chart: &Path, case: &Case) -> Rendered {
-        let known = || self.plain_renders.lock().unwrap_or_else(PoisonError::into_inner);
-        let key = (chart.to_owned(), case.clone());
-        if let Some(rendered) = known().get(&key) {
-            return rendered.clone();
-        }
-        let rendered = match case.lookup.is_empty() {
-            true => plain::render(&self.helm, chart, case, &self.documents),
-            false => self.with_lookup(case).unwrap_or_else(|error| Err(failure::aborted(error.to_string()))),
-        };
-        known().insert(key, rendered.clone());
-        rendered
+        let with_lookup = || self.with_lookup(case).unwrap_or_else(|error| Err(failure::aborted(error.to_string())));
+        if case.lookup.is_empty() { self.plain.of(chart, case) } else { self.plain.or_else(chart, case, with_lookup) }
     }
 
     fn with_lookup(&self, case: &Case) -> Result<Rendered> {
@@ -213,7 +208,7 @@ impl Renderer {
         let edits = |index: usize, file: &SourceFile| [self.pins[index].clone(), lookup::edits(file)].concat();
         let helpers = [stabilise::HELPERS, &lookup::helper(case)].concat();
         let copy = write_edited(chart, library, (&edits, &helpers), &folder.path().join("chart"))?;
-        Ok(plain::render(&self.helm, copy.as_ref().unwrap_or(&self.untouched), case, &self.documents))
+        Ok(self.plain.again(copy.as_ref().unwrap_or(&self.untouched), case))
     }
 
     /// Adds `crds/`, and applies the post-renderer.
@@ -226,7 +221,7 @@ impl Renderer {
                 objects.extend(crds.clone()?);
             }
             documents::sort(&mut objects);
-            post_render::apply(self.post_renderer.as_ref(), objects, &self.documents)
+            post_render::apply(self.post_renderer.as_ref(), objects, &self.plain.documents)
         });
         Render { case: case.clone(), supplied, result }
     }
@@ -238,7 +233,7 @@ impl Renderer {
         let mut objects = Vec::new();
         for (path, bytes) in scope.chart.files.iter().filter(|(path, _)| is_crd(path)) {
             let name = format!("{}/{path}", scope.prefix);
-            let parsed = crate::base::yaml::decode(bytes).and_then(|text| self.documents.parse_all(&name, &text));
+            let parsed = crate::base::yaml::decode(bytes).and_then(|text| self.plain.documents.parse_all(&name, &text));
             objects.extend(
                 parsed.map_err(|cause| failure::new(FailureKind::InvalidYaml, &cause.message, Some(&name), None))?,
             );

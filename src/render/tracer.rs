@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use tempfile::TempDir;
 
-use super::batch::{Answer, Batch, Store};
+use super::batch::{Answer, Batch, Need, Store};
 use super::documents::Documents;
 use super::origin::Origins;
 use super::{Case, Helm, ValuesSource, stabilise, supplied};
@@ -58,9 +58,13 @@ impl Tracer {
         Ok(cases.iter().map(|case| self.known[*case].clone()).collect())
     }
 
+    pub fn cases(&self) -> impl Iterator<Item = &Case> {
+        self.known.keys()
+    }
+
     fn ask(&mut self, cases: &[Case]) -> Result<Vec<Option<Answer>>> {
         match self.batch.as_mut().filter(|_| !cases.is_empty()) {
-            Some(batch) => batch.answer(cases, false, &self.documents),
+            Some(batch) => batch.answer(cases, Need::Objects, &self.documents),
             None => Ok(vec![None; cases.len()]),
         }
     }

@@ -157,9 +157,9 @@ impl Fault {
     }
 
     /// It is mended by printing `key` as the object prints its name.
-    pub fn named_like(self, key: &'static str, meant: Option<&Manifest>) -> Self {
+    pub fn named_like(self, key: &str, meant: Option<&Manifest>) -> Self {
         let name = |object: &Manifest| Site::field(object, &object.body["metadata"]["name"]);
-        self.remedy(meant.map(|object| Remedy::Follow(key, vec![name(object)])))
+        self.remedy(meant.map(|object| Remedy::Follow(key.to_owned(), vec![name(object)])))
     }
 
     /// Narrows the site to this text in its field.

@@ -84,11 +84,48 @@ fn each_slip_is_undone_to_the_character() {
         ("imagePullPolicy", "imagePullPolicey"),
         ("policy/v1", "policy/v1beta1"),
         (", update]", "]"),
+        ("rules:\n", "rules:\nrules:\n"),
     ];
     slips.par_iter().for_each(|(sound, slip)| {
         let project = broken(sound, slip);
         let run = project.run("fix").exits(0);
         assert_eq!(project.read(TEMPLATE), SOUND, "{slip}: {}", run.stdout);
+    });
+}
+
+#[test]
+fn edits_that_take_their_text_from_elsewhere_in_the_chart() {
+    use rayon::prelude::*;
+    let helper = "{{- define \"labels\" }}app: web{{ end }}\n";
+    let service = "apiVersion: v1\nkind: Service\nmetadata: {name: web}\nspec:\n  ports: [{port: 80}]\n  selector:\n";
+    let selected = SOUND.replace(
+        "  selector: {matchLabels: {app: web}}\n",
+        "  selector:\n    matchLabels:\n      {{- include \"labels\" . | nindent 6 }}\n",
+    );
+    let entries = "{{- range $name, $text := dict \"TOKEN\" \"long-enough-text\" }}\n            - name: {{ $name }}\n              \
+        valueFrom:\n                secretKeyRef:\n                  name: web\n                  key: {{ $name }}\n{{- end }}\n      volumes:";
+    let secret = "---\napiVersion: v1\nkind: Secret\nmetadata: {name: web}\nstringData: {TOKEN: long-enough-text}\n";
+    let included = "    {{- include \"labels\" . | nindent 4 }}\n";
+    let charts = [
+        (format!("{helper}{selected}---\n{service}{included}"), included, "    app: web\n    release: old\n"),
+        (SOUND.replace("--leader-elect", "--leader-elect=true"), "-elect=true\n", "-elect\n            - \"true\"\n"),
+        (
+            format!("{{{{- if gt (float64 .Values.port) 0.0 }}}}\n{SOUND}{{{{- end }}}}\n"),
+            "(float64 .Values.port)",
+            ".Values.port",
+        ),
+        (SOUND.replace("      volumes:", entries) + secret, "key: {{ $name }}", "key: {{ $text }}"),
+        (
+            SOUND.replace("      volumes:", "            - name: B\n              value: b\n      volumes:"),
+            "  - name: B\n    ",
+            "- name: B\n  ",
+        ),
+    ];
+    charts.par_iter().for_each(|(whole, sound, slip)| {
+        let project = Project::with_chart(VALUES, whole);
+        project.replace(TEMPLATE, sound, slip);
+        let run = project.run("fix").exits(0);
+        assert_eq!(project.read(TEMPLATE), *whole, "{slip}: {}", run.stdout);
     });
 }
 

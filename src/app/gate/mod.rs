@@ -43,14 +43,17 @@ pub(super) fn snapshot_file(context: &Context, target: &Target) -> Result<PathBu
 fn check_chart(rendering: &Rendering, outcome: &mut Outcome) -> Result<()> {
     let matrix = rendering.render_matrix()?;
     matrix.record(outcome);
-    let mut findings = app::judge_chart(rendering, &matrix.renders)?;
     let file = snapshot_file(rendering.loaded.context, &rendering.loaded.target)?;
-    let mut compare = || -> Result<Vec<Finding>> {
-        let Some(bytes) = store::read_bytes(&file)? else {
+    let parse = |bytes: Vec<u8>| Snapshot::parse(&bytes).map_err(|unreadable| unreadable.in_file(&file));
+    let snapshot = store::read_bytes(&file).and_then(|bytes| bytes.map(parse).transpose());
+    let stored = snapshot.iter().flatten().flat_map(|own| recording::cases_to_trace(rendering, &matrix.renders, own));
+    let mut findings =
+        rendering.tracing_ahead(&stored.collect::<Vec<_>>(), || app::judge_chart(rendering, &matrix.renders))?;
+    let compare = || -> Result<Vec<Finding>> {
+        let Some(snapshot) = snapshot? else {
             let fault = missing(&rendering.loaded.chart.name, &file);
             return Ok(vec![app::finding(rendering, &SNAPSHOT_MISSING, fault, &[])]);
         };
-        let snapshot = Snapshot::parse(&bytes).map_err(|unreadable| unreadable.in_file(&file))?;
         let comparison = Comparison::of(rendering, &matrix.renders, Some(&snapshot))?;
         comparison.record(outcome);
         Ok(comparison.differences(true).into_iter().map(|difference| difference.finding).collect())

@@ -7,11 +7,13 @@ use rustc_hash::FxHashSet;
 
 use super::cells::Cells;
 use super::{Compared, Comparison, State};
+use crate::app::Rendering;
 use crate::base::error::Result;
 use crate::base::paths;
 use crate::contract::change::{self, Kind};
 use crate::contract::snapshot::{Cell, FORMAT, Origin, Recorded, Snapshot};
 use crate::contract::{Contract, Entry, realigned};
+use crate::render::{Case, Render};
 
 /// Origins show what follows a value, which spares some blocks and so may make others needed.
 const MOST_PASSES: usize = 4;
@@ -20,6 +22,14 @@ pub struct Recording {
     pub snapshot: Snapshot,
     /// Helm gave the origins of every block.
     is_traced: bool,
+}
+
+/// Those of the matrix whose origins a comparison with this snapshot is going to ask for.
+pub fn cases_to_trace(rendering: &Rendering, matrix: &[Render], snapshot: &Snapshot) -> Vec<Case> {
+    let cells = Cells::new(rendering.loaded, matrix, FORMAT);
+    let stored: FxHashSet<&Cell> = snapshot.cells().filter(|_| snapshot.format > 1).collect();
+    let cases = matrix.iter().filter(|render| render.result.is_ok()).map(|render| &render.case);
+    cases.filter(|case| cells.cell(case).is_some_and(|cell| stored.contains(&cell))).cloned().collect()
 }
 
 impl Comparison<'_> {

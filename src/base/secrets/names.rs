@@ -1,5 +1,9 @@
 //! What the name of an env var, flag or values key says about its value.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Holds {
     Setting,
@@ -42,7 +46,13 @@ fn words(name: &str) -> Vec<String> {
 }
 
 fn is_property(word: &str) -> bool {
-    PROPERTIES.split(' ').any(|property| word.strip_prefix(property).is_some_and(|rest| matches!(rest, "" | "s")))
+    static KNOWN: LazyLock<FxHashSet<&str>> = LazyLock::new(|| PROPERTIES.split(' ').collect());
+    KNOWN.contains(word) || word.strip_suffix('s').is_some_and(|singular| KNOWN.contains(singular))
+}
+
+fn ends_with_credential(letters: &str) -> bool {
+    static KNOWN: LazyLock<Vec<&str>> = LazyLock::new(|| CREDENTIALS.split(' ').collect());
+    KNOWN.iter().any(|end| letters.ends_with(end))
 }
 
 fn stem(letters: &str) -> &str {
@@ -59,7 +69,7 @@ pub(super) fn holds(name: &str) -> Holds {
     for (from_end, word) in words.iter().rev().enumerate() {
         let stem = stem(letters);
         let is_ambiguous = SHORT_WORDS.contains(&word.as_str()) || AMBIGUOUS.iter().any(|end| stem.ends_with(end));
-        if CREDENTIALS.split(' ').any(|end| stem.ends_with(end))
+        if ends_with_credential(stem)
             || from_end == 0 && (is_ambiguous && !letters.ends_with("tokens") || stem.ends_with("authorization"))
         {
             return Holds::Credential;
@@ -106,7 +116,7 @@ pub(super) fn is_in_collection(keys: &[&str]) -> bool {
         let letters = words.concat();
         let ends_with = |end: &str| stem(&letters).ends_with(end);
         let is_plural = letters.ends_with('s') && is_credential_name(key);
-        if is_plural && (CREDENTIALS.split(' ').any(ends_with) || ends_with("token"))
+        if is_plural && (ends_with_credential(stem(&letters)) || ends_with("token"))
             || is_plural && depth <= 1 && AMBIGUOUS.into_iter().any(ends_with)
             || depth == 0 && holds(key) == Holds::Credential
         {

@@ -59,7 +59,13 @@ impl Walker<'_> {
 
     /// Runs each template among the default values and files that `text` may come from.
     pub(super) fn tpl(&mut self, text: &Symbol, dot: &Symbol) -> Symbol {
-        self.consume(text, Use::Template);
+        // `tpl` takes only a string, so it reads nothing below a value.
+        if matches!(text, Symbol::Value(_)) {
+            self.touch(text)
+        } else {
+            self.read(text)
+        }
+        self.note(text, Use::Template);
         self.footprint.runs_values = true;
         let defaults = &self.scopes[0].chart.defaults;
         let (mut texts, mut open) = (Vec::new(), vec![text]);

@@ -40,6 +40,17 @@ pub enum Test {
 }
 
 impl Test {
+    /// `name` is that of a kind, as `kindIs` takes it, or of a type, as `typeIs` does.
+    pub fn of_type(name: &str) -> Self {
+        let kind = match name {
+            _ if name.starts_with("map[") => "map",
+            _ if name.starts_with("[]") => "slice",
+            "<nil>" => "invalid",
+            other => other,
+        };
+        Self::Kind(kind.to_owned())
+    }
+
     /// None where a template would not get an answer either.
     pub fn holds(&self, value: Option<&Value>) -> Option<bool> {
         let found = value.unwrap_or(&Value::Null);

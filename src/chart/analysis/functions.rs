@@ -195,6 +195,10 @@ impl Walker<'_> {
                 self.consume(last, if name == "keys" { Use::Map } else { Use::Tested(Test::Truthy) });
                 if name == "keys" { always(last.clone()) } else { Symbol::Length(Rc::new(last.clone())) }
             }
+            "typeOf" | "kindOf" if matches!(last, Symbol::Value(_)) => {
+                self.touch(last);
+                Symbol::TypeName(Rc::new(last.clone()))
+            }
             "join" => {
                 self.consume(last, Use::List);
                 always(last.clone())

@@ -32,9 +32,7 @@ impl Walker<'_> {
                     entry => self.decide(&entry, &Test::Present),
                 }
             }
-            ("kindIs" | "typeIs" | "typeIsLike", [kind, subject]) => {
-                self.with_text(kind, subject, |kind| Test::Kind(kind_name(kind)))
-            }
+            ("kindIs" | "typeIs" | "typeIsLike", [kind, subject]) => self.with_text(kind, subject, Test::of_type),
             ("contains", [part, subject]) => self.with_text(part, subject, |part| Test::Contains(part.to_owned())),
             ("hasPrefix", [part, subject]) => self.with_text(part, subject, |part| Test::StartsWith(part.to_owned())),
             ("hasSuffix", [part, subject]) => self.with_text(part, subject, |part| Test::EndsWith(part.to_owned())),
@@ -71,6 +69,9 @@ impl Walker<'_> {
         match (left, right) {
             (subject, Symbol::Constant(expected)) | (Symbol::Constant(expected), subject) => {
                 self.note_float(subject, expected);
+                if let (Symbol::TypeName(inner), Some(name)) = (subject, expected.as_str()) {
+                    return self.decide(inner, &Test::of_type(name));
+                }
                 self.decide(subject, &Test::Equals(expected.clone()))
             }
             _ => Condition::Unknown,
@@ -97,15 +98,4 @@ impl Walker<'_> {
             self.note(subject, Use::Float);
         }
     }
-}
-
-/// `typeIs` names types where `kindIs` names kinds.
-fn kind_name(name: &str) -> String {
-    match name {
-        _ if name.starts_with("map[") => "map",
-        _ if name.starts_with("[]") => "slice",
-        "<nil>" => "invalid",
-        other => other,
-    }
-    .to_owned()
 }

@@ -32,6 +32,8 @@ pub enum Symbol {
     Text(Guarded),
     Yaml(Rc<Symbol>),
     Length(Rc<Symbol>),
+    /// The name that `typeOf` or `kindOf` gives.
+    TypeName(Rc<Symbol>),
 }
 
 impl Symbol {
@@ -112,6 +114,7 @@ impl Symbol {
                 condition.clone()
             }
             (Self::Boolean(condition), Test::Equals(_)) => condition.not(),
+            (Self::TypeName(inner), Test::Equals(Value::String(name))) => inner.satisfies(&Test::of_type(name)),
             (Self::Length(inner), Test::Truthy) => inner.is_truthy(),
             (Self::Length(inner), Test::Above(limit)) => inner.is_longer(*limit),
             (Self::Length(inner), Test::AtLeast(limit)) => inner.is_longer(limit - 1.0),

@@ -132,7 +132,11 @@ impl<'a> Samples<'a> {
         // An empty default is often of the wrong kind: `tolerations: {}`.
         let placed = shapes::by_place(path, uses, true)
             .filter(|_| children.is_empty() && self.documented.schema(path).is_none())
-            .filter(|_| default.is_none_or(Value::is_null) || shapes::by_name(path).is_some());
+            .filter(|_| {
+                default
+                    .and_then(Kind::of)
+                    .is_none_or(|kind| shapes::by_name(path).is_some_and(|own| Kind::of(&own) != Some(kind)))
+            });
         let schema = self.documented.schema(path).map(|schema| &schema["type"]);
         // A comment below an empty key may be the example of the key before it.
         let is_scalar = uses.contains(&Use::Printed) && children.is_empty();

@@ -1,6 +1,6 @@
 //! Asks helm for a chart's merged values, which a session then changes case by case.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use base64::Engine;
@@ -8,10 +8,12 @@ use base64::engine::general_purpose::STANDARD;
 use itertools::Itertools;
 
 use super::overlay::{Overlay, has_null};
+use super::store::Store;
 use super::units::{self, Unit};
-use crate::base::value::{Map, Value, ValueExt, values_path_text};
+use crate::base::error::Result;
+use crate::base::value::{Map, Value, ValueExt, digest, values_path_text};
 use crate::chart::analysis::Sources;
-use crate::chart::{Scope, switches};
+use crate::chart::{Chart, Scope, switches};
 use crate::render::{Case, Helm, Override, arguments, supplied};
 
 /// Values that helm merged, and the subcharts that are on with them.
@@ -67,10 +69,47 @@ pub fn start_of(case: &Case, scopes: &[Scope], keeps_values: bool) -> Case {
     Case { overrides: touched.chain(switched).collect(), ..bare }
 }
 
+/// A copy of the chart that prints its merged values and the subcharts that are on, and nothing else.
+pub struct Printer {
+    helm: Helm,
+    store: Store,
+    folder: PathBuf,
+    /// Of its files, and of helm.
+    digest: String,
+}
+
+impl Printer {
+    pub fn write(helm: &Helm, store: &Store, chart: &Chart, folder: PathBuf) -> Result<Self> {
+        let is_kept = |path: &str| matches!(path, "Chart.yaml" | "requirements.yaml" | "values.yaml");
+        chart.write_to(&folder, &|copied: &Chart| {
+            let mut files = copied.files.clone();
+            files.retain(|path, _| is_kept(path));
+            if std::ptr::eq(copied, chart) {
+                files.insert("templates/values.yaml".to_owned(), include_str!("printer.tpl").as_bytes().into());
+            }
+            files
+        })?;
+        let scopes = chart.scopes();
+        let files = scopes.iter().flat_map(|scope| scope.chart.files.iter().map(|file| (&scope.prefix, file)));
+        let kept = files.filter(|(_, (path, _))| is_kept(path));
+        let parts = kept.flat_map(|(prefix, (path, bytes))| [prefix.as_bytes(), path.as_bytes(), bytes]);
+        let digest = digest(parts.chain([helm.identity.as_bytes()]));
+        Ok(Self { helm: helm.clone(), store: store.clone(), folder, digest })
+    }
+
+    fn print(&self, start: &Case) -> Arc<Option<String>> {
+        let ask = || {
+            let output = self.helm.run(arguments::template(start, &self.folder)).ok()?;
+            output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
+        };
+        self.store.merge(&self.digest, &format!("{:?}", (&start.values, &start.overrides, &start.kube_version)), ask)
+    }
+}
+
 /// None if helm refuses the values, or has other subcharts on than we expect.
-pub fn probe(helm: &Helm, printer: &Path, start: &Case, scopes: &[Scope], sources: &Sources) -> Option<BaseRender> {
-    let output = helm.run(arguments::template(start, printer)).ok().filter(|output| output.status.success())?;
-    let text = String::from_utf8_lossy(&output.stdout);
+pub fn probe(printer: &Printer, start: &Case, scopes: &[Scope], sources: &Sources) -> Option<BaseRender> {
+    let printed = printer.print(start);
+    let text = printed.as_deref()?;
     let encoded = text.lines().find_map(|line| line.strip_prefix("# chartgate-values:"))?;
     let values_json = String::from_utf8(STANDARD.decode(encoded.trim()).ok()?).ok()?;
 

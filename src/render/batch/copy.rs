@@ -1,4 +1,4 @@
-//! The two copies of a chart that a batch needs.
+//! The copy of a chart that the driver runs in.
 
 use std::path::Path;
 
@@ -15,25 +15,11 @@ use crate::render::stabilise::{self, Edit};
 pub const PARTIAL_MARK: &str = "_chartgate_as_";
 pub const REACHED: &str = "chartgate-reached:";
 const DRIVER: &str = include_str!("driver.tpl");
-const PRINTER: &str = include_str!("printer.tpl");
 
 /// Partials get the mark too. Helm parses files in the order of their names, and the last definition of a name wins.
 pub fn partial_name(file: &str) -> String {
     let (folder, base) = file.rsplit_once('/').unwrap_or(("", file));
     format!("{folder}/{PARTIAL_MARK}{base}")
-}
-
-/// A chart that prints its merged values and the subcharts that are on, and nothing else.
-pub fn write_values_printer(chart: &Chart, folder: &Path) -> Result<()> {
-    let edit = |copied: &Chart| {
-        let mut files = copied.files.clone();
-        files.retain(|path, _| matches!(path.as_str(), "Chart.yaml" | "requirements.yaml" | "values.yaml"));
-        if std::ptr::eq(copied, chart) {
-            files.insert("templates/values.yaml".to_owned(), PRINTER.as_bytes().into());
-        }
-        files
-    };
-    chart.write_to(folder, &edit)
 }
 
 /// The chart with the driver as its only template. `logging` gives the edits for the library's file at an index.

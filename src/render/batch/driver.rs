@@ -29,8 +29,17 @@ pub struct Driver<'a> {
     pub logs_origins: bool,
     /// The branches that the copy logs.
     pub watched: &'a [bool],
-    /// The caller wants to know which of those each case reaches.
-    pub needs_branches: bool,
+    pub need: Need,
+}
+
+/// What the caller wants of each case.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    /// No answer yet. What the store lacks is run now, so that later calls need not start helm.
+    Later,
+    /// The answer may lack branches that the case reached.
+    Objects,
+    Branches,
 }
 
 pub struct Job<'a> {
@@ -149,7 +158,7 @@ impl Driver<'_> {
         let result = match (&record.refusal, record.crash) {
             (Some(message), _) => Err(failed(FailureKind::Refused, message)),
             (None, Some(crash)) => Err(crash),
-            (None, None) if source.is_notes() => Ok(Vec::new()),
+            (None, None) if source.is_notes() || self.logs_origins => Ok(Vec::new()),
             (None, None) => self
                 .documents
                 .parse_all(&source.name, record.printed.as_deref().unwrap_or(""))

@@ -33,7 +33,9 @@ use crate::base::{log::line, version};
 use crate::chart::Scope;
 use crate::chart::analysis::Sources;
 use crate::render::{Case, Override, ValuesSource};
+use base_render::Printer;
 use driver::Driver;
+pub use driver::Need;
 use input::Input;
 use schema::Schemas;
 pub use session::Answer;
@@ -51,7 +53,7 @@ pub struct Batch {
     pins: Pins,
     /// The answers can stand for plain renders. If not, only their branches count.
     is_exact: bool,
-    printer: PathBuf,
+    printer: Printer,
     driven: PathBuf,
     watched: Vec<bool>,
     logs_origins: bool,
@@ -73,7 +75,6 @@ impl Batch {
         if let Some(obstacle) = obstacle.as_ref().filter(|_| helm.verbose) {
             line(&format!("{}: rendering case by case, as {obstacle}", chart.shown));
         }
-        copy::write_values_printer(chart, &folder.join("printer"))?;
         Ok(Some(Self {
             helm: helm.clone(),
             sources: sources.clone(),
@@ -81,7 +82,7 @@ impl Batch {
             store: store.clone(),
             pins,
             is_exact: obstacle.is_none(),
-            printer: folder.join("printer"),
+            printer: Printer::write(helm, store, chart, folder.join("printer"))?,
             driven: folder.join("driven"),
             watched: vec![true; library.branch_count],
             logs_origins: false,
@@ -111,13 +112,8 @@ impl Batch {
         self.is_exact && case.lookup.is_empty() && (version == case.kube_version || is_allowed())
     }
 
-    /// None for a case that needs a plain render. Without `needs_branches`, an answer may lack some that it reached.
-    pub fn answer(
-        &mut self,
-        cases: &[Case],
-        needs_branches: bool,
-        documents: &Documents,
-    ) -> Result<Vec<Option<Answer>>> {
+    /// None for a case that needs a plain render.
+    pub fn answer(&mut self, cases: &[Case], need: Need, documents: &Documents) -> Result<Vec<Option<Answer>>> {
         if !std::mem::replace(&mut self.is_written, true) {
             let Sources { chart, library, .. } = &self.sources;
             let logging = |index: usize| match self.logs_origins {
@@ -127,11 +123,10 @@ impl Batch {
             copy::write_driven(chart, library, &self.pins, &logging, &self.driven)?;
         }
         let mut answers = vec![None; cases.len()];
-        let unmerged =
-            self.answer_from(cases, (0..cases.len()).collect(), false, &mut answers, (documents, needs_branches));
+        let unmerged = self.answer_from(cases, (0..cases.len()).collect(), false, &mut answers, (documents, need));
         // What we cannot merge of the user's values, helm merges into a base render of their own.
         let with_values = unmerged.into_iter().filter(|position| !cases[*position].values.is_empty());
-        self.answer_from(cases, with_values.collect(), true, &mut answers, (documents, needs_branches));
+        self.answer_from(cases, with_values.collect(), true, &mut answers, (documents, need));
         Ok(answers)
     }
 
@@ -142,7 +137,7 @@ impl Batch {
         positions: Vec<usize>,
         keeps_values: bool,
         answers: &mut [Option<Answer>],
-        (documents, needs_branches): (&Documents, bool),
+        (documents, need): (&Documents, Need),
     ) -> Vec<usize> {
         let scopes = self.sources.chart.scopes();
         let key = |position: &usize| -> SessionKey {
@@ -161,7 +156,7 @@ impl Batch {
             pins: &self.pins,
             logs_origins: self.logs_origins,
             watched: &self.watched,
-            needs_branches,
+            need,
         };
         let run = |(session, key, positions): (Option<Option<Session>>, SessionKey, Vec<usize>)| {
             let mut session = session.unwrap_or_else(|| self.open(&cases[positions[0]], &scopes, keeps_values));
@@ -195,6 +190,6 @@ impl Batch {
 
     fn open(&self, case: &Case, scopes: &[Scope], keeps_values: bool) -> Option<Session> {
         let start = base_render::start_of(case, scopes, keeps_values);
-        base_render::probe(&self.helm, &self.printer, &start, scopes, &self.sources).map(Session::new)
+        base_render::probe(&self.printer, &start, scopes, &self.sources).map(Session::new)
     }
 }

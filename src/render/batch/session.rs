@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::base_render::BaseRender;
 use super::dependencies::Dependencies;
-use super::driver::{Driver, Job, Output};
+use super::driver::{Driver, Job, Need, Output};
 use super::input::Input;
 use super::log::Record;
 use super::overlay::Change;
@@ -69,6 +69,10 @@ impl Session {
 
     /// None for an input that needs a plain render.
     pub fn answer(&mut self, inputs: &[Input], driver: &Driver, schemas: &Schemas) -> Vec<Option<Answer>> {
+        if driver.need == Need::Later {
+            self.run_ahead(inputs, driver);
+            return vec![None; inputs.len()];
+        }
         let mut answers = self.schema_refusals(inputs, schemas);
         let mut open = answers.iter().positions(Option::is_none).collect_vec();
         if driver.store.is_on() {
@@ -90,13 +94,29 @@ impl Session {
                 jobs.extend((!own.is_empty()).then_some((&inputs[*position], own)));
                 true
             });
-            let by_version = jobs.into_iter().into_group_map_by(|(input, _)| &input.context.kube_version);
-            let processes =
-                by_version.into_values().flat_map(|jobs| split(jobs, &self.base_render.units)).collect_vec();
-            let done: Vec<_> = processes.into_par_iter().with_max_len(1).map(|jobs| self.run(jobs, driver)).collect();
-            self.outputs.extend(done.into_iter().flatten());
+            self.run_all(jobs, driver);
         }
         answers
+    }
+
+    fn run_ahead(&mut self, inputs: &[Input], driver: &Driver) {
+        let (mut jobs, mut seen) = (Vec::new(), FxHashSet::default());
+        for input in inputs {
+            let mut keys = self.keys(input);
+            keys.retain(|key| {
+                let is_stored = |(code, inputs, _): (String, String, _)| driver.store.has(&code, &inputs);
+                !self.outputs.contains_key(key) && seen.insert(key.clone()) && !is_stored(self.address(key, driver))
+            });
+            jobs.extend((!keys.is_empty()).then_some((input, keys)));
+        }
+        self.run_all(jobs, driver);
+    }
+
+    fn run_all(&mut self, jobs: Vec<(&Input, Vec<Key>)>, driver: &Driver) {
+        let by_version = jobs.into_iter().into_group_map_by(|(input, _)| &input.context.kube_version);
+        let processes = by_version.into_values().flat_map(|jobs| split(jobs, &self.base_render.units)).collect_vec();
+        let done: Vec<_> = processes.into_par_iter().with_max_len(1).map(|jobs| self.run(jobs, driver)).collect();
+        self.outputs.extend(done.into_iter().flatten());
     }
 
     fn schema_refusals(&self, inputs: &[Input], schemas: &Schemas) -> Vec<Option<Answer>> {
@@ -215,7 +235,8 @@ impl Session {
     fn stored(&self, key: &Key, driver: &Driver) -> Option<Vec<Output>> {
         let (code, inputs, watched) = self.address(key, driver);
         let (logged, records): (Vec<usize>, Vec<Record>) = driver.store.get(&code, &inputs)?;
-        let has_branches = !driver.needs_branches || watched.iter().all(|branch| logged.binary_search(branch).is_ok());
+        let has_branches =
+            driver.need != Need::Branches || watched.iter().all(|branch| logged.binary_search(branch).is_ok());
         has_branches.then(|| self.outputs_of(key, records, driver))
     }
 

@@ -25,9 +25,13 @@ const NONCE_BYTES: usize = 12;
 /// A group with more runs than this loses those that were not used last time.
 const MOST_RUNS: usize = 5000;
 
-/// The default keeps nothing. What is new goes to the cache when the last clone is dropped.
+/// The default keeps nothing past the run. What is new goes to the cache when the last clone is dropped.
 #[derive(Clone, Default)]
-pub struct Store(Option<Arc<Groups>>);
+pub struct Store {
+    groups: Option<Arc<Groups>>,
+    /// What helm has printed of the merged values in this run, by the digest of what it merged.
+    merges: Arc<Memo<String, Option<String>>>,
+}
 
 /// The runs of one template text are a group, and one entry of the cache.
 struct Groups {
@@ -48,15 +52,18 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Store {
     pub fn new(cache: &Cache) -> Self {
-        Self(Some(Arc::new(Groups { cache: cache.for_renders(), by_code: Memo::default() })))
+        Self {
+            groups: Some(Arc::new(Groups { cache: cache.for_renders(), by_code: Memo::default() })),
+            ..Self::default()
+        }
     }
 
-    pub(super) fn is_on(&self) -> bool {
-        self.0.is_some()
+    pub fn is_on(&self) -> bool {
+        self.groups.is_some()
     }
 
     fn with_group<T>(&self, code: &str, work: impl FnOnce(&mut Group) -> T) -> Option<T> {
-        let groups = self.0.as_ref()?;
+        let groups = self.groups.as_ref()?;
         let load = || {
             let sealed = groups.cache.get_bytes(code).and_then(|bytes| postcard::from_bytes(&bytes).ok());
             Mutex::new(Group { sealed: sealed.unwrap_or_default(), ..Group::default() })
@@ -64,8 +71,18 @@ impl Store {
         Some(work(&mut locked(&groups.by_code.get(code.to_owned(), load))))
     }
 
+    /// Asks helm only if no run before has. `chart` and `given` stand for the chart's values and the user's.
+    pub(super) fn merge(&self, chart: &str, given: &str, ask: impl FnOnce() -> Option<String>) -> Arc<Option<String>> {
+        let make = || self.get(chart, given).or_else(|| ask().inspect(|printed| _ = self.put(chart, given, printed)));
+        self.merges.get(digest([chart, given]), make)
+    }
+
+    pub(super) fn has(&self, code: &str, inputs: &str) -> bool {
+        self.with_group(code, |group| group.sealed.contains_key(&name_and_cipher(code, inputs).0)) == Some(true)
+    }
+
     /// `code` is the digest of the templates' text, and `inputs` that of all else that the run depends on.
-    pub(super) fn get<T: DeserializeOwned>(&self, code: &str, inputs: &str) -> Option<T> {
+    pub fn get<T: DeserializeOwned>(&self, code: &str, inputs: &str) -> Option<T> {
         let (name, cipher) = name_and_cipher(code, inputs);
         let sealed = self.with_group(code, |group| {
             group.used.insert(name.clone());
@@ -77,7 +94,8 @@ impl Store {
         postcard::from_bytes(&bytes).ok()
     }
 
-    pub(super) fn put(&self, code: &str, inputs: &str, run: &impl Serialize) -> Option<()> {
+    pub fn put(&self, code: &str, inputs: &str, run: &impl Serialize) -> Option<()> {
+        self.groups.as_ref()?;
         let (name, cipher) = name_and_cipher(code, inputs);
         let mut packer = DeflateEncoder::new(Vec::new(), Compression::fast());
         packer.write_all(&postcard::to_stdvec(run).ok()?).ok()?;

@@ -1,18 +1,26 @@
 //! The origins of one YAML document, by field and by line.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use super::{Flow, Origin, Text};
 use crate::base::value::Step;
 use crate::base::yaml::{self, Spans};
 use crate::kube::manifest::split_documents;
 
+/// All that a template printed, cut into documents. Each is parsed once, at its first use.
+#[derive(Debug)]
+pub struct Printed {
+    pub text: Text,
+    documents: Vec<(Range<usize>, OnceLock<Option<Spans>>)>,
+}
+
 pub struct Document<'a> {
     all: &'a Text,
     /// Where in `all` it is.
     range: Range<usize>,
     /// None if it is not valid YAML.
-    spans: Option<Spans>,
+    spans: Option<&'a Spans>,
     /// The line, from 1, at which the parser stops.
     stop: Option<usize>,
 }
@@ -25,34 +33,43 @@ pub struct Field {
     pub value: Flow,
     /// The template writes none of it but quotes.
     pub is_only_values: bool,
+    /// Nothing stands after its key or dash.
+    pub is_empty: bool,
 }
 
-impl<'a> Document<'a> {
+fn range_in(all: &Text, part: &str) -> Range<usize> {
+    let start = part.as_ptr() as usize - all.text.as_ptr() as usize;
+    start..start + part.len()
+}
+
+impl Printed {
+    pub(super) fn new(text: Text) -> Self {
+        let documents = split_documents(&text.text).map(|part| (range_in(&text, part), OnceLock::new())).collect();
+        Self { text, documents }
+    }
+
     /// A document that has random text, or went through a post-renderer, is known by its kind and name.
-    pub(super) fn find(all: &'a Text, text: &str) -> Option<Self> {
-        let documents = || split_documents(&all.text);
-        let found = documents().find(|own| *own == text).or_else(|| {
+    pub(super) fn find(&self, text: &str) -> Option<Document<'_>> {
+        let text_of = |range: &Range<usize>| &self.text.text[range.clone()];
+        let (range, spans) = self.documents.iter().find(|(own, _)| text_of(own) == text).or_else(|| {
             let identity = |text: &str| {
                 let object = yaml::parse_first(text).map(|document| document.value).unwrap_or_default();
                 (object["kind"].clone(), object["metadata"]["name"].clone())
             };
-            let wanted = identity(text);
-            let of_kind = documents().map(|own| (identity(own), own)).filter(|((kind, _), _)| *kind == wanted.0);
-            of_kind.min_by_key(|(own, _)| *own != wanted).map(|(_, own)| own)
+            let (wanted, all) = (identity(text), self.documents.iter().map(|own| (identity(text_of(&own.0)), own)));
+            all.filter(|((kind, _), _)| *kind == wanted.0).min_by_key(|(own, _)| *own != wanted).map(|(_, own)| own)
         })?;
-        Some(Self::at(all, found))
+        let spans = spans.get_or_init(|| Spans::of(text_of(range))).as_ref();
+        Some(Document { all: &self.text, range: range.clone(), spans, stop: None })
     }
+}
 
-    fn at(all: &'a Text, part: &str) -> Self {
-        let start = part.as_ptr() as usize - all.text.as_ptr() as usize;
-        Self { all, range: start..start + part.len(), spans: Spans::of(part), stop: None }
-    }
-
+impl<'a> Document<'a> {
     /// The first document of the text that helm cannot read.
     pub fn first_invalid(all: &'a Text) -> Option<Self> {
         split_documents(&all.text).find_map(|text| {
             let error = crate::kube::manifest::parse_document("", text).err()?;
-            Some(Self { stop: error.line, ..Self::at(all, text) })
+            Some(Self { all, range: range_in(all, text), spans: None, stop: error.line })
         })
     }
 
@@ -60,7 +77,7 @@ impl<'a> Document<'a> {
     /// one is literal text below the output of an action, it is the action that broke the layout.
     pub fn stumbling_block(&self) -> Option<(Origin, Flow)> {
         let is_content = |line: &str| !line.trim_start().starts_with('#');
-        let lines = self.lines().enumerate().filter(|(_, (line, ..))| is_content(line));
+        let lines = self.lines(0..usize::MAX).enumerate().filter(|(_, (line, ..))| is_content(line));
         let mut lines = lines.filter_map(|(number, (_, origin, flow))| Some((number + 1, origin?, flow))).peekable();
         let (mut previous, mut stop) = (None, lines.next()?);
         while let Some(next) = lines.next_if(|(number, ..)| self.stop.is_some_and(|stop| *number <= stop)) {
@@ -80,7 +97,7 @@ impl<'a> Document<'a> {
 
     /// The lines of a field, from 0. None if it is not there.
     pub fn lines_of(&self, path: &[Step]) -> Option<Range<usize>> {
-        let spans = path.iter().try_fold(self.spans.as_ref()?, |spans, step| spans.child(step))?;
+        let spans = path.iter().try_fold(self.spans?, |spans, step| spans.child(step))?;
         let line = |offset: usize| self.text()[..offset].trim_end_matches(' ').matches('\n').count();
         Some(line(spans.start())..line(self.text()[..spans.value.end].trim_end().len()) + 1)
     }
@@ -89,7 +106,7 @@ impl<'a> Document<'a> {
     pub fn secret_key_at(&self, number: usize) -> Option<&'a str> {
         let line = self.text().split('\n').nth(number)?;
         let start = line.as_ptr() as usize - self.text().as_ptr() as usize;
-        let fields = ["data", "stringData"].map(|key| self.spans.as_ref()?.child(&Step::Key(key.to_owned())));
+        let fields = ["data", "stringData"].map(|key| self.spans?.child(&Step::Key(key.to_owned())));
         let mut entries = fields.into_iter().flatten().flat_map(|field| &field.children).map(|(_, entry)| &entry.value);
         let value = entries.find(|value| value.start <= start + line.len() && value.end > start)?;
         Some(&line[..value.start.saturating_sub(start).max(line.len() - line.trim_start().len())])
@@ -105,7 +122,7 @@ impl<'a> Document<'a> {
 
     /// For a field that is not there, its nearest parent.
     pub fn field(&self, path: &[Step]) -> Option<Field> {
-        let spans = self.spans.as_ref()?.nearest(path);
+        let spans = self.spans?.nearest(path);
         let line_start = self.text()[..spans.start()].rfind('\n').map_or(0, |end| end + 1);
         let indent = self.text()[line_start..spans.start()].find(|c| c != ' ');
         // An item is written where its dash is, also if a helper prints its text.
@@ -123,17 +140,18 @@ impl<'a> Document<'a> {
             written: self.all.origin_at(self.range.start + start)?,
             key: spans.key.as_ref().map(|key| self.all.flow(self.shifted(key))).unwrap_or_default(),
             is_only_values: !value.values.is_empty() && pieces.all(is_from_values),
+            is_empty: spans.value.is_empty(),
             value,
         })
     }
 
     /// The first place in the field that has this text. None if quoting or folding has changed it.
     pub fn part_of_field(&self, path: &[Step], part: &str) -> Option<Field> {
-        let range = self.shifted(&self.spans.as_ref()?.nearest(path).value);
+        let range = self.shifted(&self.spans?.nearest(path).value);
         let start = range.start + self.all.text[range].find(part)?;
         let (written, value) = (self.all.origin_at(start)?, self.all.flow(start..start + part.len()));
         let is_only_values = self.all.pieces(start..start + part.len()).all(|(_, own)| !own.flow.values.is_empty());
-        Some(Field { written, key: self.field(path)?.key, value, is_only_values })
+        Some(Field { written, key: self.field(path)?.key, value, is_only_values, is_empty: false })
     }
 
     /// What flowed into the field's key and all that is below it. Of a key that is there twice, the first counts.
@@ -143,7 +161,7 @@ impl<'a> Document<'a> {
             let found = spans.nearest(parent).children.iter().find(|(step, _)| step == last);
             found.map(|(_, child)| self.all.flow(self.shifted(&(child.start()..child.value.end))))
         };
-        self.spans.as_ref().and_then(first).unwrap_or_default()
+        self.spans.and_then(first).unwrap_or_default()
     }
 
     fn shape(&self, spans: &Spans, tokens: &mut Vec<Range<usize>>) {
@@ -162,12 +180,10 @@ impl<'a> Document<'a> {
         }
     }
 
-    /// Each line with the origin of its first word, and all that flowed into it.
-    pub fn lines(&self) -> impl Iterator<Item = (&'a str, Option<Origin>, Flow)> {
-        let mut start = self.range.start;
-        self.text().split('\n').map(move |line| {
-            let range = start..start + line.len();
-            start = range.end + 1;
+    /// Each of these lines, from 0, with the origin of its first word and all that flowed into it.
+    pub fn lines(&self, wanted: Range<usize>) -> impl Iterator<Item = (&'a str, Option<Origin>, Flow)> {
+        self.text().split('\n').skip(wanted.start).take(wanted.len()).map(move |line| {
+            let range = range_in(self.all, line);
             let first = range.end - line.trim_start().len();
             let origin = self.all.origin_at(first).filter(|_| first < range.end);
             (line, origin, self.all.flow(first..range.end))

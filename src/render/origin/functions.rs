@@ -102,10 +102,13 @@ fn of_maps(name: &str, arguments: &[Traced]) -> Option<Traced> {
             Traced::map(entries.collect::<Option<Vec<_>>>()?)
         }
         ("set", [map, key, value]) => {
-            // A key that we cannot work out still must not lose its value's origin.
-            let unknown = || format!("{UNKNOWN_KEY}{}", entries(map).map_or(0, |own| own.borrow().len()));
-            let key = key.as_string().unwrap_or_else(unknown);
-            entries(map)?.borrow_mut().insert(key, value.clone());
+            // A key that we cannot work out still must not lose its own origin, or its value's.
+            let (mut entries, mut value) = (entries(map)?.borrow_mut(), value.clone());
+            let name = key.as_string().unwrap_or_else(|| {
+                value.flow.absorb(&key.flow);
+                format!("{UNKNOWN_KEY}{}", entries.len())
+            });
+            entries.insert(name, value);
             map.clone()
         }
         ("unset", [map, key]) => {

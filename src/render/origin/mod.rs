@@ -18,6 +18,7 @@ use std::sync::{Arc, OnceLock};
 use crate::base::value::{Step, Value};
 use crate::chart::analysis::{Position, Sources};
 use crate::kube::manifest::Manifest;
+use document::Printed;
 pub use document::{Document, Field};
 pub use layer::Layer;
 pub use text::Text;
@@ -74,12 +75,12 @@ pub struct Origin {
 pub struct Trace {
     file: usize,
     events: Vec<instrument::Event>,
-    text: OnceLock<Text>,
+    printed: OnceLock<Printed>,
 }
 
 impl Trace {
     pub(super) fn new(file: usize, events: Vec<instrument::Event>) -> Self {
-        Self { file, events, text: OnceLock::new() }
+        Self { file, events, printed: OnceLock::new() }
     }
 }
 
@@ -99,8 +100,20 @@ impl Origins {
 
     /// All that a template printed. `template` is its name in helm's output.
     pub fn text(&self, template: &str) -> Option<&Text> {
-        let trace = self.traces.iter().find(|trace| self.sources.library.files[trace.file].name == template)?;
-        Some(trace.text.get_or_init(|| replay::run(&self.sources, &self.values, trace.file, &trace.events)))
+        Some(&self.printed(template)?.text)
+    }
+
+    fn printed(&self, template: &str) -> Option<&Printed> {
+        Some(self.replayed(self.traces.iter().find(|trace| self.sources.library.files[trace.file].name == template)?))
+    }
+
+    fn replayed<'t>(&self, trace: &'t Trace) -> &'t Printed {
+        trace.printed.get_or_init(|| Printed::new(replay::run(&self.sources, &self.values, trace.file, &trace.events)))
+    }
+
+    /// Does now what later questions would each do a part of.
+    pub fn replay_all(&self) {
+        self.traces.iter().for_each(|trace| _ = self.replayed(trace));
     }
 
     /// None for an object that no template printed, such as one of `crds/`.
@@ -124,7 +137,7 @@ impl Origins {
     }
 
     pub fn document(&self, template: &str, text: &str) -> Option<Document<'_>> {
-        Document::find(self.text(template)?, text)
+        self.printed(template)?.find(text)
     }
 }
 

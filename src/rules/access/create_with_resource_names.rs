@@ -48,7 +48,7 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
             let grant = |group: &Value| {
                 let (group, resource, verbs) =
                     (group.text().to_owned(), resource.to_owned(), vec!["create".to_owned()]);
-                Remedy::Grant { role: fault.site.clone(), group, resource, verbs }
+                Remedy::Grant { group, resource, verbs }
             };
             let fault = fault.clone().remedy(rule.groups().first().map(grant));
             faults.push(fault.consequence(format!("creating {resource} is forbidden, whatever the name")).fix(FIX));

@@ -152,9 +152,17 @@ impl Candidate<'_, '_> {
         let grants = self.rbac.grants(self.account).filter(|grant| grant.rule.has_resource(LEASES.1)).collect_vec();
         // Beside a rule for named leases, the name is likelier to be wrong than the verbs.
         let grant = grants.first().filter(|_| grants.iter().all(|grant| grant.rule.names().is_empty()))?;
+        // A role that nothing binds is likelier to lack its binding.
+        let mut unbound = self.rbac.roles().iter().filter(|role| self.rbac.bindings_to(**role).next().is_none());
+        if unbound.any(|role| role.object.is_some_and(|object| object.document.contains(LEASES.1))) {
+            return None;
+        }
         let verbs = self.denied(LEASES, self.account.namespace).into_iter().map(str::to_owned).collect_vec();
         let role = Site::field(grant.role.object.filter(|_| !verbs.is_empty())?, grant.rule.body);
-        Some(Remedy::Grant { role, group: LEASES.0.to_owned(), resource: LEASES.1.to_owned(), verbs })
+        Some(Remedy::At(
+            role,
+            Remedy::Grant { group: LEASES.0.to_owned(), resource: LEASES.1.to_owned(), verbs }.into(),
+        ))
     }
 
     /// The verbs that the account lacks on the lock. If its name is open, on the one that it has most permissions to.

@@ -1,6 +1,6 @@
 use crate::kube::rbac::{Binding, Role};
 use crate::kube::release::Release;
-use crate::rules::{Check, Claim, Fault, Lack, Rule, Severity, Site, Weight};
+use crate::rules::{Check, Claim, Fault, Lack, Remedy, Rule, Severity, Site, Weight};
 
 pub const RULE: Rule = Rule {
     id: "missing-role",
@@ -39,6 +39,14 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
         let fault = twins.fold(fault, Fault::against_name_of);
         let fault = match key {
             "name" => fault.named_like("name", spare_role(release, binding).and_then(|spare| spare.object)),
+            // A role of the cluster's own cannot move, so the binding has to.
+            "namespace" => {
+                fault.remedy(rbac.roles_named(binding.role_name).find(|twin| twin.object.is_none()).map(|twin| {
+                    let metadata = &object.body["metadata"];
+                    let site = Site::field(object, metadata.get(key).unwrap_or(metadata));
+                    Remedy::At(site, Remedy::Add(key, twin.namespace.to_owned()).into())
+                }))
+            }
             _ => fault,
         };
         let fault = fault.lacks(Lack::of_kinds(&[binding.role_kind], Weight::Essential));

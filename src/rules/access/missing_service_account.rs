@@ -3,7 +3,7 @@ use crate::kube::manifest::Manifest;
 use crate::kube::rbac::Account;
 use crate::kube::references::{Purpose, Target};
 use crate::kube::release::Release;
-use crate::rules::{Check, Claim, Fault, Lack, Rule, Severity, Site, Weight};
+use crate::rules::{Check, Claim, Fault, Lack, Remedy, Rule, Severity, Site, Weight};
 
 pub const RULE: Rule = Rule {
     id: "missing-service-account",
@@ -38,10 +38,19 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
         );
         let fault = Fault::new(severity, Site::field(object, reference.field), "", message).claim(Claim::Account);
         let fault = meant.into_iter().fold(fault, Fault::against_name_of);
-        let fault = fault.named_like("serviceAccountName", meant.filter(|meant| meant.name != account.name));
+        let fault = match meant.filter(|meant| meant.name == account.name) {
+            Some(twin) => fault.remedy(move_beside(twin, object)),
+            None => fault.named_like("serviceAccountName", meant),
+        };
         let fault = fault.lacks(Lack::of_kinds(&["ServiceAccount"], Weight::Needed));
         faults.push(fault.consequence(reference.consequence()).fix(FIX));
     }
+}
+
+fn move_beside(account: &Manifest, pods: &Manifest) -> Option<Remedy> {
+    let (model, metadata) = (Site::field(pods, pods.body["metadata"].get("namespace")?), &account.body["metadata"]);
+    let site = Site::field(account, metadata.get("namespace").unwrap_or(metadata));
+    Some(Remedy::At(site, Remedy::Follow("namespace".to_owned(), vec![model]).into()))
 }
 
 /// The account that the chart seems to have made for the pod, and how to say so.

@@ -50,7 +50,7 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
         lack.marks.extend((workload.account() == "default").then(|| "kind: ServiceAccount".to_owned()));
         let fault = against_account(Fault::new(severity, site, key, message), &workload).claim(Claim::Name);
         let remedy = match workload.account_field().filter(|_| key == "name") {
-            Some(field) => Remedy::Follow("name", vec![Site::field(workload.object, field)]),
+            Some(field) => Remedy::Follow("name".to_owned(), vec![Site::field(workload.object, field)]),
             None => Remedy::ReleaseNamespace,
         };
         faults.push(fault.remedy(remedy).lacks(lack).consequence(consequence).fix(FIX));

@@ -12,7 +12,8 @@ use super::line::Line;
 /// The parser stops at the line that no longer fits, and the slip is at it or just above.
 const LINES_ABOVE: usize = 3;
 
-static INDENT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\b(n?indent) (\d+)").expect("a valid pattern"));
+pub(super) static INDENT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\b(n?indent) (\d+)").expect("a valid pattern"));
 
 fn is_content(line: &Line) -> bool {
     !line.text.trim().is_empty() && !line.text.trim_start().starts_with(['{', '#'])

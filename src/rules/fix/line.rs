@@ -26,6 +26,11 @@ impl<'a> Line<'a> {
         (start < self.source.len()).then(|| Self::at(self.file, self.source, start))
     }
 
+    /// The offset of its line break.
+    pub fn end(self) -> usize {
+        self.start + self.text.len()
+    }
+
     pub fn indent(self) -> usize {
         self.text.len() - self.text.trim_start_matches(' ').len()
     }

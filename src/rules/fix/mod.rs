@@ -1,5 +1,6 @@
 //! The edits that might mend a fault. None is trusted until the chart has been rendered with it.
 
+mod block;
 mod layout;
 mod line;
 mod permission;
@@ -21,7 +22,21 @@ pub enum Remedy {
     /// The first text should be the second.
     Respell(String, String),
     /// The site should be printed as one of these fields is. If it is a map, it gains the key.
-    Follow(&'static str, Vec<Site>),
+    Follow(String, Vec<Site>),
+    /// The map at the site should have this key and text.
+    Add(&'static str, String),
+    /// The labels that the site is among should be printed as those of this selector are.
+    SelectLike(Site),
+    /// The edit belongs at another field than the fault's.
+    At(Site, Box<Remedy>),
+    /// The key stands twice, and one of the two adds nothing.
+    DropRepeat,
+    /// The next item of the list is the value of this flag.
+    JoinNext,
+    /// A number is compared with a literal of another type.
+    ConvertNumber,
+    /// The value of a `range` is printed where its key belongs.
+    RangeKey,
     ReleaseNamespace,
     Quote,
     Unquote,
@@ -31,7 +46,6 @@ pub enum Remedy {
     DropDefault,
     /// The role at the site lacks this.
     Grant {
-        role: Site,
         group: String,
         resource: String,
         verbs: Vec<String>,
@@ -137,24 +151,34 @@ impl<'a> Source<'a> {
 pub fn proposals(fault: &Fault, sources: &Sources, origins: Option<&Origins>) -> Vec<Proposal> {
     let is_of_layout = matches!(fault.site, Site::InvalidYaml { .. }) || fault.claim == Claim::Layout;
     let Some(remedy) = fault.remedy.as_ref().or(is_of_layout.then_some(&Remedy::Layout)) else { return Vec::new() };
+    let (site, remedy) = if let Remedy::At(site, remedy) = remedy { (site, &**remedy) } else { (&fault.site, remedy) };
     let source = Source { sources, origins };
-    let site = if let Remedy::Grant { role, .. } = remedy { role } else { &fault.site };
     let Some(line) = source.line_of(site) else { return Vec::new() };
     let found = match remedy {
         Remedy::Respell(old, new) => text::respell(source, site, line, old, new),
         Remedy::Follow(key, models) => text::follow(line, key, models.iter().filter_map(|model| source.line_of(model))),
+        Remedy::Add(key, text) => text::write(line, key, text),
+        Remedy::SelectLike(model) => {
+            source.line_of(model).into_iter().flat_map(|model| block::select_like(line, model)).collect()
+        }
+        Remedy::At(..) => Vec::new(),
+        Remedy::DropRepeat => block::drop_repeat(line),
+        Remedy::JoinNext => text::join_next(line),
+        Remedy::ConvertNumber => text::convert_number(line),
+        Remedy::RangeKey => text::range_key(line),
         Remedy::ReleaseNamespace => text::release_namespace(sources, line),
         Remedy::Quote => text::quote(line),
         Remedy::Unquote => text::unquote(line),
         Remedy::DropDefault => text::drop_default(line),
-        Remedy::Layout => layout::shifts(line),
-        Remedy::Grant { group, resource, verbs, .. } => permission::grant(source, site, group, resource, verbs),
+        Remedy::Layout => [layout::shifts(line), block::align(line)].concat(),
+        Remedy::Grant { group, resource, verbs } => permission::grant(source, site, group, resource, verbs),
     };
     let reach = match site {
+        _ if matches!(remedy, Remedy::DropRepeat) => None,
         Site::Field { path, .. } => {
             let keys = path.iter().filter_map(|step| if let Step::Key(key) = step { Some(key.clone()) } else { None });
             let mut keys: Vec<String> = keys.collect();
-            let is_key_at_fault = matches!(remedy, Remedy::Layout | Remedy::Grant { .. })
+            let is_key_at_fault = matches!(remedy, Remedy::Layout | Remedy::SelectLike(_))
                 || matches!(remedy, Remedy::Respell(old, _) if keys.last() == Some(old));
             keys.truncate(if matches!(remedy, Remedy::Grant { .. }) {
                 1

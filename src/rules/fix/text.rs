@@ -6,7 +6,7 @@ use itertools::Itertools;
 use regex::Regex;
 
 use super::line::Line;
-use super::{Proposal, Site, Source};
+use super::{Proposal, Site, Source, TextEdit};
 use crate::chart::analysis::Sources;
 
 static ACTION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{\{-?\s*(.*?)\s*-?\}\}").expect("a valid pattern"));
@@ -48,7 +48,7 @@ fn from_root(expression: &str) -> String {
     DOT.replace_all(expression, rooted).into_owned()
 }
 
-fn write(line: Line, key: &str, expression: &str) -> Vec<Proposal> {
+pub(super) fn write(line: Line, key: &str, expression: &str) -> Vec<Proposal> {
     let is_item = line.key_indent() > line.indent() && !line.text.contains(": ");
     let edit = |expression: &str| match line.value() {
         Some(value) if line.has_key(key) || is_item => Some(line.replace(value, expression)),
@@ -117,4 +117,43 @@ pub(super) fn unquote(line: Line) -> Vec<Proposal> {
 pub(super) fn drop_default(line: Line) -> Vec<Proposal> {
     let edit = DEFAULT_CALL.find(line.text).map(|call| line.replace(call.as_str(), ""));
     vec![Proposal::new("remove the `default`, which takes false and 0 for no value", edit.into_iter().collect())]
+}
+
+pub(super) fn join_next(line: Line) -> Vec<Proposal> {
+    let joined = || {
+        let next = line.next().filter(|next| next.indent() == line.indent())?;
+        let (flag, value) = (line.value()?, next.value()?);
+        let bare = |text| QUOTE_CALL.replace(str::trim_matches(text, ['"', '\'']), "");
+        let edit = line.replace(flag, format!("{}={}", bare(flag), bare(value)));
+        Some(Proposal::new(
+            "join the flag and its value",
+            vec![TextEdit { range: edit.range.start..next.end(), ..edit }],
+        ))
+    };
+    joined().into_iter().collect()
+}
+
+/// A number from a file is a float, and one from `--set` an integer.
+pub(super) fn convert_number(line: Line) -> Vec<Proposal> {
+    static COMPARISON: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\b(?:eq|ne|lt|le|gt|ge) +([$.][\w.]+) +\d+(\.\d+)?").expect("a valid pattern"));
+    let converted = |found: regex::Captures| {
+        let function = if found.get(2).is_some() { "float64" } else { "int" };
+        Some(line.replace(found.get(1)?.as_str(), format!("({function} {})", &found[1])))
+    };
+    vec![Proposal::new(
+        "convert the number before comparing it",
+        COMPARISON.captures_iter(line.text).filter_map(converted).collect(),
+    )]
+}
+
+pub(super) fn range_key(line: Line) -> Vec<Proposal> {
+    static RANGE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"range +(\$\w+) *, *(\$\w+)").expect("a valid pattern"));
+    let range = std::iter::successors(line.previous(), |own| own.previous()).find_map(|own| RANGE.captures(own.text));
+    let proposal = range.map(|found| {
+        let edits = whole_words(line.text, &found[2]).map(|value| line.replace(value, &found[1]));
+        Proposal::new(format!("write {} for {}", &found[1], &found[2]), edits.collect())
+    });
+    proposal.into_iter().collect()
 }

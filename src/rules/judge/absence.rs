@@ -29,7 +29,7 @@ impl Trial<'_> {
         supplying.try_fold(severity, |severity, other| Some(severity.max(self.weigh(lack.weight, other)?)))
     }
 
-    fn keeps_site(&self, other: &Alternative) -> bool {
+    pub(super) fn keeps_site(&self, other: &Alternative) -> bool {
         let Site::Field { template, kind, .. } = &self.fault.site else { return true };
         let count = |render: &Render| {
             render.objects().iter().filter(|object| (&object.template, &object.kind) == (template, kind)).count()

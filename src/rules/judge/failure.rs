@@ -1,11 +1,19 @@
-//! Weighs a render that fails, by the values that its line reads.
+//! Weighs a render that fails.
 
 use super::Trial;
-use crate::base::value::{Step, Value, ValueExt};
 use crate::render::origin::{Document, Origins, ValuePath};
 use crate::rules::Severity;
 
 impl Trial<'_> {
+    /// A switch that is named after a helper which the chart lacks is there for a parent chart that defines it.
+    pub(super) fn awaits_parents_helper(&self) -> bool {
+        let message = self.render.result.as_ref().err().map_or("", |failure| &failure.message);
+        let helper = message.split_once("no template \"").and_then(|(_, rest)| rest.split('"').next());
+        let mut switches = self.render.case.overrides.iter().filter_map(|setting| setting.path()?.last());
+        helper.and_then(|name| name.rsplit('.').next()).is_some_and(|name| switches.any(|key| key == name))
+    }
+
+    /// By the values that flowed into the lines at which the parser stops.
     pub(super) fn of_invalid_yaml(&self, origins: &Origins, template: &str) -> Option<Severity> {
         let (values, case) = (self.values(origins), &self.render.case);
         let document = origins.text(template).and_then(Document::first_invalid).filter(|_| case.is_derived());
@@ -16,33 +24,7 @@ impl Trial<'_> {
         let is_bare_word = |path: &ValuePath| {
             values.is_invented(path) && document.has_line(|line| values.at(path).as_str() == Some(line))
         };
-        // `toYaml` prints a blank as `{}` or `null`. That is the user's to fill only beside the switch that asks for it.
-        let is_awaited = |path: &ValuePath| {
-            values.is_left_blank(path) && (!flow.is_serialised || values.is_beside_explored_switch(path))
-        };
-        let is_ours = flow.values.iter().any(|path| is_bare_word(path) || is_awaited(path));
-        (!is_ours).then_some(Severity::Error)
-    }
-
-    /// The line may read a value that the chart documents and leaves for the user to fill.
-    pub(super) fn of_crash(&self, template: &str, line: usize) -> Option<Severity> {
-        let (library, values) = (&self.sources.library, self.values_of_case());
-        let Some((file, _)) = library.lookup(template).filter(|_| self.render.result.is_err()) else {
-            return Some(Severity::Error);
-        };
-        let mut read = Vec::new();
-        library.files[file].template.for_each_command(&mut |command| {
-            let on_line = command.iter().filter(|operand| library.files[file].line_at(operand.span.start) == line);
-            read.extend(on_line.filter_map(|operand| operand.fields.strip_prefix(&["Values".to_owned()])));
-        });
-        let is_unset = |keys: &&[String]| {
-            let is_null = |values: &Value| values.at(keys).is_none_or(Value::is_null);
-            is_null(&self.sources.chart.defaults) && is_null(values.merged) && self.sources.documents(keys)
-        };
-        let weigh = |severity: Severity, keys: &[String]| {
-            let path: Vec<Step> = keys.iter().cloned().map(Step::Key).collect();
-            (!values.is_beside_explored_switch(&path)).then_some(severity.max(Severity::Warning))
-        };
-        read.into_iter().filter(is_unset).try_fold(Severity::Error, weigh)
+        let is_emptied = |path: &ValuePath| values.is_explored(path) && values.is_blank(path);
+        (!flow.values.iter().any(|path| is_bare_word(path) || is_emptied(path))).then_some(Severity::Error)
     }
 }

@@ -4,6 +4,7 @@
 //! object that the user brings, and lowered if it hangs on something else outside the render.
 
 mod absence;
+mod blanks;
 mod claim;
 mod failure;
 mod guards;
@@ -47,7 +48,7 @@ fn flow_below(origins: &Origins, sites: &[Site]) -> Flow {
 }
 
 impl Trial<'_> {
-    /// None if the fault is not to be shown. What it lacks is weighed afterwards, by `weigh_absence`.
+    /// None if the fault is not to be shown. `weigh_absence` and `weigh_blanks` come afterwards.
     pub fn severity(&self) -> Option<Severity> {
         let case = &self.render.case;
         if self.fault.claim == Claim::Stated {
@@ -60,7 +61,7 @@ impl Trial<'_> {
                 None => Severity::Error,
             },
             (None, Site::Field { .. }) => self.without_origins()?,
-            (_, Site::Source { template, line: Some(line) }) if case.is_derived() => self.of_crash(template, *line)?,
+            _ if self.awaits_parents_helper() => return None,
             _ => Severity::Error,
         };
         // Nothing tells a user of a key that only the templates mention, so what it breaks is no error.
@@ -103,7 +104,9 @@ impl Trial<'_> {
         let naming = is_about_a_name.then(|| origins.naming(self.render.objects()));
         let is_in = |flow: &Flow, path: &ValuePath| flow.values.iter().any(|other| overlap(other, path));
         let is_shared = |path: &ValuePath| is_in(&counterpart, path) || naming.is_some_and(|flow| is_in(flow, path));
-        let own: Vec<&ValuePath> = site.values.iter().filter(is_set).filter(|path| !is_shared(path)).collect();
+        // What `toYaml` has printed beside a field that stays empty is no part of it.
+        let is_in_field = |path: &&ValuePath| is_set(path) && !(field.is_empty && site.is_serialised);
+        let own: Vec<&ValuePath> = site.values.iter().filter(is_in_field).filter(|path| !is_shared(path)).collect();
         let others = || counterpart.values.iter().filter(|path| !is_in(&site, path));
 
         let is_ours =
@@ -158,20 +161,8 @@ impl Trial<'_> {
             Claim::Layout | Claim::Type => Some(Severity::Error),
             // Whoever turns the feature on can mend it with a value, and may be meant to.
             _ if self.render.case.is_derived() && (!own.is_empty() || awaits_value) => Some(Severity::Warning),
-            Claim::Form if self.render.case.is_derived() && self.can_be_filled(origins, field) => {
-                Some(Severity::Warning)
-            }
             _ => Some(Severity::Error),
         }
-    }
-
-    /// The template has a place for the field that is required, or prints a blank of a made-up value into it.
-    fn can_be_filled(&self, origins: &Origins, field: &Field) -> bool {
-        let text = &self.sources.library.files[field.written.file].text;
-        let marks = self.fault.lack.iter().filter(|lack| lack.weight == Weight::Required).flat_map(|lack| &lack.marks);
-        let below = flow_below(origins, std::slice::from_ref(&self.fault.site));
-        marks.into_iter().any(|mark| text.contains(mark))
-            || below.values.iter().any(|path| self.values(origins).has_explored_blank(path))
     }
 
     /// In a real upgrade `lookup` finds what the install has made, and in a derived one it finds nothing.

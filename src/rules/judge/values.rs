@@ -47,13 +47,11 @@ impl<'a> Values<'a> {
         self.case.overrides.iter().any(|setting| setting.touches(path))
     }
 
-    /// Exploration has turned its section on, as by `route.enabled=true` or by `type=route`.
-    pub fn is_beside_explored_switch(&self, path: &[Step]) -> bool {
-        let section = keys(&path[..path.len().saturating_sub(1)]);
-        let Some(name) = section.last() else { return false };
+    /// Exploration has made it up, or turned its section on, as by `route.enabled=true` or by `type=route`.
+    pub fn is_in_explored_section(&self, path: &[String]) -> bool {
         self.case.overrides.iter().any(|setting| match setting {
-            Override::Value(own, Value::Bool(true)) => own[..own.len() - 1] == section,
-            Override::Value(_, Value::String(word)) => word == name,
+            Override::Value(own, Value::Bool(true)) => own.len() > 1 && path.starts_with(&own[..own.len() - 1]),
+            Override::Value(own, value) => path.starts_with(own) || path.iter().any(|key| key == value.text()),
             _ => false,
         })
     }

@@ -5,7 +5,7 @@ use crate::kube::container::{
 };
 use crate::kube::manifest::Manifest;
 use crate::kube::release::Release;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Fault, Remedy, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "boolean-flag-value",
@@ -101,7 +101,7 @@ fn separate_value(
             "{condition} flag is always on, and the program exits at the stray word or ignores the flags after it"
         ))
         .fix(advice(spelling, written, parser));
-    Some(fault)
+    Some(fault.remedy((parser == Some(Parser::GoFlag)).then_some(Remedy::JoinNext)))
 }
 
 fn joined_value(object: &Manifest, flag: &Flag, parser: Option<Parser>) -> Option<Fault> {

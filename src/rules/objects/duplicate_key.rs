@@ -28,6 +28,7 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
         let place = if parent.is_empty() { "the object".to_owned() } else { field_path_text(parent) };
         let twice = format!("{place} has the key {key} twice");
         let lost = lost_parts(replaced, kept);
+        let remedy = if replaced == kept || replaced.is_null() { Remedy::DropRepeat } else { Remedy::Layout };
         let (severity, message, consequence) = if !lost.is_empty() {
             let message = format!("{twice}, and the second drops {}", listed(lost));
             (Severity::Error, message, "Helm keeps only the last, so what the first holds never reaches the cluster")
@@ -45,7 +46,7 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
         let fault = Fault::new(severity, Site::path(object, path.clone()), field_path_text(&keys), message);
         faults.push(Fault {
             counterparts: vec![fault.site.clone()],
-            ..fault.consequence(consequence).fix(FIX).remedy(Remedy::Layout)
+            ..fault.consequence(consequence).fix(FIX).remedy(remedy)
         });
     }
 }

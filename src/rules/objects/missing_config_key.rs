@@ -6,7 +6,7 @@ use crate::kube::manifest::Manifest;
 use crate::kube::references::{Purpose, Reference};
 use crate::kube::release::Release;
 use crate::rules::outside::some_pod_may;
-use crate::rules::{Check, Fault, Lack, Rule, Severity, Site, Weight};
+use crate::rules::{Check, Fault, Lack, Remedy, Rule, Severity, Site, Weight};
 
 pub const RULE: Rule = Rule {
     id: "missing-config-key",
@@ -79,7 +79,8 @@ fn judge<'a>(
         entries().find(|(_, value)| source.kind == "Secret" && (*value == key || **value == *encoded))
     {
         let problem = format!("has the value of {meant} in {} where the key belongs", source.id());
-        return Some(fault(Severity::Error, problem, format!("write `key: {meant}`; the value is exposed as it is")));
+        let fault = fault(Severity::Error, problem, format!("write `key: {meant}`; the value is exposed as it is"));
+        return Some(fault.remedy(Remedy::RangeKey));
     }
     let names = || entries().map(|(name, _)| name.as_str());
     let near = near_name(key, names());

@@ -5,7 +5,7 @@ use crate::kube::container::scalar_text;
 use crate::kube::manifest::Manifest;
 use crate::kube::release::Release;
 use crate::rules::outside::{may_have_unseen_pods, some_pod_may};
-use crate::rules::{Check, Claim, Fault, Lack, Rule, Severity, Site, Weight};
+use crate::rules::{Check, Claim, Fault, Lack, Remedy, Rule, Severity, Site, Weight};
 
 pub const RULE: Rule = Rule {
     id: "selector-matches-nothing",
@@ -107,7 +107,9 @@ fn judge<'a>(
     lack.content = (!lacks_keys).then(|| scalar_text(field).into_owned());
     let fault =
         Fault::new(severity, Site::field(object, field), key, message).against(nearest.object, &nearest.labels[key]);
-    Some(fault.fix(FIX).claim(Claim::Name).lacks(lack))
+    let model = nearest.object.body["spec"].get("selector").filter(|_| is_namesake);
+    let remedy = model.map(|model| Remedy::SelectLike(Site::field(nearest.object, model)));
+    Some(fault.fix(FIX).claim(Claim::Name).lacks(lack).remedy(remedy))
 }
 
 fn in_other_namespace<'a>(

@@ -2,7 +2,7 @@ use super::support::selector::{Labelled, Selector};
 use super::support::words::REFUSED;
 use crate::kube::container::scalar_text;
 use crate::kube::manifest::Manifest;
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Fault, Remedy, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "selector-misses-own-pods",
@@ -32,7 +32,8 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
                 );
                 let fault = Fault::new(Severity::Error, Site::field(object, value), key, message);
                 let name = &object.body["metadata"]["name"];
-                fault.against(object, &pod.labels[key]).against(object, name)
+                let remedy = pod.labels.get(key).map(|own| Remedy::Follow(key.clone(), vec![Site::field(object, own)]));
+                fault.against(object, &pod.labels[key]).against(object, name).remedy(remedy)
             }
             None => {
                 let message = "the expressions of spec.selector do not hold for the pod template's labels";

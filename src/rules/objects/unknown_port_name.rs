@@ -156,6 +156,8 @@ impl<'a> Targets<'a> {
             let message = format!("{key} names the port {name}, but {} has {}", target.id(), only(&self.names));
             let fault = Fault::new(severity, Site::field(object, field), name, message);
             let fault = fault.consequence(consequence).fix(fix(name, self.names.iter().copied()));
+            let only_one = if let [only] = self.names[..] { Some(only) } else { None };
+            let fault = fault.respelt(name, near_name(name, self.names.iter().copied()).or(only_one));
             let fault = self.fields.iter().fold(fault, |fault, (holder, field)| fault.against(holder, field));
             faults.push(fault.lacks(Lack::of_name(&format!("name: {name}"), Weight::Leftover)));
         }

@@ -26,6 +26,8 @@ pub const RULE: Rule = Rule {
 
 /// A workload with less of the role's resources runs another program.
 const LEAST_SHARE: f64 = 0.5;
+/// The same, for a workload that has a kind which the program itself defines.
+const LEAST_SHARE_WITH_OWN_KIND: f64 = 0.25;
 
 /// All that the pods of one template may do, in any case.
 struct Holder<'a> {
@@ -103,7 +105,14 @@ fn check(chart: &WholeChart, shown: &mut Vec<Shown>) {
                 .peekable();
             custom.peek().is_none() || custom.any(|demand| holder.rules_for(demand).next().is_some())
         };
-        if let Some(holder) = best.filter(|holder| holder.share_of(role) >= LEAST_SHARE && has_own_kinds(holder)) {
+        let least_share = |holder: &Holder| {
+            let is_defined = |demand: &&Demand| {
+                program.crds().iter().any(|crd| crd.object.name == format!("{}.{}", demand.resource, demand.group))
+            };
+            let has_one = role.0.iter().filter(is_defined).any(|demand| holder.rules_for(demand).next().is_some());
+            if has_one { LEAST_SHARE_WITH_OWN_KIND } else { LEAST_SHARE }
+        };
+        if let Some(holder) = best.filter(|own| own.share_of(role) >= least_share(own) && has_own_kinds(own)) {
             compare(chart, program, role, holder, &holders, shown);
         }
     }
@@ -150,8 +159,10 @@ fn compare(
             continue;
         }
         let target = Request { group: &demand.group, resource: &demand.resource, ..Request::default() }.target_text();
+        let of_group = if demand.group.is_empty() { String::new() } else { format!(" in {}", demand.group) };
         let message = format!(
-            "the program asks to {verbs} {target}, which the chart allows {} under no values",
+            "the program asks to {verbs} {}{of_group}, which the chart allows {} under no values",
+            demand.resource,
             holder.pods.id()
         );
         let rules = object.body["rules"].items();
@@ -170,12 +181,7 @@ fn compare(
             .consequence("those requests are forbidden");
         let rule = format!("{{apiGroups: [\"{}\"], resources: [{}], verbs: [{verbs}]}}", demand.group, demand.resource);
         let (group, resource) = (demand.group.clone(), demand.resource.clone());
-        let grant = Remedy::Grant {
-            role: fault.site.clone(),
-            group,
-            resource,
-            verbs: verbs.split(", ").map(str::to_owned).collect(),
-        };
+        let grant = Remedy::Grant { group, resource, verbs: verbs.split(", ").map(str::to_owned).collect() };
         shown.push((fault.remedy(grant).fix(format!("add the rule {rule}")), Some(render.clone())));
     }
     let granted = PolicyRule::all_in(&object.body).flat_map(|rule| iproduct!(rule.groups(), rule.resources()));

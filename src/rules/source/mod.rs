@@ -1,6 +1,7 @@
 //! Rules about the chart's source, failed renders and the config.
 
 pub mod expected_failure;
+mod false_as_text;
 mod misspelt_value;
 pub mod render_failure;
 pub mod unused_suppression;
@@ -13,6 +14,7 @@ pub(super) use values::site_in_template;
 pub const RULES: &[&Rule] = &[
     &render_failure::RULE,
     &expected_failure::RULE,
+    &false_as_text::RULE,
     &misspelt_value::RULE,
     &unused_value::RULE,
     &unused_suppression::RULE,

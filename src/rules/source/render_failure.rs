@@ -1,5 +1,5 @@
 use crate::render::{Failure, FailureKind};
-use crate::rules::{Check, Fault, Rule, Severity, Site};
+use crate::rules::{Check, Fault, Remedy, Rule, Severity, Site};
 
 pub static RULE: Rule = Rule {
     id: "render-failure",
@@ -50,4 +50,5 @@ pub fn fault(failure: &Failure, chart: &str) -> Fault {
     Fault::new(RULE.severity, site, cause, message)
         .consequence("the release cannot be installed or upgraded with these values")
         .fix(fix)
+        .remedy(failure.message.contains("incompatible types for comparison").then_some(Remedy::ConvertNumber))
 }

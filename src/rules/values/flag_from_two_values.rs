@@ -21,9 +21,7 @@ pub const RULE: Rule = Rule {
 fn check(chart: &WholeChart, shown: &mut Vec<Shown>) {
     // By template and flag, the values that are passed whole in it.
     let mut feeders: BTreeMap<(&str, &str), Vec<&Effect>> = BTreeMap::new();
-    for effect in
-        chart.effects().iter().filter(|effect| effect.value.text().len() > 4 && chart.sources.documents(effect.path))
-    {
+    for effect in chart.effects().iter().filter(|effect| effect.value.text().len() > 4) {
         for (_, object) in effect.changed().filter(|(_, object)| chart.sources.is_own_template(&object.template)) {
             for container in object.workloads().iter().flat_map(|workload| workload.containers()) {
                 let words = container.body["args"].items();

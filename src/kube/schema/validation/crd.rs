@@ -105,6 +105,12 @@ fn schema(it: &Part, is_structure: bool) {
     }
     for entry in it.entries().filter(|entry| entry.node.key != "description" || !entry.value().is_string()) {
         match keywords.get(entry.node.key) {
+            // The server decodes the schema of items, or of a map's entries, without its strict checks.
+            None if it
+                .node
+                .ancestors()
+                .chain([&it.node])
+                .any(|own| matches!(own.key, "items" | "additionalProperties")) => {}
             None => entry
                 .as_breach(Breach::RefusedByApply)
                 .refuse("is no keyword of a CRD's schema", "correct the name or the indent"),
