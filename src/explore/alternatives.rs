@@ -53,7 +53,8 @@ impl<'a> Alternatives<'a> {
         all.map(|changes| (changes.clone(), changed(&render.case, changes))).collect()
     }
 
-    /// Fills the blanks that the overrides have brought into use: all that templates take for granted, and one more.
+    /// Fills the blanks that the overrides have brought into use: those that templates take for granted, with one more or
+    /// with the rest of the section.
     pub fn completing(&self, render: &Render, template: &str) -> Vec<(Vec<Override>, Case)> {
         let (sources, case) = (self.sources, &render.case);
         let solver = Solver::new(sources, case, &render.supplied).free_of_the_users_values();
@@ -75,9 +76,10 @@ impl<'a> Alternatives<'a> {
             Some(own) => own.len() < path.len(),
             None => sources.documents(path) && !path.contains(&ITEM.to_owned()),
         };
+        let is_in_section =
+            |path: &[String]| explored().any(|own| own.len() > 1 && path.starts_with(&own[..own.len() - 1]));
         let is_new = |path: &[String], guards: &[Condition]| {
-            explored().any(|own| own.len() > 1 && path.starts_with(&own[..own.len() - 1]))
-                || guards.iter().all(|guard| before.holds(guard, &nothing) == Some(false))
+            is_in_section(path) || guards.iter().all(|guard| before.holds(guard, &nothing) == Some(false))
         };
         let blanks = sources.analysis().values.iter().filter(|(path, Usage { guards, .. })| {
             let is_read = || guards.iter().any(|guard| solver.holds(guard, &start) != Some(false));
@@ -95,7 +97,8 @@ impl<'a> Alternatives<'a> {
             solver.assign(&needed, path, solver.samples.exactly(path, example.clone()))
         };
         let drafts = blanks.iter().map(|path| fill(needed.clone(), path)).chain(blanks.iter().filter_map(from_example));
-        let changes = [needed.clone()].into_iter().chain(drafts).map(|draft| draft.overrides());
+        let of_sections = blanks.iter().filter(|path| is_in_section(path)).fold(needed.clone(), fill);
+        let changes = [needed.clone(), of_sections].into_iter().chain(drafts).map(|draft| draft.overrides());
         changes
             .filter(|own| !own.is_empty())
             .unique()

@@ -126,8 +126,11 @@ impl<'a> Solver<'a> {
             Condition::Upgrade => Some(draft.others.contains(&Override::Upgrade)),
             Condition::Not(inner) => of_part(inner).map(|truth| !truth),
             Condition::All(parts, _) => {
-                let decisive = parts.iter().map(of_part).take_while_inclusive(|truth| *truth != Some(false));
-                decisive.fold(Some(true), |all, truth| if truth == Some(false) { truth } else { all.and(truth) })
+                let mut all = Some(true);
+                for truth in parts.iter().map(of_part).take_while_inclusive(|truth| *truth != Some(false)) {
+                    all = if truth == Some(false) { truth } else { all.and(truth) };
+                }
+                all
             }
         };
         Verdict { truth, cost }

@@ -26,6 +26,7 @@ pub use fault::{Fault, Site};
 pub use finding::{ExplainedLine, Finding, Severity, Span, Suppressed, ValueSource};
 pub use fix::Remedy;
 pub use judge::{Alternative, Claim, Lack, Trial, Weight};
+pub use objects::REFUSED;
 pub use occurrence::{Occurrence, Part};
 pub use rule::{Check, Rule};
 pub use whole_chart::{Effect, Lab, Shown, WholeChart};
@@ -41,4 +42,9 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
 
 pub fn by_id(id: &str) -> Option<&'static Rule> {
     all().find(|rule| rule.id == id)
+}
+
+/// Whether the API server refuses the object as this Helm sends it. Helm 4 applies server-side.
+pub fn is_refusal(finding: &Finding, helm_major: u32) -> bool {
+    finding.consequence == REFUSED || helm_major >= 4 && finding.consequence.contains("server-side apply")
 }

@@ -50,3 +50,24 @@ fn plain_manifests_need_no_helm_and_have_their_own_lines() {
     let line = finding["line"].as_u64().unwrap() as usize;
     assert!(project.read("new.yaml").lines().nth(line - 1).unwrap().contains("configmaps"), "{finding}");
 }
+
+#[test]
+fn a_new_object_that_the_server_refuses_fails_the_upgrade() {
+    let project = versions(&[]);
+    let budget =
+        "apiVersion: policy/v1beta1\nkind: PodDisruptionBudget\nmetadata: {name: web}\nspec: {maxUnavailable: 1}\n";
+    project.write("new/templates/budget.yaml", budget);
+    diff(&project, "--deployed").exits(1).says("The upgrade will fail").says("policy/v1beta1");
+}
+
+#[test]
+fn a_new_major_version_in_a_custom_resource_with_claims_puts_data_at_risk() {
+    let project = versions(&[]);
+    for (side, tag) in [("old", "2.9.0"), ("new", "3.0.0")] {
+        let spec =
+            format!("{{image: 'db:{tag}', storage: {{volumeClaimTemplate: {{spec: {{storageClassName: fast}}}}}}}}");
+        let resource = format!("apiVersion: example.com/v1\nkind: Database\nmetadata: {{name: db}}\nspec: {spec}\n");
+        project.write(&format!("{side}/templates/database.yaml"), resource);
+    }
+    diff(&project, "--deployed").exits(0).says("Data at risk").says("from major version 2 to 3");
+}

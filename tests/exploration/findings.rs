@@ -178,7 +178,7 @@ fn a_feature_that_we_turn_on_may_wait_for_its_values() {
             pod("")
         )
     };
-    stays_quiet("store:\n  enabled: false\n  key:\n", &secret("{{ .Values.store.key | indent 2 }}"));
+    stays_quiet("store:\n  enabled: false\n  key:\n", &secret("{{ .Values.store.key | b64enc }}"));
     let placeholder =
         Project::with_chart("store: {enabled: false, key: put-yours-here}", &secret("{{ .Values.store.key }}"));
     assert_eq!(placeholder.json("lint chart")["findings"][0]["severity"], "info");
@@ -267,4 +267,50 @@ fn a_default_out_of_range_and_an_upgrade_without_its_cluster_are_no_errors() {
     let secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\ntype: kubernetes.io/tls\n{{- if .Release.IsUpgrade }}\n\
         data: {{ (lookup `v1` `Secret` `a` `s`).data }}\n{{- else }}\nstringData: {tls.crt: a, tls.key: b}\n{{- end }}";
     stays_quiet("{}", secret);
+}
+
+#[test]
+fn a_feature_that_works_once_its_blanks_are_filled_is_no_fault() {
+    let guarded =
+        |text: &str| pod(&format!("{{{{- if .Values.login.enabled }}}}\n      args: [{text}]\n{{{{- end }}}}"));
+    let checked = |key: &str| {
+        format!(
+            "{{{{ if eq \"\" .Values.login.{key} }}}}{{{{ fail \"empty\" }}}}{{{{ end }}}}{{{{ b64enc .Values.login.{key} }}}}"
+        )
+    };
+    let (values, template) =
+        ("login:\n  enabled: false\n  # id:\n  # word:\n", guarded(&format!("{}, {}", checked("id"), checked("word"))));
+    stays_quiet(values, &template);
+    // No value mends this one.
+    let broken = guarded(&format!("{}, {{{{ b64enc .Values.login.enabled }}}}", checked("id")));
+    assert!(
+        values_that_break("login:\n  enabled: false\n  id: a\n", &broken, "render-failure")
+            .contains("login.enabled=true")
+    );
+}
+
+#[test]
+fn a_helper_that_is_named_after_its_switch_is_left_to_a_parent_chart() {
+    let template = |helper: &str| {
+        pod(&format!("{{{{- if .Values.moreArgs }}}}\n      args: {{{{ include \"{helper}\" . }}}}\n{{{{- end }}}}"))
+    };
+    stays_quiet("moreArgs: false\n", &template("app.moreArgs"));
+    values_that_break("moreArgs: false\n", &template("app.arguments"), "render-failure");
+}
+
+#[test]
+fn false_in_place_of_a_name_stands_for_none() {
+    let claim = "{{- if .Values.existingClaimName }}\n  volumes: [{name: data, persistentVolumeClaim: {claimName: {{ .Values.existingClaimName }}}}]\n{{- end }}";
+    stays_quiet("existingClaimName: false\n", &pod(&claim.replace("}}}}]", "}} } }]")));
+}
+
+#[test]
+fn whoever_turns_one_way_off_turns_another_on() {
+    let template = pod(
+        "      volumeMounts: [{name: certs, mountPath: /certs}]\n{{- if or .Values.tls.acme.enabled .Values.tls.own }}\n  \
+        volumes: [{name: certs, emptyDir: {}}]\n{{- end }}",
+    );
+    stays_quiet("tls: {acme: {enabled: true}, own: false}\n", &template);
+    let alone = template.replace("or .Values.tls.acme.enabled .Values.tls.own", ".Values.tls.acme.enabled");
+    values_that_break("tls: {acme: {enabled: true}}\n", &alone, "mount-without-volume");
 }

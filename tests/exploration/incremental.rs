@@ -69,3 +69,15 @@ fn an_edit_that_no_template_sees_starts_no_batch() {
     project.replace("chart/values.yaml", "word:", "# A comment.\nword:");
     assert_eq!(batches(), 0);
 }
+
+#[test]
+fn an_edit_renders_the_cases_of_all_rounds_at_once() {
+    let nested =
+        "      args: [run{{ if .Values.a }}, a{{ if .Values.b }}, b{{ end }}{{ end }}{{ if .Values.c }}, c{{ end }}]";
+    let project = Project::with_chart("a: false\nb: false\nc: false\n", &pod(nested));
+    let batches = || project.run("lint chart -v").stderr.matches("helm lint").count();
+    assert!(batches() > 3);
+    project.replace("chart/templates/main.yaml", "[run", "[start");
+    // One for the declared cases, and one for the rest.
+    assert_eq!(batches(), 2);
+}

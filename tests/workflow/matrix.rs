@@ -169,3 +169,13 @@ fn a_faulty_config_is_refused_at_its_line() {
     }
     project.run("lint --config other.yaml").exits(2).says("other.yaml: no such file");
 }
+
+#[test]
+fn a_field_whose_type_was_renamed_is_as_old_as_before() {
+    let claim = "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: data}\n\
+        spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}\n";
+    let project = Project::with_chart("", claim);
+    project.run("lint chart --kube-version 1.25.0").exits(0);
+    project.replace("chart/templates/main.yaml", "spec: {", "spec: {volumeAttributesClassName: fast, ");
+    project.run("lint chart --kube-version 1.25.0").exits(1).says("volumeAttributesClassName is not a field");
+}

@@ -48,8 +48,10 @@ fn since_takes_the_changed_charts_and_their_dependents() {
 #[test]
 fn after_an_edit_only_that_chart_and_its_dependents_render() {
     let project = monorepo();
-    let renders = || project.run("check -v").stderr.lines().filter(|line| line.starts_with("helm template")).count();
-    let all = renders();
+    let renders_of = |command: &str| project.run(command).stderr.matches("helm template").count();
+    let renders = || renders_of("check -v");
+    let all = renders_of("check -v --no-cache");
+    renders();
     assert_eq!(renders(), 0);
     project.write("charts/top/values.yaml", "# edited");
     let one = renders();

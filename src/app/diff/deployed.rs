@@ -10,7 +10,7 @@ use crate::render::{Override, Render};
 use crate::report::Outcome;
 use crate::rules::upgrade::values::{self, Dropped};
 use crate::rules::upgrade::{Impact, Installer, Tool, metadata};
-use crate::rules::{self, Check, Finding};
+use crate::rules::{self, Check, Finding, Severity};
 
 #[derive(Default)]
 pub struct Deployed {
@@ -85,5 +85,13 @@ fn render(side: &Rendering, is_upgrade: bool) -> Result<Render> {
 fn findings(side: &Rendering, render: &Render) -> Result<Vec<Finding>> {
     let mut findings = app::judge(side, std::slice::from_ref(render))?;
     findings.retain(|finding| !rules::by_id(&finding.rule).is_some_and(|rule| matches!(rule.check, Check::Source(_))));
+    // These values are final, so a field that the server refuses is no longer the user's to fill or correct.
+    let is_refused = |finding: &&mut Finding| {
+        let is_pinned = side.loaded.settings.rule_set.is_some_and(|pinned| pinned < rules::RULE_SET);
+        finding.severity == Severity::Warning
+            && !is_pinned
+            && rules::is_refusal(finding, side.loaded.context.helm.major)
+    };
+    findings.iter_mut().filter(is_refused).for_each(|finding| finding.severity = Severity::Error);
     Ok(findings)
 }

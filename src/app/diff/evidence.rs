@@ -10,11 +10,12 @@ use crate::app::Rendering;
 use crate::contract::{Contract, Contracts};
 use crate::render::Render;
 use crate::report::Outcome;
+use crate::rules::schema::unserved_api;
 use crate::rules::upgrade::{
     Bump, Comparison, IMAGE_CHANGED, Impact, Installer, Merged, Noise, ObjectDiff, Observation, Round, Section,
     Upgrade, UpgradeChange,
 };
-use crate::rules::{Fault, Finding, Severity};
+use crate::rules::{self, Fault, Finding, Severity};
 
 /// One case, as the old side had it and as the new one renders it.
 pub struct Step<'a> {
@@ -89,8 +90,11 @@ impl Evidence<'_> {
         let redact = |text: &str| new.secrets.redact(&redact_old(text));
         let is_open = |finding: &Finding| outcome.findings.iter().any(|open| open.fingerprint == finding.fingerprint);
         let open = |wanted| changes.iter().filter(|(impact, finding)| *impact == wanted && is_open(finding)).count();
-        let errors =
-            introduced.iter().filter(|finding| finding.severity == Severity::Error && is_open(finding)).count();
+        let errors = || introduced.iter().filter(|finding| finding.severity == Severity::Error && is_open(finding));
+        let stops_helm =
+            |own: &&Finding| own.rule == unserved_api::RULE.id || rules::is_refusal(own, new.loaded.context.helm.major);
+        let refusals = errors().filter(stops_helm).count();
+        let errors = errors().count();
         let refused = self.steps.first().filter(|step| step.failure.is_some());
         let refused = refused.map(|_| "the objects, as the new version does not render these values".to_owned());
         let upgrade = Upgrade {
@@ -100,7 +104,12 @@ impl Evidence<'_> {
             new_version: Some(new.loaded.chart.version.clone()).filter(|version| !version.is_empty()),
             is_deployed,
             verdict: match is_deployed {
-                true => one_release::verdict(open(Impact::Fails), open(Impact::Breaking), errors, open(Impact::Risky)),
+                true => one_release::verdict(
+                    open(Impact::Fails) + refusals,
+                    open(Impact::Breaking),
+                    errors,
+                    open(Impact::Risky),
+                ),
                 false => bump.verdict(open(Impact::Fails), open(Impact::Breaking), errors),
             },
             needed_version: bump

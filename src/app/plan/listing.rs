@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::Plan;
 use crate::base::printable::one_line;
 use crate::base::secrets::{REDACTED, Redactor};
-use crate::base::value::{Value, merge_into, scalar_text};
+use crate::base::value::{Value, scalar_text};
 use crate::gitops::{Content, Release, Tool};
 use crate::report::{REPORT_VERSION, counted};
 
@@ -67,24 +67,29 @@ impl Plan<'_> {
 }
 
 fn shown_values(release: &Release) -> Value {
-    fn hide<'v>(value: &'v mut Value, keys: &[&'v str], is_secret: bool, redactor: &Redactor) {
+    /// `public` is what the layers that are no Secrets give at this place.
+    fn hide<'v>(value: &'v mut Value, public: &Value, keys: &[&'v str], redactor: &Redactor) {
         match value {
             Value::Object(map) => {
-                map.iter_mut().for_each(|(key, own)| hide(own, &[keys, &[key]].concat(), is_secret, redactor))
+                map.iter_mut().for_each(|(key, own)| hide(own, &public[key], &[keys, &[key]].concat(), redactor))
             }
-            Value::Array(items) => items.iter_mut().for_each(|item| hide(item, keys, is_secret, redactor)),
-            scalar if is_secret || redactor.hides_at(keys, &scalar_text(scalar)) => *scalar = REDACTED.into(),
+            Value::Array(items) => {
+                items.iter_mut().enumerate().for_each(|(at, item)| hide(item, &public[at], keys, redactor))
+            }
+            scalar if scalar != public || redactor.hides_at(keys, &scalar_text(scalar)) => *scalar = REDACTED.into(),
             Value::String(text) => *text = redactor.redact(text),
             _ => {}
         }
     }
-    let mut shown = serde_json::json!({});
-    for layer in &release.values {
-        let Content::Given(source) = &layer.content else { continue };
-        let mut own = crate::render::merged([source].into_iter());
-        hide(&mut own, &[], layer.is_secret, &Redactor::default());
-        merge_into(&mut shown, &own);
-    }
+    // A `targetPath` can set one field of a list's item, so the layers are merged together.
+    let merged = |with_secrets: bool| {
+        let layers = release.values.iter().filter(|layer| with_secrets || !layer.is_secret);
+        crate::render::merged(
+            layers.filter_map(|layer| if let Content::Given(own) = &layer.content { Some(own) } else { None }),
+        )
+    };
+    let mut shown = merged(true);
+    hide(&mut shown, &merged(false), &[], &Redactor::default());
     shown
 }
 

@@ -32,7 +32,8 @@ fn follows_with_variables_and_includes() {
 #[test]
 fn a_value_that_tpl_runs_reads_further_values() {
     let analysis = analyse("text: '{{ .Values.inner }}'\nidle: '{{ .Values.no }}'", "{{ tpl .Values.text . }}");
-    assert_eq!(dotted(&analysis.footprints[0].whole), ["inner", "text"]);
+    assert_eq!(dotted(&analysis.footprints[0].whole), ["inner"]);
+    assert!(analysis.reads(&path("text")) && !analysis.reads(&path("no")));
 }
 
 #[test]

@@ -128,7 +128,14 @@ impl<'a> Samples<'a> {
 
     pub fn kind(&self, path: &[String]) -> Kind {
         let (uses, children) = (self.analysis.uses(path), self.analysis.children(path));
+        // Where a name is printed only if it is set, `false` stands for none.
+        let is_optional_name = words::is_name(path)
+            && uses.contains(&Use::Printed)
+            && uses.iter().any(|how| matches!(how, Use::Tested(Test::Truthy) | Use::Optional));
         let default = descend(self.defaults, path);
+        if is_optional_name && default == Some(&Value::Bool(false)) && !words::is_switch(path) {
+            return Kind::Text;
+        }
         // An empty default is often of the wrong kind: `tolerations: {}`.
         let placed = shapes::by_place(path, uses, true)
             .filter(|_| children.is_empty() && self.documented.schema(path).is_none())
@@ -199,7 +206,10 @@ impl<'a> Samples<'a> {
     fn shape(&self, path: &[String]) -> Option<Value> {
         let uses = self.analysis.uses(path);
         if let Some((_, list)) = path.split_last().filter(|(last, _)| *last == ITEM) {
-            return descend(&self.shape(list)?, &[ITEM.to_owned()]).cloned();
+            let shape = self.shape(list).filter(|own| {
+                descend(self.defaults, list).is_none_or(|default| !default.is_array() || own.is_array())
+            })?;
+            return descend(&shape, &[ITEM.to_owned()]).cloned();
         }
         shapes::by_place(path, uses, true)
             .or_else(|| shapes::by_name(path))
@@ -259,7 +269,13 @@ impl<'a> Samples<'a> {
         }
         let described =
             self.documented.schema(path).and_then(|schema| Some(schema["properties"].entries().next()?.0.as_str()));
-        let key = children.first().copied().or(described).filter(|_| kind == Kind::Map).unwrap_or(ITEM);
+        let key = children
+            .iter()
+            .copied()
+            .find(|key| !key.is_empty())
+            .or(described)
+            .filter(|_| kind == Kind::Map)
+            .unwrap_or(ITEM);
         let (entry, entry_trust) = self.of(&child(path, key));
         let is_described = key != ITEM
             || !self.analysis.uses(&item).is_empty()
@@ -304,7 +320,8 @@ impl<'a> Samples<'a> {
                         trust,
                     );
                 }
-                let needed = children.into_iter().filter(|key| *key != ITEM && self.is_needed(&child(path, key)));
+                let needed =
+                    children.into_iter().filter(|key| !matches!(*key, ITEM | "") && self.is_needed(&child(path, key)));
                 let required = self.documented.schema(path).map_or(&[][..], |schema| schema["required"].items());
                 for key in needed.chain(required.iter().map(Value::text)) {
                     if !map.contains_key(key) {

@@ -80,6 +80,10 @@ pub(super) static TYPES: LazyLock<Table<Type>> = LazyLock::new(|| {
         known.required.retain(|key| !OPTIONAL.contains(&(name, key)));
         known.required.extend(REQUIRED.iter().filter(|(owner, _)| *owner == name).map(|(_, key)| key));
         known.required.sort_unstable();
+        // A type's first fields are as old as the field that holds it, which may have had another type before.
+        let first = known.fields.values().map(|field| field.minors.0).min();
+        let oldest = known.fields.values_mut().filter(|field| Some(field.minors.0) == first);
+        oldest.for_each(|field| field.minors.0 = Minors::ALL.0);
         known
     })
 });

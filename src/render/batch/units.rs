@@ -36,7 +36,8 @@ pub fn of(sources: &Sources, enabled: &[bool], values: &Value) -> Vec<Unit> {
     let mut unseen = Vec::new();
     new_templates(values, &sources.chart.defaults, &mut Vec::new(), &mut unseen);
     for Unit { footprint, .. } in units.iter_mut().filter(|unit| unit.footprint.runs_values) {
-        for (_, text) in unseen.iter().filter(|(path, _)| overlaps(&footprint.whole, path)).collect_vec() {
+        let is_read = |path: &[String]| overlaps(&footprint.whole, path) || has_below(&footprint.shallow, path);
+        for (_, text) in unseen.iter().filter(|(path, _)| is_read(path)).collect_vec() {
             footprint.read_everything();
             footprint.lists_apis |= text.contains("APIVersions");
         }

@@ -69,7 +69,10 @@ impl<'a> Document<'a> {
     pub fn first_invalid(all: &'a Text) -> Option<Self> {
         split_documents(&all.text).find_map(|text| {
             let error = crate::kube::manifest::parse_document("", text).err()?;
-            Some(Self { all, range: range_in(all, text), spans: None, stop: error.line })
+            // The parser misses a key's colon only when it has gone on to the next line.
+            let lines_too_far = usize::from(error.message.contains("could not find expected ':'"));
+            let stop = error.line.map(|line| line.saturating_sub(lines_too_far));
+            Some(Self { all, range: range_in(all, text), spans: None, stop })
         })
     }
 

@@ -1,4 +1,5 @@
 use super::support::accounts::{rendered_account, spare_accounts};
+use crate::base::value::Step;
 use crate::kube::manifest::Manifest;
 use crate::kube::rbac::Account;
 use crate::kube::references::{Purpose, Target};
@@ -40,7 +41,12 @@ fn check(release: &Release, faults: &mut Vec<Fault>) {
         let fault = meant.into_iter().fold(fault, Fault::against_name_of);
         let fault = match meant.filter(|meant| meant.name == account.name) {
             Some(twin) => fault.remedy(move_beside(twin, object)),
-            None => fault.named_like("serviceAccountName", meant),
+            None => {
+                let is_old_key = object
+                    .path_of(reference.field)
+                    .is_some_and(|path| path.ends_with(&[Step::Key("serviceAccount".to_owned())]));
+                fault.named_like(if is_old_key { "serviceAccount" } else { "serviceAccountName" }, meant)
+            }
         };
         let fault = fault.lacks(Lack::of_kinds(&["ServiceAccount"], Weight::Needed));
         faults.push(fault.consequence(reference.consequence()).fix(FIX));

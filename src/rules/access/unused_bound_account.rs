@@ -49,10 +49,11 @@ fn check<'a>(release: &Release<'a>, faults: &mut Vec<Fault>) {
         let severity = if is_alone { Severity::Error } else { Severity::Warning };
         let fault = Fault::new(severity, Site::field(workload.object, account_site(workload)), "", message);
         let fault = release.account_object(*spare).into_iter().fold(fault, Fault::against_name_of);
-        let fault = fault
-            .named_like("serviceAccountName", release.account_object(*spare))
-            .claim(Claim::Account)
-            .lacks(Lack::of_pods());
+        // Either account may be left over: the spare one's pods are off, or the user is to bring this pod's own.
+        let mut lack = Lack::of_pods();
+        lack.marks.push("kind: ServiceAccount".to_owned());
+        let fault =
+            fault.named_like("serviceAccountName", release.account_object(*spare)).claim(Claim::Account).lacks(lack);
         faults.push(fault.consequence("the API server forbids the pod's requests").fix(FIX));
     }
 }

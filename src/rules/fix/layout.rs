@@ -11,6 +11,8 @@ use super::line::Line;
 
 /// The parser stops at the line that no longer fits, and the slip is at it or just above.
 const LINES_ABOVE: usize = 3;
+/// An action below, and its condition, may have been joined to that line.
+const LINES_BELOW: usize = 2;
 
 pub(super) static INDENT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\b(n?indent) (\d+)").expect("a valid pattern"));
@@ -20,7 +22,8 @@ fn is_content(line: &Line) -> bool {
 }
 
 pub(super) fn shifts(line: Line) -> Vec<Proposal> {
-    let near = successors(Some(line), |line| line.previous()).take(LINES_ABOVE + 1).chain(line.next());
+    let near = successors(Some(line), |line| line.previous()).take(LINES_ABOVE + 1);
+    let near = near.chain(successors(line.next(), |line| line.next()).take(LINES_BELOW));
     near.flat_map(|line| [dashes(line), indents(line)].concat()).collect()
 }
 

@@ -106,9 +106,16 @@ pub(super) fn quote(line: Line) -> Vec<Proposal> {
     vec![Proposal::new("quote the value", vec![edit])]
 }
 
+fn inside_quotes(text: &str) -> Option<&str> {
+    ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote))
+}
+
 pub(super) fn unquote(line: Line) -> Vec<Proposal> {
-    let Some((_, value)) = line.value().and_then(|value| value.split_once('=')) else { return Vec::new() };
-    let bare = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
+    let without_yaml_quotes = |text| inside_quotes(text).unwrap_or(text);
+    let Some((_, value)) = line.value().and_then(|value| without_yaml_quotes(value).split_once('=')) else {
+        return Vec::new();
+    };
+    let bare = inside_quotes(value);
     let edit =
         bare.map(|bare| line.replace(value, bare)).or_else(|| Some(line.replace(QUOTE_CALL.find(value)?.as_str(), "")));
     vec![Proposal::new("remove the inner quotes", edit.into_iter().collect())]
@@ -137,14 +144,15 @@ pub(super) fn join_next(line: Line) -> Vec<Proposal> {
 pub(super) fn convert_number(line: Line) -> Vec<Proposal> {
     static COMPARISON: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\b(?:eq|ne|lt|le|gt|ge) +([$.][\w.]+) +\d+(\.\d+)?").expect("a valid pattern"));
+    // The next comparison in the file would stop the render in the same way.
+    let lines = std::iter::successors(Some(line), |own| own.next());
     let converted = |found: regex::Captures| {
         let function = if found.get(2).is_some() { "float64" } else { "int" };
-        Some(line.replace(found.get(1)?.as_str(), format!("({function} {})", &found[1])))
+        let number = found.get(1)?.as_str();
+        line.text.contains(number).then(|| line.replace(number, format!("({function} {number})")))
     };
-    vec![Proposal::new(
-        "convert the number before comparing it",
-        COMPARISON.captures_iter(line.text).filter_map(converted).collect(),
-    )]
+    let edits = lines.flat_map(|own| COMPARISON.captures_iter(own.text)).filter_map(converted);
+    vec![Proposal::new("convert the number before comparing it", edits.collect())]
 }
 
 pub(super) fn range_key(line: Line) -> Vec<Proposal> {

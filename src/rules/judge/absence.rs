@@ -57,7 +57,14 @@ impl Trial<'_> {
         let is_of_filled_section = |(switch, value): (&Vec<String>, &Value)| {
             *value == true && self.values_of_case().has_filled(&switch[..switch.len() - 1])
         };
+        let is_other_way = |(switch, value): (&Vec<String>, &Value)| {
+            *value == true && self.values_of_case().has_turned_off_beside(switch)
+        };
         match weight {
+            // Whoever turns one way off may be meant to turn another on.
+            _ if !was_switched_off && changes().all(is_other_way) && is_by_switches && changes().next().is_some() => {
+                unless_chosen
+            }
             Weight::Required if self.render.case.is_derived() && !is_by_switches && !was_switched_off => None,
             Weight::Required => Some(Severity::Error),
             Weight::Leftover => unless_chosen,

@@ -11,7 +11,7 @@ impl Trial<'_> {
             && match self.fault.claim {
                 Claim::Stated | Claim::Version | Claim::Layout | Claim::Literal => false,
                 Claim::Form => severity < Severity::Info,
-                _ => severity == Severity::Error,
+                _ => severity == Severity::Error || self.render.result.is_err(),
             }
     }
 

@@ -5,12 +5,18 @@ use crate::render::origin::{Document, Origins, ValuePath};
 use crate::rules::Severity;
 
 impl Trial<'_> {
-    /// A switch that is named after a helper which the chart lacks is there for a parent chart that defines it.
-    pub(super) fn awaits_parents_helper(&self) -> bool {
-        let message = self.render.result.as_ref().err().map_or("", |failure| &failure.message);
+    pub(super) fn of_crash(&self) -> Option<Severity> {
+        let failure = self.render.result.as_ref().err().filter(|_| self.render.case.is_derived());
+        let message = failure.map_or("", |failure| &failure.message);
         let helper = message.split_once("no template \"").and_then(|(_, rest)| rest.split('"').next());
         let mut switches = self.render.case.overrides.iter().filter_map(|setting| setting.path()?.last());
-        helper.and_then(|name| name.rsplit('.').next()).is_some_and(|name| switches.any(|key| key == name))
+        match helper.and_then(|name| name.rsplit('.').next()) {
+            // A switch that is named after a helper which the chart lacks is there for a parent chart that defines it.
+            Some(name) if switches.any(|key| key == name) => None,
+            // Go's words for an argument that is nil: the feature takes a value for granted that a user can give.
+            _ if message.contains("invalid value; expected") => Some(Severity::Warning),
+            _ => Some(Severity::Error),
+        }
     }
 
     /// By the values that flowed into the lines at which the parser stops.
@@ -24,7 +30,9 @@ impl Trial<'_> {
         let is_bare_word = |path: &ValuePath| {
             values.is_invented(path) && document.has_line(|line| values.at(path).as_str() == Some(line))
         };
-        let is_emptied = |path: &ValuePath| values.is_explored(path) && values.is_blank(path);
-        (!flow.values.iter().any(|path| is_bare_word(path) || is_emptied(path))).then_some(Severity::Error)
+        let is_emptied = |path: &ValuePath| values.has_emptied() && values.is_explored(path) && values.is_blank(path);
+        let prints_blank = flow.values.iter().any(|path| values.is_left_blank(path)) && !flow.is_serialised;
+        let severity = if prints_blank { Severity::Warning } else { Severity::Error };
+        (!flow.values.iter().any(|path| is_bare_word(path) || is_emptied(path))).then_some(severity)
     }
 }

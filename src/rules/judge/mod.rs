@@ -61,8 +61,7 @@ impl Trial<'_> {
                 None => Severity::Error,
             },
             (None, Site::Field { .. }) => self.without_origins()?,
-            _ if self.awaits_parents_helper() => return None,
-            _ => Severity::Error,
+            _ => self.of_crash()?,
         };
         // Nothing tells a user of a key that only the templates mention, so what it breaks is no error.
         let is_offered = case.overrides.iter().filter_map(Override::path).all(|path| self.sources.documents(path));
@@ -76,6 +75,15 @@ impl Trial<'_> {
     /// For what needs no merged values.
     fn values_of_case(&self) -> Values<'_> {
         Values { merged: &self.render.supplied, case: &self.render.case, sources: self.sources }
+    }
+
+    /// The user has set nothing that a template reads.
+    fn has_only_defaults(&self) -> bool {
+        let mut is_read = false;
+        self.render.supplied.for_each_scalar(&mut |keys, _| {
+            is_read |= self.sources.analysis().reads(&keys.iter().map(|key| (*key).to_owned()).collect::<Vec<_>>());
+        });
+        !is_read
     }
 
     fn without_origins(&self) -> Option<Severity> {
@@ -154,11 +162,13 @@ impl Trial<'_> {
         match claim {
             Claim::Clash if self.may_be_alternatives(origins, field) => Some(Severity::Warning),
             Claim::Form if values.has_emptied() || awaits_value && self.render.case.is_derived() => None,
-            Claim::Form if awaits_value && values.are_all_default() => Some(Severity::Info),
+            Claim::Form if awaits_value && self.has_only_defaults() => Some(Severity::Info),
             Claim::Form if is_dormant && own.len() == 1 && own.iter().all(is_placeholder) => Some(Severity::Info),
-            // Whoever empties a list also takes out of the values what goes with its items.
-            _ if !own.is_empty() && values.has_emptied() && site.is_serialised => None,
+            // Whoever empties a list also takes out what goes with its items, or brings others in their place.
+            _ if values.has_emptied() && (self.fault.lack.is_some() || !own.is_empty() && site.is_serialised) => None,
             Claim::Layout | Claim::Type => Some(Severity::Error),
+            // A word that a schema allows, such as a Service's type, may only be copied from the lists of Kubernetes.
+            Claim::Form if others().any(|path| values.is_explored(path) && values.at(path).is_string()) => None,
             // Whoever turns the feature on can mend it with a value, and may be meant to.
             _ if self.render.case.is_derived() && (!own.is_empty() || awaits_value) => Some(Severity::Warning),
             _ => Some(Severity::Error),

@@ -30,17 +30,14 @@ impl<'a> Values<'a> {
         is_blank(self.at(path))
     }
 
-    /// The chart documents the key, and leaves it to the user to fill. So does each item of a made-up list.
+    /// The chart documents the key, and leaves it to the user to fill, as `""` or `<name>`. So does each item of a made-up list.
     pub fn is_left_blank(&self, path: &[Step]) -> bool {
-        self.is_blank(path) && (self.sources.documents(&keys(path)) || self.is_explored(path))
+        let is_placeholder = self.at(path).text().starts_with('<') && self.at(path).text().ends_with('>');
+        (self.is_blank(path) || is_placeholder) && (self.sources.documents(&keys(path)) || self.is_explored(path))
     }
 
     pub fn is_default(&self, path: &[Step]) -> bool {
         matches!(Layer::of(path, self.case, &self.sources.chart), Layer::Default(..))
-    }
-
-    pub fn are_all_default(&self) -> bool {
-        self.case.values.is_empty()
     }
 
     pub fn is_explored(&self, path: &[Step]) -> bool {
@@ -54,6 +51,19 @@ impl<'a> Values<'a> {
             Override::Value(own, value) => path.starts_with(own) || path.iter().any(|key| key == value.text()),
             _ => false,
         })
+    }
+
+    /// Exploration has turned off a feature of the section that has this switch, as `tls.acme.enabled` for `tls.own`.
+    pub fn has_turned_off_beside(&self, switch: &[String]) -> bool {
+        fn section(path: &[String]) -> &[String] {
+            let feature = if path.last().is_some_and(|key| key == "enabled") { &path[..path.len() - 1] } else { path };
+            &feature[..feature.len().saturating_sub(1)]
+        }
+        let is_beside = |own: &[String]| own != switch && !section(own).is_empty() && section(own) == section(switch);
+        self.case
+            .overrides
+            .iter()
+            .any(|setting| matches!(setting, Override::Value(own, Value::Bool(false)) if is_beside(own)))
     }
 
     /// Exploration has set something other than a switch in it.
@@ -70,10 +80,13 @@ impl<'a> Values<'a> {
         })
     }
 
-    /// A boolean, or a word that a template tests for or the schema lists.
+    /// A boolean where the chart has one, or a word that a template tests for or the schema lists.
     fn is_offered(&self, keys: &[String], value: &Value) -> bool {
         let is_tested = |how: &Use| matches!(how, Use::Tested(Test::Equals(word)) if word == value);
+        let is_switch = |own: Option<&Value>| own.is_some_and(Value::is_boolean);
         value.is_boolean()
+            && (is_switch(descend(&self.sources.chart.defaults, keys))
+                || is_switch(self.sources.documented().example(keys)))
             || value.is_string() && self.sources.analysis().uses(keys).iter().any(is_tested)
             || self.sources.documented().schema(keys).is_some_and(|schema| schema["enum"].items().contains(value))
     }

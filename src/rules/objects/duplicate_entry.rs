@@ -61,7 +61,7 @@ fn report_repeats(object: &Manifest, list: &Node, keys: &[&str], faults: &mut Ve
         } else {
             "keep the entry that is meant, or give them different keys"
         });
-        let fault = fault.claim(if earlier == item { Claim::Content } else { Claim::Clash });
+        let fault = fault.claim(Claim::Clash);
         faults.push(fault.against(object, earlier).related("the first is here", Site::field(object, earlier)));
     }
 }

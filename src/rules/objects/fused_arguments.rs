@@ -58,8 +58,9 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
                             "start a new list item at {name}; look for a `-}}}}` or an indent that joins the lines"
                         )),
                 );
-            // A program that is given all its flags in this form, as redis-server is, reads them so.
-            } else if separator == " " && joins_with_equals && !value.trim().is_empty() {
+            // A program that is given all its flags in this form, as redis-server is, reads them so. A flag of one
+            // letter takes the rest of its word as its value.
+            } else if separator == " " && flag.len() > 2 && joins_with_equals && !value.trim().is_empty() {
                 faults.push(
                     fault(
                         Severity::Warning,

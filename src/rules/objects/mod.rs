@@ -26,6 +26,7 @@ mod mount_without_volume;
 mod non_string_value;
 mod selector_matches_nothing;
 mod selector_misses_own_pods;
+mod shared_selector;
 mod stray_reference;
 pub(super) mod support;
 mod template_residue;
@@ -36,7 +37,8 @@ mod version_in_immutable_field;
 mod wrong_field_type;
 
 use super::Rule;
-pub(super) use support::words::{REFUSED, listed, near_name, typo_distance};
+pub use support::words::REFUSED;
+pub(super) use support::words::{listed, near_name, typo_distance};
 
 pub const RULES: &[&Rule] = &[
     &annotation_reference::RULE,
@@ -65,6 +67,7 @@ pub const RULES: &[&Rule] = &[
     &non_string_value::RULE,
     &selector_matches_nothing::RULE,
     &selector_misses_own_pods::RULE,
+    &shared_selector::RULE,
     &stray_reference::RULE,
     &template_residue::RULE,
     &undefined_env_reference::RULE,

@@ -48,7 +48,14 @@ fn check(object: &Manifest, minor: KubeMinor, faults: &mut Vec<Fault>) {
     }
     let successor = known.map_or_else(|| BuiltInKind::serving(kind, minor), |known| known.replacement(minor));
     // OpenShift takes its own kinds under `v1`, and a newer Kubernetes may have new ones in its own groups.
-    if known.is_none() && (successor.is_none() || !BuiltInKind::owns_group(object.group()) || minor > KubeMinor::NEWEST)
+    let has_namesake = || {
+        BuiltInKind::all()
+            .any(|other| other.kind == *kind && other.api_version.starts_with(&format!("{}/", object.group())))
+    };
+    if known.is_none()
+        && (successor.is_none() && !has_namesake()
+            || !BuiltInKind::owns_group(object.group())
+            || minor > KubeMinor::NEWEST)
     {
         return;
     }
@@ -63,7 +70,7 @@ fn check(object: &Manifest, minor: KubeMinor, faults: &mut Vec<Fault>) {
     let fix = successor
         .map_or("render it only where `.Capabilities.APIVersions` has it".to_owned(), |own| advice(own, object));
     let message = format!("Kubernetes {minor} does not serve {api_version} {kind}{reason}: {fix}");
-    let cause = format!("{api_version}{}", if successor.is_none() { WITHOUT_SUCCESSOR } else { "" });
+    let cause = format!("{api_version}{}", if successor.is_none() && known.is_some() { WITHOUT_SUCCESSOR } else { "" });
     let fault = Fault::new(if is_opt_in { Severity::Warning } else { RULE.severity }, site(object), cause, message);
     let fault = fault.respelt(api_version, successor.filter(|own| own.kind == *kind).map(|own| own.api_version));
     faults.push(fault.consequence("helm stops with \"no matches for kind\"").fix(fix).claim(Claim::Version));

@@ -38,22 +38,31 @@ pub fn compare(old: &Manifest, new: &Manifest, found: &mut Vec<Observation>) {
         for container in after.running_containers() {
             let Some(was) = before.containers().find(|other| other.name() == container.name()) else { continue };
             compare_mounts((before, &was), (after, &container), found);
-            let (old_image, image) = (was.body["image"].text(), &container.body["image"]);
-            let claim = mounts(&container).iter().find_map(|mount| stored_at(after, mount));
-            if let Some(((from, to), (claim, _))) = images::major_step(old_image, image.text()).zip(claim) {
-                let name = container.name();
-                let message =
-                    format!("container \"{name}\" goes from major version {from} to {to}, and has its data in {claim}");
-                let observation = Observation::at(&DATA_AT_RISK, Impact::Risky, new, image, name, message);
-                found.push(
-                    observation.because("the new version may not read the old files, or may change them for good"),
-                );
+            if let Some((claim, _)) = mounts(&container).iter().find_map(|mount| stored_at(after, mount)) {
+                let change = (container.name(), was.body["image"].text(), &container.body["image"]);
+                found.extend(major_step(new, change, claim));
             }
         }
+    }
+    // An operator makes the claims of a custom resource from a template in it.
+    if !new.is_built_in_workload() && has_claim_template(&new.body["spec"]) {
+        found.extend(images::changed(old, new).into_iter().filter_map(|change| major_step(new, change, "its claims")));
     }
     if new.kind == "Secret" {
         compare_secrets(old, new, found);
     }
+}
+
+fn has_claim_template(spec: &Value) -> bool {
+    spec.entries()
+        .any(|(key, part)| key.starts_with("volumeClaimTemplate") && part.is_truthy() || has_claim_template(part))
+}
+
+fn major_step(object: &Manifest, (name, was, image): (&str, &str, &Value), claim: &str) -> Option<Observation> {
+    let (from, to) = images::major_step(was, image.text())?;
+    let message = format!("container \"{name}\" goes from major version {from} to {to}, and has its data in {claim}");
+    let observation = Observation::at(&DATA_AT_RISK, Impact::Risky, object, image, name, message);
+    Some(observation.because("the new version may not read the old files, or may change them for good"))
 }
 
 fn compare_mounts<'a>(

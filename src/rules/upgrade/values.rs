@@ -183,7 +183,10 @@ fn guesses(path: &[String], old_defaults: &Value, new: &Interface, candidates: &
         let likeliest = new_name::likeliest(gone, old_defaults.at(gone).unwrap_or(&Value::Null), candidates);
         likeliest.map(move |renamed| [renamed, rest].concat())
     });
-    itertools::Itertools::unique(renamed.filter(|path| (new.reads)(path))).collect()
+    // A list has no keys to move a value to.
+    let is_below_list =
+        |path: &Path| (1..path.len()).any(|length| new.defaults.at(&path[..length]).is_some_and(Value::is_array));
+    itertools::Itertools::unique(renamed.filter(|path| (new.reads)(path) && !is_below_list(path))).collect()
 }
 
 fn changed_default(new: &Interface, path: &[String], before: &Value, after: &Value) -> Option<Observation> {

@@ -91,7 +91,7 @@ fn check(chart: &WholeChart, shown: &mut Vec<Shown>) {
         };
         let (key, field) = (values_path_text(keys), candidate.keys.rsplit('.').next().unwrap_or(""));
         let site = Site::path(object, [&object.root[..], path].concat());
-        let fault = Fault::new(RULE.severity, site, &key, format!("with {key}={zero}, {field} {outcome}"));
+        let fault = Fault::new(RULE.severity, site, &key, format!("with {key} set to {zero}, {field} {outcome}"));
         let fault = fault.consequence(format!("no user can set {field} to {zero}"));
         shown.push((
             fault.fix("test for a missing value with `kindIs \"invalid\"`, not for a false one"),
