@@ -28,11 +28,13 @@ impl<'a> Repairer<'a> {
                     .get(&defaults, &path[..path.len().saturating_sub(1)])
                     .is_some_and(|parent| parent.is_truthy());
             let is_printed = usage.uses.iter().any(|how| matches!(how, Use::Printed | Use::Template | Use::Number));
-            let is_always_read = usage.guards.iter().all(|guard| solver.holds(guard, &defaults) != Some(false));
+            // What the defaults print as a blank can stay one.
+            let by_default = || usage.guards.iter().map(|guard| solver.holds(guard, &defaults));
+            let may_stay = || by_default().any(|read| read == Some(true)) || by_default().all(|read| read.is_none());
             is_blank
                 && is_expected
                 && is_printed
-                && !is_always_read
+                && !may_stay()
                 && samples.is_needed(path)
                 && !path.contains(&ITEM.to_owned())
         });

@@ -56,7 +56,8 @@ impl Snapshot {
             let recorder = Recorder { block, view, placeholders, traced: traced.as_ref(), learnt: &learnt };
             if is_first {
                 let expected = sorted(entries[0].present(&self.objects, &recorder.view));
-                let renames = recorder.renames(&expected, &case.contract.objects);
+                let actual = recorder.view.lists().passed_through(&case.contract.objects, &expected);
+                let renames = recorder.renames(&expected, &actual);
                 differs = !renames.is_empty();
                 self.blocks[block].renames = renames;
                 continue;

@@ -5,8 +5,10 @@
 
 mod build;
 mod cell;
+mod full_name;
 mod heading;
 mod lists;
+mod permission_lines;
 mod placeholders;
 mod read;
 mod replay;

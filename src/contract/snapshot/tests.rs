@@ -192,3 +192,27 @@ fn no_part_of_a_snapshot_passes_for_the_whole() {
         assert!(Snapshot::parse(&text.as_bytes()[..length]).is_err(), "{length}");
     }
 }
+
+#[test]
+fn permissions_and_the_full_name_are_said_once() {
+    let with_role = |rules: &str| {
+        contract_of(&[pod("rel-c", ""), role("Role", "rel-c", rules), binding("RoleBinding", "Role/rel-c", "rel-c")])
+    };
+    let many = "{apiGroups: [''], resources: [pods, services, secrets], verbs: [get, list, watch]}, \
+                {apiGroups: [apps], resources: [deployments, daemonsets], verbs: [get]}";
+    let cases = [
+        (cell("apps", &[]), with_role(many)),
+        (cell("apps", &["least=true"]), with_role("{apiGroups: [''], resources: [events], verbs: [create]}")),
+    ];
+    let text = text_of(&cases);
+    for part in [
+        "name: '{release}-c'\n",
+        "ServiceAccount/{name}:\n    - can get,list,watch pods,secrets,services in {namespace}\n",
+        "- can get daemonsets.apps,deployments.apps in {namespace}\n",
+        "- no inherited permission in {namespace}\n    - can create events in {namespace}\n",
+    ] {
+        assert!(text.contains(part), "{part} is not in {text}");
+    }
+    let snapshot = Snapshot::parse(text.as_bytes()).unwrap();
+    cases.iter().for_each(|(cell, contract)| assert_eq!(snapshot.contracts().of(cell, &Value::Null), *contract));
+}

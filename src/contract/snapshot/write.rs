@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
+use super::permission_lines::{self, NONE_INHERITED, is_permission};
 use super::placeholders::keys_in;
 use super::scalar::{inline, item, list};
-use super::{BASE, BlockId, FORMAT, KIND, Slot, Snapshot, heading};
-use crate::contract::{Fact, Topic};
+use super::{BASE, Block, BlockId, FORMAT, KIND, Line, Slot, Snapshot, full_name, heading};
+use crate::contract::Fact;
 
 pub const ACCESS: &str = "access of ";
 pub const NEW: &str = "new ";
@@ -33,8 +34,12 @@ impl Snapshot {
         if !origin.required.is_empty() {
             text += &format!("required: {}\n", list(origin.required.iter().map(String::as_str)));
         }
-        text += &format!("\ncontract:\n{}", self.block_text(BASE));
+        let (name, contract) = full_name::shorten(&origin.chart, self.contract_text(sections));
+        format!("{text}{name}\ncontract:\n{contract}\nend: true\n")
+    }
 
+    fn contract_text(&self, sections: &[String]) -> String {
+        let mut text = self.block_text(BASE);
         // A block stands with the last of its keys in values.yaml, after the defaults of that section.
         let section = |key: &str| sections.iter().position(|own| own == key).unwrap_or(sections.len());
         let keys = self.followed_keys();
@@ -54,7 +59,7 @@ impl Snapshot {
             text += &title;
             text.extend(items.peeking_take_while(|(own, ..)| *own == position).map(|(.., item)| item));
         }
-        text + "\nend: true\n"
+        text
     }
 
     fn followed_keys(&self) -> BTreeSet<String> {
@@ -67,14 +72,14 @@ impl Snapshot {
         let block = &self.blocks[id];
         let mut body: String =
             block.renames.iter().map(|(old, new)| item("  ", &format!("{RENAME}{old} to {new}"), None)).collect();
-        body += &slots_text(&self.access, ACCESS, "  ", id, false);
-        body += &slots_text(&self.objects, "", "  ", id, false);
+        body += &slots_text(&self.access, ACCESS, "  ", &self.blocks, id, false);
+        body += &slots_text(&self.objects, "", "  ", &self.blocks, id, false);
         item("", &block.cell.text(self.base()), Some(if body.is_empty() { " []" } else { "" })) + &body
     }
 }
 
 /// `is_in_new` says that the block brings the object whose containers these are.
-fn slots_text(slots: &[Slot], prefix: &str, indent: &str, block: BlockId, is_in_new: bool) -> String {
+fn slots_text(slots: &[Slot], prefix: &str, indent: &str, blocks: &[Block], block: BlockId, is_in_new: bool) -> String {
     let is_container = indent.len() > 2;
     let (inner, mut text, mut counts) = (format!("{indent}  "), String::new(), BTreeMap::new());
     for slot in slots.iter().sorted_by_key(|slot| &slot.id) {
@@ -85,8 +90,9 @@ fn slots_text(slots: &[Slot], prefix: &str, indent: &str, block: BlockId, is_in_
         }
         let first = slot.presence.when.first().copied();
         let is_first = if first == Some(BASE) && is_container { is_in_new } else { first == Some(block) };
-        let mut body: String = lines(slot, block, is_first).map(|line| item(&inner, &line, None)).collect();
-        body += &slots_text(&slot.containers, "", &inner, block, is_first);
+        let mut body: String =
+            lines(slot, blocks, block, is_first).iter().map(|line| item(&inner, line, None)).collect();
+        body += &slots_text(&slot.containers, "", &inner, blocks, block, is_first);
         let is_added = block != BASE && slot.presence.when.contains(&block);
         if slot.presence.except.contains(&block) {
             text += &item(indent, &format!("{GONE}{heading}"), None);
@@ -98,29 +104,28 @@ fn slots_text(slots: &[Slot], prefix: &str, indent: &str, block: BlockId, is_in_
     text
 }
 
-/// The verbs that share a resource and a scope are one line. In the block that brings a slot, what holds there alone
-/// comes after `here`.
-fn lines(slot: &Slot, block: BlockId, is_first: bool) -> impl Iterator<Item = String> {
-    let mut lines: BTreeMap<(Topic, &str, &str, Option<&Fact>), Vec<&str>> = BTreeMap::new();
-    for line in &slot.lines {
-        let (key, when) = (&line.fact.key, &line.condition.when);
+/// In the block that brings a slot, what holds there alone comes after `here`.
+fn lines(slot: &Slot, blocks: &[Block], block: BlockId, is_first: bool) -> Vec<String> {
+    let cleared = slot.cleared_scopes(blocks, block);
+    let is_cleared = |fact: &Fact| cleared.values().any(|facts| facts.contains(fact));
+    let prefixed = slot.lines.iter().flat_map(|Line { fact, condition }| {
         let prefixes = [
-            (is_first && when.contains(&BASE)).then_some(""),
-            (block != BASE && when.contains(&block)).then_some(if is_first { HERE } else { "" }),
-            line.condition.except.contains(&block).then_some(GONE),
+            (is_first && condition.when.contains(&BASE)).then_some(""),
+            (block != BASE && condition.when.contains(&block)).then_some(if is_first { HERE } else { "" }),
+            (condition.except.contains(&block) && !is_cleared(fact)).then_some(GONE),
         ];
-        for prefix in prefixes.into_iter().flatten() {
-            match key.name.split_once(' ').filter(|_| key.topic == Topic::Can && line.fact.permissions().is_some()) {
-                Some((verb, target)) => lines.entry((key.topic, target, prefix, None)).or_default().push(verb),
-                None => drop(lines.insert((key.topic, &key.name, prefix, Some(&line.fact)), Vec::new())),
-            }
-        }
+        prefixes.into_iter().flatten().map(move |prefix| (prefix, fact))
+    });
+    let (permissions, mut others): (Vec<_>, Vec<_>) = prefixed.partition(|(_, fact)| is_permission(fact));
+    let mut lines = cleared.keys().map(|scope| format!("{NONE_INHERITED}{scope}")).collect_vec();
+    for prefix in [GONE, "", HERE] {
+        let facts = permissions.iter().filter(|(own, _)| *own == prefix).map(|(_, fact)| *fact);
+        lines.extend(permission_lines::write(facts).into_iter().map(|line| format!("{prefix}{line}")));
     }
-    lines.into_iter().map(|((topic, target, prefix, fact), verbs)| match fact {
-        Some(fact) if prefix == GONE && fact.key.name.is_empty() => {
-            format!("{GONE}{}", topic.word())
-        }
-        Some(fact) => format!("{prefix}{fact}"),
-        None => format!("{prefix}{} {} {target}", topic.word(), verbs.iter().sorted().join(",")),
-    })
+    others.sort_by_key(|(prefix, fact)| (&fact.key, *prefix, *fact));
+    lines.extend(others.into_iter().map(|(prefix, fact)| match prefix {
+        GONE if fact.key.name.is_empty() => format!("{GONE}{}", fact.key.topic.word()),
+        _ => format!("{prefix}{fact}"),
+    }));
+    lines
 }

@@ -2,8 +2,9 @@
 
 use serde::Deserialize;
 
-use super::{Reader, facts, typed};
+use super::{Reader, typed};
 use crate::base::value::Value;
+use crate::contract::snapshot::permission_lines;
 use crate::contract::snapshot::{BASE, Block, BlockId, Cell, Condition, Line, Slot, Snapshot, Term, heading};
 use crate::render::{Override, Placement};
 
@@ -89,7 +90,11 @@ impl Reader {
                     let clauses: Clauses = typed::<Option<Clauses>>(value)?.unwrap_or_default();
                     let when = clauses.when.map_or(Ok(vec![BASE]), |names| reader.ids(&names))?;
                     let condition = Condition { when, except: reader.ids(&clauses.except)? };
-                    slot.lines.extend(facts(text)?.into_iter().map(|fact| Line { fact, condition: condition.clone() }));
+                    slot.lines.extend(
+                        permission_lines::read(text)?
+                            .into_iter()
+                            .map(|fact| Line { fact, condition: condition.clone() }),
+                    );
                 }
             }
             Ok(())

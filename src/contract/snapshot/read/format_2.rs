@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{Reader, facts};
+use super::Reader;
 use crate::base::value::{Step, Value};
+use crate::contract::snapshot::permission_lines::{self, NONE_INHERITED};
 use crate::contract::snapshot::write::{ACCESS, GONE, HERE, NEW, NUMBER, RENAME, VALUE};
 use crate::contract::snapshot::{BASE, Block, BlockId, Cell, Slot, Snapshot, heading};
 use crate::contract::{CONTAINER, INIT_CONTAINER};
@@ -25,7 +26,9 @@ type Positions = BTreeMap<String, usize>;
 /// Where the items of one list belong.
 #[derive(Clone, Copy)]
 struct Place<'p> {
-    block: BlockId,
+    /// The blocks before this one.
+    earlier: &'p [Block],
+    cell: &'p Cell,
     /// The heading of the object, if the items are its containers.
     owner: &'p str,
     /// The block brings that object, or is the base.
@@ -64,7 +67,13 @@ impl Reader {
                 }
                 let slots =
                     if without_mark(text).starts_with(ACCESS) { &mut snapshot.access } else { &mut snapshot.objects };
-                reader.amend(slots, &mut positions, Place { block, owner: "", is_in_new: block == BASE }, text, items)
+                reader.amend(
+                    slots,
+                    &mut positions,
+                    Place { earlier: &snapshot.blocks, cell: &cell, owner: "", is_in_new: block == BASE },
+                    text,
+                    items,
+                )
             })?;
             snapshot.blocks.push(Block { cell, renames });
         }
@@ -79,7 +88,8 @@ impl Reader {
         text: &str,
         items: &Value,
     ) -> Result<(), String> {
-        let (Place { block, owner, is_in_new }, name) = (place, without_mark(text));
+        let (Place { earlier, cell, owner, is_in_new }, name) = (place, without_mark(text));
+        let block: BlockId = earlier.len();
         let (key, is_added) = (format!("{owner}\n{name}"), text.starts_with(NEW));
         let is_first = !positions.contains_key(&key);
         if is_first {
@@ -104,8 +114,12 @@ impl Reader {
         self.each(text, items, |reader, text, items| {
             let word = without_mark(text).split(' ').next();
             if owner.is_empty() && matches!(word, Some(CONTAINER | INIT_CONTAINER)) {
-                let place = Place { block, owner: name, is_in_new: is_first };
+                let place = Place { owner: name, is_in_new: is_first, ..place };
                 return reader.amend(&mut slot.containers, positions, place, text, items);
+            }
+            if let Some(scope) = text.strip_prefix(NONE_INHERITED).filter(|_| items.is_null()) {
+                slot.inherited(earlier, cell, scope).into_iter().for_each(|fact| slot.state(fact, block, false));
+                return Ok(());
             }
             let (line, block, holds) = match (text.strip_prefix(GONE), text.strip_prefix(HERE)) {
                 _ if !items.is_null() => return Err(format!("expected a fact, found the heading `{text}`")),
@@ -113,7 +127,7 @@ impl Reader {
                 (_, Some(line)) => (line, block, true),
                 _ => (text, if is_first { BASE } else { block }, true),
             };
-            facts(line)?.into_iter().for_each(|fact| slot.state(fact, block, holds));
+            permission_lines::read(line)?.into_iter().for_each(|fact| slot.state(fact, block, holds));
             Ok(())
         })
     }

@@ -6,11 +6,9 @@ mod format_2;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::lists::MARK_END;
-use super::{BlockId, FORMAT, KIND, Origin, Snapshot};
+use super::{BlockId, FORMAT, KIND, Origin, Snapshot, full_name};
 use crate::base::value::{FieldPath, Step, Value, ValueExt};
 use crate::base::yaml::{self, YamlError};
-use crate::contract::{Fact, Topic};
 
 const WRITE_AGAIN: &str = "restore the file, or write it again with `chartgate update`";
 
@@ -67,6 +65,12 @@ fn read(text: &str) -> Result<Snapshot, YamlError> {
     if header_field(text, "end").is_none_or(|(_, end)| !end.eq_ignore_ascii_case("true")) {
         return Err(YamlError { line: Some(text.lines().count()), message: "the snapshot is cut short".to_owned() });
     }
+    let spelt_out = header_field(text, "name").map(|(line, name)| {
+        let message = "`name` has to be `{release}-` and the chart's name".to_owned();
+        full_name::spell_out(text, name).ok_or(YamlError { line: Some(line), message })
+    });
+    let spelt_out = spelt_out.transpose()?;
+    let text = spelt_out.as_deref().unwrap_or(text);
     let root: Value = yaml::from_str(text)?;
     let mut reader = Reader { path: Vec::new(), cases: FxHashMap::default() };
     reader.snapshot(&root).map_err(|message| YamlError { line: yaml::line_of(text, &reader.path), message })
@@ -118,9 +122,9 @@ impl Reader {
 
     fn snapshot(&mut self, root: &Value) -> Result<Snapshot, String> {
         let format: u64 = self.field(root, "format")?;
-        let own_keys = match format {
-            1 => ["permissions", "objects", "cases"],
-            2 => ["base", "required", "contract"],
+        let own_keys: &[&str] = match format {
+            1 => &["permissions", "objects", "cases"],
+            2 => &["base", "required", "name", "contract"],
             _ => return Err("there is no such format".to_owned()),
         };
         let is_known =
@@ -139,15 +143,4 @@ impl Reader {
         let empty = Snapshot { format, origin, ..Snapshot::default() };
         if format == 1 { self.format_1(root, empty) } else { self.format_2(root, empty) }
     }
-}
-
-/// A line of permissions holds a fact for each of its verbs.
-fn facts(text: &str) -> Result<Vec<Fact>, String> {
-    let fact: Fact = text.parse()?;
-    if fact.key.topic != Topic::Can || (text.contains(MARK_END) && fact.permissions().is_none()) {
-        return Ok(vec![fact]);
-    }
-    let parts = fact.key.name.split_once(' ').filter(|_| fact.permissions().is_some());
-    let (verbs, target) = parts.ok_or("expected `can VERBS RESOURCE`, then `in NAMESPACE` or `cluster-wide`")?;
-    Ok(verbs.split(',').map(|verb| Fact::of(Topic::Can, format!("{verb} {target}"))).collect())
 }
