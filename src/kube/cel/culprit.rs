@@ -4,7 +4,7 @@ use itertools::Itertools;
 use kube_cel::cel::common::ast::{Expr, LiteralValue, operators};
 use kube_cel::cel::{self, IdedExpr};
 
-use super::{Expression, Variables, children, cost, from_cel};
+use super::{Expression, Variables, children, cost, from_cel, with_indexes};
 use crate::base::value::{FieldPath, Step, Value};
 
 /// A variable, and a path in it.
@@ -44,7 +44,7 @@ fn collect_reads(tree: &mut IdedExpr, loops: &[(String, Read)], found: &mut Vec<
 /// Goes into the side of an `&&`, and the item of an `all`, that fails.
 fn narrow(tree: &IdedExpr, variables: &Variables, loops: &[(String, Read)]) -> Vec<Read> {
     let resolve = |tree: &IdedExpr, variables: &Variables| {
-        cost::within_limit(|| variables.resolve(&cost::metered(tree.clone())).ok()).flatten()
+        cost::within_limit(|| variables.resolve(&cost::metered(with_indexes(tree.clone()))).ok()).flatten()
     };
     let fails = |tree: &IdedExpr, variables: &Variables| resolve(tree, variables) != Some(cel::Value::Bool(true));
     let inner = match &tree.expr {

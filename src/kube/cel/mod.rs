@@ -10,7 +10,7 @@ use std::sync::{Arc, LazyLock};
 
 use kube_cel::KubeCelExt;
 use kube_cel::cel::common::ast::{CallExpr, EntryExpr, Expr, LiteralValue, operators};
-use kube_cel::cel::objects::Key;
+use kube_cel::cel::objects::{Key, OptionalValue};
 use kube_cel::cel::parser::Parser;
 use kube_cel::cel::{self, Context, ExecutionError, IdedExpr};
 
@@ -20,6 +20,8 @@ pub use cost::COST_LIMIT;
 pub use culprit::Read;
 
 const MOST_CHARACTERS: usize = 10_000;
+/// Turns an optional into a list of one item or none. No user can write this name.
+const AS_LIST: &str = "@list";
 
 static FUNCTIONS: LazyLock<Context<'static>> = LazyLock::new(|| {
     let mut context = Context::default().with_all();
@@ -31,6 +33,10 @@ static FUNCTIONS: LazyLock<Context<'static>> = LazyLock::new(|| {
         });
     }
     context.add_function("dyn", |value: cel::Value| Ok::<_, ExecutionError>(value));
+    context.add_function(AS_LIST, |optional: cel::Value| {
+        let items = <&OptionalValue>::try_from(&optional).map_or(Some(&optional), OptionalValue::value);
+        Ok::<_, ExecutionError>(cel::Value::from(items.into_iter().cloned().collect::<Vec<_>>()))
+    });
     cost::add_functions(&mut context);
     context
 });
@@ -148,7 +154,7 @@ fn call(name: &str, args: Vec<IdedExpr>) -> IdedExpr {
 }
 
 /// Writes `a.b` as `a["b"]`. The library's own field access gives false on what is no map, and its `.?` fails on an
-/// absent key.
+/// absent key. It also takes no two optionals for equal, so those are compared as lists.
 fn with_indexes(mut tree: IdedExpr) -> IdedExpr {
     for child in children(&mut tree) {
         *child = with_indexes(std::mem::take(child));
@@ -159,9 +165,24 @@ fn with_indexes(mut tree: IdedExpr) -> IdedExpr {
             return call(operators::INDEX, vec![std::mem::take(&mut *select.operand), key]);
         }
         Expr::Call(own) if own.func_name == operators::OPT_SELECT => own.func_name = operators::OPT_INDEX.to_owned(),
+        Expr::Call(own) if [operators::EQUALS, operators::NOT_EQUALS].contains(&&*own.func_name) => {
+            for side in own.args.iter_mut().filter(|side| is_optional(side)) {
+                *side = call(AS_LIST, vec![std::mem::take(side)]);
+            }
+        }
         _ => {}
     }
     tree
+}
+
+fn is_optional(tree: &IdedExpr) -> bool {
+    let Expr::Call(call) = &tree.expr else { return false };
+    match (call.func_name.as_str(), call.target.as_ref().map(|target| &target.expr)) {
+        (operators::OPT_INDEX | "or", _) => true,
+        (operators::INDEX, _) => call.args.first().is_some_and(is_optional),
+        (_, Some(Expr::Ident(package))) => package == "optional",
+        _ => false,
+    }
 }
 
 /// The library has no list of its functions, but says so when one is unknown.
@@ -243,6 +264,9 @@ mod tests {
             ["o.?a.?b.orValue(0) == 1", "o.?c.?b.orValue(0) == 0", "o.?a.b.orValue(0) == 1", "!o.a.?c.hasValue()"]
         {
             assert_eq!(holds(text), Ok(true), "{text}");
+        }
+        for text in ["o.?c == o.a.?c", "o.?a.b == optional.of(1)", "o.?c == optional.none()", "o.?c != o.?a"] {
+            assert_eq!([holds(text), holds(&format!("!({text})"))], [Ok(true), Ok(false)], "{text}");
         }
         assert_eq!(holds("o.c == 1"), Err("there is no key c".to_owned()));
         assert!(holds("o.text.enabled == false").is_err());
