@@ -76,7 +76,9 @@ pub fn aim(rendering: &Rendering, matrix: &[Render]) -> Result<(Vec<Render>, Vec
             };
             let aimed = match is_first {
                 true => meeting_when(assertion, simplest(|own| own.has_object), &free),
-                false => moving_that(assertion, simplest(|own| own.is_exercised), matrix, &free),
+                false => {
+                    moving_that(assertion, simplest(|own| own.is_exercised), matrix, &free, &loaded.chart.defaults)
+                }
             };
             cases.extend(aimed.into_iter().filter(|case| tried.insert(case.clone())).take(MOST_AIMED));
         }
@@ -130,8 +132,19 @@ fn values_path((variable, path): &Read) -> Option<Vec<String>> {
     Some(keys.collect_vec()).filter(|keys| variable == "values" && !keys.is_empty())
 }
 
-/// For each value that the expression reads, those worth trying.
-fn settings(expression: &Expression, free: &FreeValues) -> Vec<Vec<Setting>> {
+fn values_read(expression: &Expression) -> Vec<Vec<String>> {
+    expression.reads().iter().filter_map(values_path).unique().collect()
+}
+
+/// A template may follow one key of a map and not the next, so each is also moved by itself.
+fn with_keys_below(path: Vec<String>, defaults: &Value) -> Vec<Vec<String>> {
+    let entries = defaults.at(&path).into_iter().flat_map(Value::entries);
+    let below = entries.flat_map(|(key, _)| with_keys_below([&path[..], std::slice::from_ref(key)].concat(), defaults));
+    [path.clone()].into_iter().chain(below).collect()
+}
+
+/// For each of the values that the expression reads, those worth trying.
+fn settings(expression: &Expression, paths: Vec<Vec<String>>, free: &FreeValues) -> Vec<Vec<Setting>> {
     let compared = expression.satisfying_values();
     let of_path = |path: Vec<String>| {
         let named = compared
@@ -146,14 +159,14 @@ fn settings(expression: &Expression, free: &FreeValues) -> Vec<Vec<Setting>> {
             Value::Number(number) => values.push(number.as_i64().unwrap_or(0).saturating_add(1).into()),
             value => values.push(value),
         }
-        values.into_iter().unique().map(|value| (path.clone(), value)).collect_vec()
+        values.into_iter().chain(free.choices(&path)).unique().map(|value| (path.clone(), value)).collect_vec()
     };
-    expression.reads().iter().filter_map(values_path).unique().map(of_path).collect()
+    paths.into_iter().map(of_path).collect()
 }
 
 /// `starts` have the objects. Each gets every combination of the values that `when` reads.
 fn meeting_when(assertion: &Assertion, starts: Vec<&Case>, free: &FreeValues) -> Vec<Case> {
-    let choices = assertion.condition.iter().flat_map(|condition| settings(condition, free));
+    let choices = assertion.condition.iter().flat_map(|condition| settings(condition, values_read(condition), free));
     let choices = choices.map(|settings| [None].into_iter().chain(settings.into_iter().map(Some)).collect_vec());
     let combined = choices.multi_cartesian_product().take(MOST_AIMED * MOST_AIMED);
     let combined =
@@ -165,7 +178,13 @@ fn meeting_when(assertion: &Assertion, starts: Vec<&Case>, free: &FreeValues) ->
 }
 
 /// `starts` exercise it. Each gets the values that `that` reads, and those that change the fields that it reads.
-fn moving_that(assertion: &Assertion, starts: Vec<&Case>, matrix: &[Render], free: &FreeValues) -> Vec<Case> {
+fn moving_that(
+    assertion: &Assertion,
+    starts: Vec<&Case>,
+    matrix: &[Render],
+    free: &FreeValues,
+    defaults: &Value,
+) -> Vec<Case> {
     let Some(test) = &assertion.test else { return Vec::new() };
     let reads = test.reads();
     let fields = |render: &Render| -> Vec<Value> {
@@ -188,7 +207,11 @@ fn moving_that(assertion: &Assertion, starts: Vec<&Case>, matrix: &[Render], fre
         });
         values.collect_vec()
     });
-    let changes = settings(test, free).into_iter().flatten().map(|setting| vec![setting]).chain(reaching).collect_vec();
+    let paths = values_read(test).into_iter().flat_map(|path| with_keys_below(path, defaults));
+    let own = settings(test, paths.unique().collect(), free).into_iter().flatten();
+    let (own, below): (Vec<_>, Vec<_>) = own.partition(|(path, _)| values_read(test).contains(path));
+    let alone = |settings: Vec<Setting>| settings.into_iter().map(|setting| vec![setting]);
+    let changes = alone(own).chain(reaching).chain(alone(below)).collect_vec();
     let with = |(start, chosen): (&Case, &Vec<Setting>)| {
         chosen.iter().fold(start.clone(), |case, (path, value)| case.with_value(path, value.clone()))
     };

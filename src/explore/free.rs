@@ -19,11 +19,13 @@ impl<'a> FreeValues<'a> {
         if has_text { words::name(path).into() } else { self.0.samples.filled(path).value }
     }
 
+    /// Those that the schema lists, or a template tests for.
+    pub fn choices(&self, path: &[String]) -> Vec<Value> {
+        self.0.samples.choices(path)
+    }
+
     /// A switch, and a constant that a template tests for, are no free values.
     pub fn is_free(&self, path: &[String], value: &Value) -> bool {
-        value.is_truthy()
-            && !value.is_boolean()
-            && self.of(path) == *value
-            && !self.0.samples.choices(path).contains(value)
+        value.is_truthy() && !value.is_boolean() && self.of(path) == *value && !self.choices(path).contains(value)
     }
 }

@@ -109,7 +109,9 @@ impl Goals<'_> {
             .map(|choice| samples.exactly(path, choice))
             .collect_vec();
         match &present {
-            Value::Bool(is_on) if kind != Kind::Text || *is_on => changes.push(samples.exactly(path, (!is_on).into())),
+            Value::Bool(is_on) if *is_on || samples.may_be_true(path) => {
+                changes.push(samples.exactly(path, (!is_on).into()))
+            }
             Value::Null if kind == Kind::Switch => {
                 let tells_false = uses.iter().any(|how| *how != Use::Tested(Test::Truthy));
                 changes.extend(

@@ -314,3 +314,45 @@ fn whoever_turns_one_way_off_turns_another_on() {
     let alone = template.replace("or .Values.tls.acme.enabled .Values.tls.own", ".Values.tls.acme.enabled");
     values_that_break("tls: {acme: {enabled: true}}\n", &alone, "mount-without-volume");
 }
+
+#[test]
+fn a_value_that_leads_past_invalid_yaml_does_not_excuse_it() {
+    let template =
+        pod("  {{- if .Values.dns.enabled }}\n  {{- if .Values.dns.host }}\n  hostname: {{ .Values.dns.host }}\n  \
+        {{- else }}\n    hostname: a: b\n  {{- end }}\n  {{- end }}");
+    Project::with_chart("dns: {enabled: false, host: ''}", &template).run("lint chart").exits(1).says("invalid YAML");
+}
+
+#[test]
+fn a_key_that_is_joined_to_the_line_above_has_its_own_line() {
+    let template = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ .Release.Name }}\n  \
+        {{- if .Values.noted -}}\n  annotations:\n    a: b\n  {{- end }}\n";
+    assert_eq!(Project::with_chart("noted: false", template).json("lint chart")["findings"][0]["line"], 6);
+}
+
+#[test]
+fn what_we_take_from_the_values_file_has_to_fit() {
+    let broken_example = "# volumes: |\n#   - name: a\n#      emptyDir: {}\nvolumes: ''\n";
+    stays_quiet(broken_example, &pod("  volumes:\n  {{- tpl .Values.volumes . | nindent 4 }}"));
+    let deadline =
+        "  {{- if .Values.deadlineSeconds }}\n  activeDeadlineSeconds: {{ .Values.deadlineSeconds }}\n  {{- end }}";
+    stays_quiet("deadlineSeconds: false", &pod(deadline));
+    let aliases = "  {{- if .Values.hostAliases }}\n  hostAliases:\n  {{- range .Values.hostAliases }}\n    - {{ toJson . }}\n  \
+        {{- end }}\n  {{- end }}";
+    stays_quiet("hostAliases: false", &pod(aliases));
+}
+
+#[test]
+fn a_refusal_for_want_of_a_cluster_is_a_warning() {
+    let asks =
+        "{{ if and .Values.shared (not (lookup `v1` `Secret` `apps` `db`)) }}{{ fail `make the Secret` }}{{ end }}";
+    let project = Project::with_chart("shared: false", &format!("{asks}{}", pod("")));
+    project.write("chart/ci/shared-values.yaml", "shared: true");
+    project.run("lint chart").exits(0).says("warning[render-failure]");
+}
+
+#[test]
+fn a_line_may_take_a_key_in_two_spellings() {
+    let template = pod("  hostname: {{ coalesce .Values.hostName .Values.hostname }}");
+    assert_eq!(rules(&Project::with_chart("hostname: a", &template).json("lint chart")), [""; 0]);
+}

@@ -40,11 +40,11 @@ fn a_damaged_snapshot_is_an_error_until_update_writes_it_anew() {
     let project = accepted(ONE_CASE);
     let whole = project.read(SNAPSHOT);
     for (text, error) in [
-        (whole[..whole.find("  - Deployment").unwrap()].to_owned(), "app.yaml:13: the snapshot is cut short"),
-        (whole.replace("- account", "- acount"), "app.yaml:15: no fact starts with `acount`"),
+        (whole[..whole.find("  - Deployment").unwrap()].to_owned(), "app.yaml:14: the snapshot is cut short"),
+        (whole.replace("- account", "- acount"), "app.yaml:16: no fact starts with `acount`"),
         (
             whole.replace("contract:", "<<<<<<< HEAD\n=======\n>>>>>>> main\ncontract:"),
-            "app.yaml:9: the snapshot has merge conflict markers",
+            "app.yaml:10: the snapshot has merge conflict markers",
         ),
     ] {
         project.write(SNAPSHOT, text);

@@ -16,7 +16,7 @@ fn a_new_switch_needs_an_update_that_adds_only_its_own_lines() {
     project.run("update").exits(0);
     assert_eq!(
         changed_lines(&before, &project.read(SNAPSHOT)),
-        ["+# profile", "+when profile:", "+Deployment/{release}-app:", "+container main:", "+flag --profile"]
+        ["+# profile", "+when profile:", "+Deployment/{name}:", "+container main:", "+flag --profile"]
     );
 }
 

@@ -18,28 +18,28 @@ fn each_fact_is_there_once_and_one_verb_is_one_line() {
     insta::assert_snapshot!(before.split_once("\n\n").unwrap().1, @r"
     contract:
     - default:
-      - access of ServiceAccount/{release}-app:
+      - access of ServiceAccount/{name}:
         - can get,list configmaps in {namespace}
         - can create,get,update leases.coordination.k8s.io in {namespace}
-      - Deployment/{release}-app:
-        - account {release}-app
+      - Deployment/{name}:
+        - account {name}
         - field spec.selector=app=app
         - container main:
           - flag --helper-image=example.com/helper:{version}
           - flag --log-level={level}
           - env USER_AGENT=app/{version}
           - env WATCH_NAMESPACE={namespace}
-      - Role/{release}-app
-      - RoleBinding/{release}-app:
-        - field roleRef.name={release}-app
-      - ServiceAccount/{release}-app
+      - Role/{name}
+      - RoleBinding/{name}:
+        - field roleRef.name={name}
+      - ServiceAccount/{name}
     # level
     - value level=info
     # metrics
     # image
     # (other conditions)
     - when case ci/metrics:
-      - Deployment/{release}-app:
+      - Deployment/{name}:
         - container main:
           - flag --metrics-address=:8080
 

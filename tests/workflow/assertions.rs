@@ -137,3 +137,16 @@ fn a_policy_on_pods_holds_for_the_pods_of_a_workload() {
     project.replace("policies/policies.yaml", "policyName: pinned-images", "policyName: other");
     project.run("lint").exits(2).says("policy pinned-images has no ValidatingAdmissionPolicyBinding");
 }
+
+#[test]
+fn each_key_of_a_map_that_it_reads_is_moved() {
+    let project = with_config("");
+    project
+        .write("chartgate.yaml", "assert: [{name: follows, objects: ConfigMap/*, that: object.data == values.sizes}]");
+    project.write("chart/values.yaml", "sizes: {small: one, large: two}");
+    let config = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {small: {{ .Values.sizes.small }}, large: LARGE}}";
+    project.write("chart/templates/main.yaml", config.replace("LARGE", "{{ .Values.sizes.large }} "));
+    project.run("lint").exits(0);
+    project.write("chart/templates/main.yaml", config.replace("LARGE", "two"));
+    project.run("lint").exits(1).says("sizes.large=");
+}

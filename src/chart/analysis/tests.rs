@@ -33,7 +33,7 @@ fn follows_with_variables_and_includes() {
 fn a_value_that_tpl_runs_reads_further_values() {
     let analysis = analyse("text: '{{ .Values.inner }}'\nidle: '{{ .Values.no }}'", "{{ tpl .Values.text . }}");
     assert_eq!(dotted(&analysis.footprints[0].whole), ["inner"]);
-    assert!(analysis.reads(&path("text")) && !analysis.reads(&path("no")));
+    assert!(analysis.reads(&["text".to_owned()]) && !analysis.reads(&["no".to_owned()]));
 }
 
 #[test]

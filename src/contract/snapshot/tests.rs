@@ -199,7 +199,7 @@ fn permissions_and_the_full_name_are_said_once() {
         contract_of(&[pod("rel-c", ""), role("Role", "rel-c", rules), binding("RoleBinding", "Role/rel-c", "rel-c")])
     };
     let many = "{apiGroups: [''], resources: [pods, services, secrets], verbs: [get, list, watch]}, \
-                {apiGroups: [apps], resources: [deployments, daemonsets], verbs: [get]}";
+                {apiGroups: [batch], resources: [jobs, cronjobs], verbs: [get]}";
     let cases = [
         (cell("apps", &[]), with_role(many)),
         (cell("apps", &["least=true"]), with_role("{apiGroups: [''], resources: [events], verbs: [create]}")),
@@ -208,11 +208,14 @@ fn permissions_and_the_full_name_are_said_once() {
     for part in [
         "name: '{release}-c'\n",
         "ServiceAccount/{name}:\n    - can get,list,watch pods,secrets,services in {namespace}\n",
-        "- can get daemonsets.apps,deployments.apps in {namespace}\n",
+        "- can get cronjobs.batch,jobs.batch in {namespace}\n",
         "- no inherited permission in {namespace}\n    - can create events in {namespace}\n",
     ] {
         assert!(text.contains(part), "{part} is not in {text}");
     }
-    let snapshot = Snapshot::parse(text.as_bytes()).unwrap();
-    cases.iter().for_each(|(cell, contract)| assert_eq!(snapshot.contracts().of(cell, &Value::Null), *contract));
+    let spelt_out = text.replace("name: '{release}-c'\n", "").replace("{name}", "{release}-c");
+    let spelt_out = spelt_out.replace("cronjobs.batch,", "cronjobs.batch in {namespace}\n    - can get ");
+    for snapshot in [text, spelt_out].map(|text| Snapshot::parse(text.as_bytes()).unwrap()) {
+        cases.iter().for_each(|(cell, contract)| assert_eq!(snapshot.contracts().of(cell, &Value::Null), *contract));
+    }
 }

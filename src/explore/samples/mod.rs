@@ -126,16 +126,26 @@ impl<'a> Samples<'a> {
         (value, trust.min(self.key_trust(path)))
     }
 
+    fn is_ranged(&self, path: &[String]) -> bool {
+        self.analysis.uses(path).iter().any(|how| matches!(how, Use::Ranged { .. }))
+    }
+
+    /// A default of `false` may stand for no text, number or list.
+    pub fn may_be_true(&self, path: &[String]) -> bool {
+        !matches!(self.kind(path), Kind::Text | Kind::Number) && !self.is_ranged(path)
+    }
+
     pub fn kind(&self, path: &[String]) -> Kind {
         let (uses, children) = (self.analysis.uses(path), self.analysis.children(path));
-        // Where a name is printed only if it is set, `false` stands for none.
-        let is_optional_name = words::is_name(path)
-            && uses.contains(&Use::Printed)
+        // Where a name or number is printed only if it is set, `false` stands for none.
+        let is_optional = uses.contains(&Use::Printed)
             && uses.iter().any(|how| matches!(how, Use::Tested(Test::Truthy) | Use::Optional));
         let default = descend(self.defaults, path);
-        if is_optional_name && default == Some(&Value::Bool(false)) && !words::is_switch(path) {
-            return Kind::Text;
+        let is_none = is_optional && default == Some(&Value::Bool(false)) && !words::is_switch(path);
+        if is_none && (words::is_name(path) || words::is_number(path)) {
+            return if words::is_number(path) { Kind::Number } else { Kind::Text };
         }
+        let default = default.filter(|own| !(own.is_boolean() && self.is_ranged(path)));
         // An empty default is often of the wrong kind: `tolerations: {}`.
         let placed = shapes::by_place(path, uses, true)
             .filter(|_| children.is_empty() && self.documented.schema(path).is_none())

@@ -23,6 +23,8 @@ pub struct Document<'a> {
     spans: Option<&'a Spans>,
     /// The line, from 1, at which the parser stops.
     stop: Option<usize>,
+    /// Where in `all` that line has a second key, if that is what the parser stops at.
+    second_key: Option<usize>,
 }
 
 pub struct Field {
@@ -60,7 +62,7 @@ impl Printed {
             all.filter(|((kind, _), _)| *kind == wanted.0).min_by_key(|(own, _)| *own != wanted).map(|(_, own)| own)
         })?;
         let spans = spans.get_or_init(|| Spans::of(text_of(range))).as_ref();
-        Some(Document { all: &self.text, range: range.clone(), spans, stop: None })
+        Some(Document { all: &self.text, range: range.clone(), spans, stop: None, second_key: None })
     }
 }
 
@@ -72,7 +74,15 @@ impl<'a> Document<'a> {
             // The parser misses a key's colon only when it has gone on to the next line.
             let lines_too_far = usize::from(error.message.contains("could not find expected ':'"));
             let stop = error.line.map(|line| line.saturating_sub(lines_too_far));
-            Some(Self { all, range: range_in(all, text), spans: None, stop })
+            let line = stop.and_then(|stop| text.split('\n').nth(stop.checked_sub(1)?));
+            let second_key =
+                line.filter(|_| error.message.contains("mapping values are not allowed")).and_then(|line| {
+                    let colons = line.match_indices(':').map(|(at, _)| at);
+                    let second =
+                        colons.filter(|at| line[at + 1..].chars().next().is_none_or(|next| next == ' ')).nth(1);
+                    Some(range_in(all, line).start + second?)
+                });
+            Some(Self { all, range: range_in(all, text), spans: None, stop, second_key })
         })
     }
 
@@ -87,6 +97,9 @@ impl<'a> Document<'a> {
             previous = Some(std::mem::replace(&mut stop, next));
         }
         let (_, origin, mut flow) = stop;
+        if let Some(origin) = self.second_key.and_then(|at| self.all.origin_at(at)) {
+            return Some((origin, flow));
+        }
         let Some((_, above, flow_above)) = previous else { return Some((origin, flow)) };
         flow.absorb(&flow_above);
         let is_below_action = !above.is_literal || above.includes.len() > origin.includes.len();

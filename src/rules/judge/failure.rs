@@ -1,11 +1,16 @@
 //! Weighs a render that fails.
 
 use super::Trial;
+use crate::base::value::ValueExt;
+use crate::base::yaml;
 use crate::render::origin::{Document, Origins, ValuePath};
 use crate::rules::Severity;
 
 impl Trial<'_> {
     pub(super) fn of_crash(&self) -> Option<Severity> {
+        if self.waits_for_cluster() {
+            return Some(Severity::Warning);
+        }
         let failure = self.render.result.as_ref().err().filter(|_| self.render.case.is_derived());
         let message = failure.map_or("", |failure| &failure.message);
         let helper = message.split_once("no template \"").and_then(|(_, rest)| rest.split('"').next());
@@ -19,6 +24,20 @@ impl Trial<'_> {
         }
     }
 
+    /// A template that asks the cluster for objects refuses to go on, and the case gives it none.
+    fn waits_for_cluster(&self) -> bool {
+        let refusal = self.render.result.as_ref().err().filter(|failure| failure.is_charts_answer());
+        let file = refusal.and_then(|failure| self.sources.library.lookup(failure.template.as_ref()?));
+        self.render.case.lookup.is_empty() && file.is_some_and(|(file, _)| self.calls_lookup(file))
+    }
+
+    pub(super) fn calls_lookup(&self, file: usize) -> bool {
+        let mut calls = false;
+        let template = &self.sources.library.files[file].template;
+        template.for_each_command(&mut |command| calls |= command[0].function() == Some("lookup"));
+        calls
+    }
+
     /// By the values that flowed into the lines at which the parser stops.
     pub(super) fn of_invalid_yaml(&self, origins: &Origins, template: &str) -> Option<Severity> {
         let (values, case) = (self.values(origins), &self.render.case);
@@ -26,13 +45,16 @@ impl Trial<'_> {
         let Some((document, (_, flow))) = document.as_ref().and_then(|own| Some((own, own.stumbling_block()?))) else {
             return Some(Severity::Error);
         };
-        // The template takes such a value for YAML, and a made-up word is none.
-        let is_bare_word = |path: &ValuePath| {
-            values.is_invented(path) && document.has_line(|line| values.at(path).as_str() == Some(line))
+        // The template takes such a value for YAML, and a made-up word or a comment's broken example is none.
+        let is_no_yaml = |path: &ValuePath| {
+            let text = values.at(path).text();
+            values.is_invented(path)
+                && document.has_line(|line| text.lines().next() == Some(line))
+                && yaml::parse_first(text).map_or(true, |own| own.value.is_string())
         };
         let is_emptied = |path: &ValuePath| values.has_emptied() && values.is_explored(path) && values.is_blank(path);
         let prints_blank = flow.values.iter().any(|path| values.is_left_blank(path)) && !flow.is_serialised;
         let severity = if prints_blank { Severity::Warning } else { Severity::Error };
-        (!flow.values.iter().any(|path| is_bare_word(path) || is_emptied(path))).then_some(severity)
+        (!flow.values.iter().any(|path| is_no_yaml(path) || is_emptied(path))).then_some(severity)
     }
 }

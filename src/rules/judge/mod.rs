@@ -177,15 +177,10 @@ impl Trial<'_> {
 
     /// In a real upgrade `lookup` finds what the install has made, and in a derived one it finds nothing.
     fn misses_looked_up_objects(&self, field: &Field) -> bool {
-        let mut looks_up = false;
-        if self.render.case.is_derived()
+        self.render.case.is_derived()
             && self.render.case.overrides.contains(&Override::Upgrade)
             && self.fault.claim == Claim::Form
-        {
-            let template = &self.sources.library.files[field.written.file].template;
-            template.for_each_command(&mut |command| looks_up |= command[0].function() == Some("lookup"));
-        }
-        looks_up
+            && self.calls_lookup(field.written.file)
     }
 
     /// The user can give the missing thing another name, so the chart expects some to bring their own.

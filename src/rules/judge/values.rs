@@ -13,7 +13,7 @@ pub struct Values<'a> {
 }
 
 /// As the analysis writes it.
-fn keys(path: &[Step]) -> Vec<String> {
+pub fn keys(path: &[Step]) -> Vec<String> {
     path.iter().map(|step| if let Step::Key(key) = step { key.clone() } else { ITEM.to_owned() }).collect()
 }
 

@@ -159,7 +159,12 @@ fn other_cases(sources: &Sources) -> impl Iterator<Item = (Vec<String>, Vec<Stri
         let meant = known
             .chain(parent.is_empty().then_some("global"))
             .find(|own| own != key && own.eq_ignore_ascii_case(key))?;
-        Some((path[..length].to_vec(), [parent, &[meant.to_owned()]].concat(), usage.position))
+        let meant = [parent, &[meant.to_owned()]].concat();
+        // A line that reads both spellings takes either.
+        let line = |(file, offset): Position| (file, sources.library.files[file].line_at(offset));
+        let other = sources.analysis().values.get(&meant[..]);
+        let takes_either = other.is_some_and(|other| line(other.position) == line(usage.position));
+        (!takes_either).then(|| (path[..length].to_vec(), meant, usage.position))
     });
     twins.unique_by(|(read, ..)| read.clone())
 }
