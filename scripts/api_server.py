@@ -24,8 +24,8 @@ EVERY_API = ("--runtime-config=api/all=true", "--feature-gates=AllAlpha=true,All
 ANY_CLUSTER = (
     "--allow-privileged",
     "--service-node-port-range=1-65535",
-    "--disable-admission-plugins=ServiceAccount,NamespaceLifecycle,Priority,RuntimeClass,"
-    "PodSecurity,MutatingAdmissionWebhook,ValidatingAdmissionWebhook",
+    "--disable-admission-plugins=ServiceAccount,NamespaceLifecycle,Priority,RuntimeClass,PodSecurity",
+    "--disable-admission-plugins=MutatingAdmissionWebhook,ValidatingAdmissionWebhook",
 )
 Json = dict[str, Any]
 
