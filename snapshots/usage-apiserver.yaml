@@ -5,54 +5,52 @@ helm: 4
 chart: usage-apiserver
 path: charts-under-test/usage-apiserver
 base: {case: default, release: rel, namespace: chartgate-ns}
+name: '{release}-usage-apiserver'
 
 contract:
 - default:
-  - access of ClusterRole/{release}-usage-apiserver-view:
-    - can get,list nodes.usage.example.com cluster-wide
-    - can get,list pods.usage.example.com cluster-wide
-  - access of ServiceAccount/{release}-usage-apiserver:
+  - access of ClusterRole/{name}-view:
+    - can get,list nodes.usage.example.com,pods.usage.example.com cluster-wide
+  - access of ServiceAccount/{name}:
+    - can get nodes/metrics cluster-wide
+    - can get,list,watch namespaces,nodes,pods cluster-wide
     - role ClusterRole/system:auth-delegator cluster-wide
     - role Role/extension-apiserver-authentication-reader in kube-system
-    - can get,list,watch namespaces cluster-wide
-    - can get,list,watch nodes cluster-wide
-    - can get nodes/metrics cluster-wide
-    - can get,list,watch pods cluster-wide
   - APIService/v1beta1.usage.example.com:
-    - uses Service/{release}-usage-apiserver in {namespace}
-  - ClusterRole/{release}-usage-apiserver
-  - ClusterRole/{release}-usage-apiserver-view:
+    - uses Service/{name} in {namespace}
+  - ClusterRole/{name}
+  - ClusterRole/{name}-view:
     - aggregates rbac.authorization.k8s.io/aggregate-to-view
-  - ClusterRoleBinding/{release}-usage-apiserver:
+  - ClusterRoleBinding/{name}:
     - field roleRef.kind=ClusterRole
-    - field roleRef.name={release}-usage-apiserver
-  - ClusterRoleBinding/{release}-usage-apiserver:auth-delegator:
+    - field roleRef.name={name}
+  - ClusterRoleBinding/{name}:auth-delegator:
     - field roleRef.kind=ClusterRole
     - field roleRef.name=system:auth-delegator
-  - Deployment/{release}-usage-apiserver:
-    - account {release}-usage-apiserver
+  - Deployment/{name}:
+    - account {name}
     - field spec.selector=app.kubernetes.io/instance={release} app.kubernetes.io/name=usage-apiserver
     - uses PriorityClass/{priorityClassName}
-    - uses Secret/{release}-usage-apiserver-tls
+    - uses Secret/{name}-tls
     - container apiserver:
       - flag --resolution={resolution}
       - flag --secure-port={securePort}
       - flag --tls-cert-file=/tls/tls.crt
       - flag --tls-private-key-file=/tls/tls.key
-  - RoleBinding/{release}-usage-apiserver-auth-reader in kube-system:
+  - RoleBinding/{name}-auth-reader in kube-system:
     - field roleRef.name=extension-apiserver-authentication-reader
-  - Secret/{release}-usage-apiserver-tls:
+  - Secret/{name}-tls:
     - field type=kubernetes.io/tls
-  - Service/{release}-usage-apiserver
-  - ServiceAccount/{release}-usage-apiserver
+  - Service/{name}
+  - ServiceAccount/{name}
 # nameOverride
 - when nameOverride is set:
-  - rename {release}-usage-apiserver to {release}-{nameOverride}
-  - Deployment/{release}-usage-apiserver:
+  - rename {name} to {release}-{nameOverride}
+  - Deployment/{name}:
     - field spec.selector=app.kubernetes.io/instance={release} app.kubernetes.io/name={nameOverride}
 # fullnameOverride
 - when fullnameOverride is set:
-  - rename {release}-usage-apiserver to {fullnameOverride}
+  - rename {name} to {fullnameOverride}
 # image
 # replicaCount
 # hostNetwork
@@ -62,46 +60,46 @@ contract:
 - value resolution=15s
 # extraArgs
 - when extraArgs is set:
-  - Deployment/{release}-usage-apiserver:
+  - Deployment/{name}:
     - container apiserver:
       - flag {extraArgs[]}
 # serviceAccount
 - when not serviceAccount.create:
-  - access of ServiceAccount/{release}-usage-apiserver:
+  - access of ServiceAccount/{name}:
     - name default
-  - Deployment/{release}-usage-apiserver:
+  - Deployment/{name}:
     - account default
-  - no ServiceAccount/{release}-usage-apiserver
+  - no ServiceAccount/{name}
 - when serviceAccount.name is set:
-  - access of ServiceAccount/{release}-usage-apiserver:
+  - access of ServiceAccount/{name}:
     - name {serviceAccount.name}
-  - Deployment/{release}-usage-apiserver:
+  - Deployment/{name}:
     - account {serviceAccount.name}
-  - ServiceAccount/{release}-usage-apiserver:
+  - ServiceAccount/{name}:
     - name {serviceAccount.name}
 - when not serviceAccount.create and serviceAccount.name is set:
-  - access of ServiceAccount/{release}-usage-apiserver:
+  - access of ServiceAccount/{name}:
     - name {serviceAccount.name}
-  - Deployment/{release}-usage-apiserver:
+  - Deployment/{name}:
     - account {serviceAccount.name}
 # rbac
 - when not rbac.create:
-  - no access of ClusterRole/{release}-usage-apiserver-view
-  - no access of ServiceAccount/{release}-usage-apiserver
-  - no ClusterRole/{release}-usage-apiserver
-  - no ClusterRole/{release}-usage-apiserver-view
-  - no ClusterRoleBinding/{release}-usage-apiserver
-  - no ClusterRoleBinding/{release}-usage-apiserver:auth-delegator
-  - no RoleBinding/{release}-usage-apiserver-auth-reader in kube-system
+  - no access of ClusterRole/{name}-view
+  - no access of ServiceAccount/{name}
+  - no ClusterRole/{name}
+  - no ClusterRole/{name}-view
+  - no ClusterRoleBinding/{name}
+  - no ClusterRoleBinding/{name}:auth-delegator
+  - no RoleBinding/{name}-auth-reader in kube-system
 # tls
 - when tls.existingSecret is set:
-  - Deployment/{release}-usage-apiserver:
-    - no uses Secret/{release}-usage-apiserver-tls
+  - Deployment/{name}:
+    - no uses Secret/{name}-tls
     - uses Secret/{tls.existingSecret}
-  - no Secret/{release}-usage-apiserver-tls
+  - no Secret/{name}-tls
 # networkPolicy
 - when networkPolicy.enabled:
-  - new NetworkPolicy/{release}-usage-apiserver
+  - new NetworkPolicy/{name}
 # priorityClassName
 - value priorityClassName=system-cluster-critical
 # (other conditions)
