@@ -32,7 +32,8 @@ pub fn temp_dir() -> Result<TempDir> {
     let mut leftovers = leftovers();
     let root = match &leftovers.root {
         Some(root) => root,
-        None => leftovers.root.insert(TempDir::with_prefix("chartgate-").map_err(failed)?.keep()),
+        // Hidden, so that another run does not take the copies for charts where TMPDIR is inside the project.
+        None => leftovers.root.insert(TempDir::with_prefix(".chartgate-").map_err(failed)?.keep()),
     };
     TempDir::with_prefix_in("t", root).map_err(failed)
 }

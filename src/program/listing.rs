@@ -11,6 +11,9 @@ use crate::base::value::digest;
 
 /// A larger file is data, and neither a role nor a source of flags.
 const MOST_BYTES: u64 = 20 << 20;
+/// Where controller-gen writes, somewhere below `config`.
+const ROLE_FILE: &str = "/rbac/role.yaml";
+const CRD_FOLDER: &str = "/crd/bases/";
 
 #[derive(Default)]
 pub struct Listing {
@@ -18,7 +21,7 @@ pub struct Listing {
     /// The files of those charts that may hold CRDs.
     pub chart_crds: Vec<PathBuf>,
     pub programs: Vec<Program>,
-    /// Changes when one of the files in `chart_crds` or `programs` does.
+    /// Changes with any file that the rules read from here.
     pub digest: String,
 }
 
@@ -49,7 +52,7 @@ impl Listing {
             let name = format!("/{}", paths::slashed(file.strip_prefix(root).unwrap_or(file)));
             let is_yaml = name.ends_with(".yaml") || name.ends_with(".yml");
             let is_go = name.ends_with(".go") && !name.ends_with("_test.go");
-            let is_wanted = is_go || is_yaml && (name.to_lowercase().contains("crd") || name.contains("/config/rbac/"));
+            let is_wanted = is_go || is_yaml && name.to_lowercase().contains("crd") || name.ends_with(ROLE_FILE);
             if !is_wanted || file.metadata().is_ok_and(|file| file.len() > MOST_BYTES) {
                 continue;
             }
@@ -64,8 +67,8 @@ impl Listing {
                         programs.entry(owner.components().collect()).or_insert_with_key(|root| Program::at(root));
                     match () {
                         _ if is_go => program.go_files.push(file.clone()),
-                        _ if name.ends_with("/config/rbac/role.yaml") => program.role_files.push(file.clone()),
-                        _ if name.contains("/config/crd/bases/") => program.crd_files.push(file.clone()),
+                        _ if name.ends_with(ROLE_FILE) => program.role_files.push(file.clone()),
+                        _ if name.contains(CRD_FOLDER) => program.crd_files.push(file.clone()),
                         _ => {}
                     }
                 }
@@ -74,8 +77,23 @@ impl Listing {
             }
         }
         listing.programs = programs.into_values().filter(|program| program.files().next().is_some()).collect();
-        listing.digest = digest_of(listing.files());
+        // What a program asks for may be granted by any of the charts.
+        let may_grant = |file: &&PathBuf| {
+            let is_of =
+                |chart: &PathBuf| file.starts_with(chart.join("templates")) || **file == chart.join("values.yaml");
+            !listing.programs.is_empty() && listing.charts.iter().any(is_of)
+        };
+        listing.digest = digest_of(listing.files().chain(files.iter().filter(may_grant)));
         listing
+    }
+
+    /// A program whose folder holds other charts of the repository, and not this one, is shipped by those.
+    pub fn programs_of(&self, shown_chart: &str) -> impl Iterator<Item = &Program> + Clone {
+        let own = self.charts.iter().find(|chart| paths::shown(chart) == shown_chart);
+        self.programs.iter().filter(move |program| {
+            let holds = |chart: &PathBuf| chart.starts_with(&program.root);
+            own.is_none_or(holds) || !self.charts.iter().any(holds)
+        })
     }
 
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {

@@ -7,6 +7,7 @@ mod faults;
 mod kubernetes_facts;
 mod limits;
 mod ordinary_files;
+mod program;
 mod promises;
 mod properties;
 mod secrets;

@@ -86,7 +86,7 @@ fn holders<'a>(chart: &'a WholeChart) -> Vec<Holder<'a>> {
 }
 
 fn check(chart: &WholeChart, shown: &mut Vec<Shown>) {
-    let programs = chart.source.iter().flat_map(|source| &source.programs);
+    let programs = chart.source.iter().flat_map(|source| source.programs_of(&chart.sources.chart.shown));
     let roles = programs.flat_map(|program| program.roles().iter().map(move |role| (program, role))).collect_vec();
     if roles.is_empty() {
         return;
