@@ -356,3 +356,28 @@ fn a_line_may_take_a_key_in_two_spellings() {
     let template = pod("  hostname: {{ coalesce .Values.hostName .Values.hostname }}");
     assert_eq!(rules(&Project::with_chart("hostname: a", &template).json("lint chart")), [""; 0]);
 }
+
+#[test]
+fn a_key_that_the_template_repeats_is_found_whatever_we_put_under_it() {
+    let template = pod(
+        "      env: [{name: TOKEN, value: x}]\n{{- with .Values.extraEnv }}\n      env: {{ toYaml . | nindent 8 }}\n{{- end }}",
+    );
+    assert!(values_that_break("extraEnv: []\n", &template, "duplicate-key").contains("extraEnv="));
+}
+
+#[test]
+fn a_key_that_only_our_value_repeats_is_no_finding() {
+    let values = "context: {}\n# context:\n#   runAsUser: 7\n";
+    let ours = "{{- with .Values.context }}{{ toYaml . | nindent 8 }}{{ end }}";
+    stays_quiet(values, &pod(&format!("      securityContext:\n{ours}\n        runAsUser: 1")));
+    stays_quiet(values, &pod(&format!("      securityContext:\n        runAsUser: 1\n{ours}")));
+}
+
+#[test]
+fn a_switch_that_only_a_comment_shows_is_the_charts_own() {
+    let values = "election: {}\n#  enabled: true\n#  retry: 2s\n";
+    let template = pod(
+        "{{- with .Values.election }}\n      args: [--leader-elect={{ .enabled }}, --retry={{ .retry }}]\n{{- end }}",
+    );
+    assert!(values_that_break(values, &template, "leader-election-denied").contains("election"));
+}

@@ -170,14 +170,24 @@ impl<'a> Document<'a> {
         Some(Field { written, key: self.field(path)?.key, value, is_only_values, is_empty: false })
     }
 
-    /// What flowed into the field's key and all that is below it. Of a key that is there twice, the first counts.
+    /// What flowed into the field's key and all that is below it.
     pub fn flow_below(&self, path: &[Step]) -> Flow {
-        let first = |spans: &'_ Spans| {
-            let (last, parent) = path.split_last()?;
-            let found = spans.nearest(parent).children.iter().find(|(step, _)| step == last);
-            found.map(|(_, child)| self.all.flow(self.shifted(&(child.start()..child.value.end))))
-        };
-        self.spans.and_then(first).unwrap_or_default()
+        self.flow_of(path, |field| field.start()..field.value.end)
+    }
+
+    /// What flowed into the field's key alone.
+    pub fn flow_of_keys(&self, path: &[Step]) -> Flow {
+        self.flow_of(path, |field| field.key.clone().unwrap_or_default())
+    }
+
+    /// A key may be there twice, and then both count.
+    fn flow_of(&self, path: &[Step], part: impl Fn(&Spans) -> Range<usize>) -> Flow {
+        let mut flow = Flow::default();
+        if let Some((spans, (last, parent))) = self.spans.zip(path.split_last()) {
+            let fields = spans.nearest(parent).children.iter().filter(|(step, _)| step == last);
+            fields.for_each(|(_, field)| flow.absorb(&self.all.flow(self.shifted(&part(field)))));
+        }
+        flow
     }
 
     fn shape(&self, spans: &Spans, tokens: &mut Vec<Range<usize>>) {

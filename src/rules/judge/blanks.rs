@@ -12,7 +12,7 @@ impl Trial<'_> {
     pub fn may_await_value(&self, severity: Severity) -> bool {
         self.render.case.is_derived()
             && match self.fault.claim {
-                Claim::Stated | Claim::Version | Claim::Layout | Claim::Literal => false,
+                Claim::Stated | Claim::Version | Claim::Layout | Claim::Repeat | Claim::Literal => false,
                 Claim::Form => severity < Severity::Info,
                 _ => severity == Severity::Error || self.render.result.is_err(),
             }

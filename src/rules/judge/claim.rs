@@ -12,6 +12,8 @@ pub enum Claim {
     Type,
     /// Where the template has put it, whatever it is.
     Layout,
+    /// Its key is there twice, whatever stands under either.
+    Repeat,
     /// It does not suit this Kubernetes. Whoever names a version in the values has a cluster that it suits.
     Version,
     /// It names something that is not there. A name that only the user gives is of an object that they bring.

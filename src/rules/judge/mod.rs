@@ -56,6 +56,10 @@ impl Trial<'_> {
         }
         let best = match (self.origins, &self.fault.site) {
             (Some(origins), Site::InvalidYaml { template }) => self.of_invalid_yaml(origins, template)?,
+            (Some(origins), Site::Field { template, document, path, .. }) if self.fault.claim == Claim::Repeat => {
+                let keys = origins.document(template, document).map(|own| own.flow_of_keys(path));
+                self.of_repeated_key(origins, &keys.unwrap_or_default())?
+            }
             (Some(origins), Site::Field { .. }) => match origins.field_at(&self.fault.site) {
                 Some(field) => self.of_field(origins, &field)?,
                 None => Severity::Error,
@@ -89,7 +93,7 @@ impl Trial<'_> {
     fn without_origins(&self) -> Option<Severity> {
         let is_about_content = matches!(
             self.fault.claim,
-            Claim::Content | Claim::Clash | Claim::Form | Claim::Type | Claim::Layout | Claim::Version
+            Claim::Content | Claim::Clash | Claim::Form | Claim::Type | Claim::Layout | Claim::Repeat | Claim::Version
         );
         let is_sure = is_about_content && self.fault.lack.as_ref().is_none_or(|lack| lack.weight == Weight::Required);
         // Plain objects show no values, so nothing tells a name that is written out from one that follows.
@@ -98,6 +102,13 @@ impl Trial<'_> {
             return None;
         }
         (!self.render.case.is_derived()).then_some(if is_sure { Severity::Error } else { Severity::Warning })
+    }
+
+    /// A key that the values give can be taken out of them.
+    fn of_repeated_key(&self, origins: &Origins, keys: &Flow) -> Option<Severity> {
+        let is_ours = keys.values.iter().any(|path| self.values(origins).is_explored(path));
+        let is_open = self.render.case.is_derived() && !keys.values.is_empty();
+        (!is_ours).then_some(if is_open { Severity::Warning } else { Severity::Error })
     }
 
     /// The worst severity that the origins allow.

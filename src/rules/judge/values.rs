@@ -75,7 +75,11 @@ impl<'a> Values<'a> {
     /// Exploration has set it to something that the chart does not offer.
     pub fn is_invented(&self, path: &[Step]) -> bool {
         self.case.overrides.iter().any(|setting| match setting {
-            Override::Value(keys, value) => setting.touches(path) && !self.is_offered(keys, value),
+            // A switch is as much the chart's in a map that exploration has set as on its own.
+            Override::Value(own, _) if path.len() > own.len() && self.at(path).is_boolean() => {
+                setting.touches(path) && !self.is_offered(&keys(path), self.at(path))
+            }
+            Override::Value(own, value) => setting.touches(path) && !self.is_offered(own, value),
             _ => setting.touches(path),
         })
     }

@@ -1,7 +1,7 @@
 use super::support::words::listed;
 use crate::base::value::{Step, Value, ValueExt, field_path_text};
 use crate::kube::manifest::Manifest;
-use crate::rules::{Check, Fault, Remedy, Rule, Severity, Site};
+use crate::rules::{Check, Claim, Fault, Remedy, Rule, Severity, Site};
 
 pub const RULE: Rule = Rule {
     id: "duplicate-key",
@@ -44,10 +44,7 @@ fn check(object: &Manifest, faults: &mut Vec<Fault>) {
         };
         let keys = inner.iter().filter(|step| matches!(step, Step::Key(_))).cloned().collect::<Vec<_>>();
         let fault = Fault::new(severity, Site::path(object, path.clone()), field_path_text(&keys), message);
-        faults.push(Fault {
-            counterparts: vec![fault.site.clone()],
-            ..fault.consequence(consequence).fix(FIX).remedy(remedy)
-        });
+        faults.push(fault.claim(Claim::Repeat).consequence(consequence).fix(FIX).remedy(remedy));
     }
 }
 

@@ -54,7 +54,8 @@ fn candidates<'a>(chart: &WholeChart<'a>) -> Vec<Candidate<'a>> {
     }
     // Names differ between cases, so the objects of one template and kind are told apart by their order.
     let order = |Candidate { render, object, .. }: &Candidate| {
-        let mut alike = render.objects().iter().filter(|own| (&own.template, &own.kind) == (&object.template, &object.kind));
+        let mut alike =
+            render.objects().iter().filter(|own| (&own.template, &own.kind) == (&object.template, &object.kind));
         alike.position(|own| own.name == object.name)
     };
     found.into_iter().unique_by(|own| (&own.object.template, &own.object.kind, order(own), own.keys.clone())).collect()
