@@ -381,3 +381,11 @@ fn a_switch_that_only_a_comment_shows_is_the_charts_own() {
     );
     assert!(values_that_break(values, &template, "leader-election-denied").contains("election"));
 }
+
+#[test]
+fn quotes_that_the_template_puts_round_our_value_are_found() {
+    let template =
+        |action| pod(&format!("{{{{- with .Values.level }}}}\n      args:\n      - --level={action}\n{{{{- end }}}}"));
+    assert!(values_that_break("level: \"\"\n", &template("{{ . | quote }}"), "literal-quotes").contains("level="));
+    stays_quiet("level: \"\"\n# level: '\"loud\"'\n", &template("{{ . }}"));
+}

@@ -160,6 +160,7 @@ impl Trial<'_> {
             Claim::Name if !own.is_empty() => {
                 !site.built_ins.is_empty() && !is_counterpart_ours && own.iter().all(|path| values.is_default(path))
             }
+            _ if is_site_ours && !site.is_serialised && self.is_at_added_punctuation(values, &own) => true,
             _ => !is_site_ours && !is_counterpart_ours,
         };
         if !stands || self.sets_exclusive_switches(origins, field) || self.misses_looked_up_objects(field) {
@@ -184,6 +185,13 @@ impl Trial<'_> {
             _ if self.render.case.is_derived() && (!own.is_empty() || awaits_value) => Some(Severity::Warning),
             _ => Some(Severity::Error),
         }
+    }
+
+    /// As the quotes from `quote` are: none of these values holds it, so it would be there with any other.
+    fn is_at_added_punctuation(&self, values: Values, printed: &[&ValuePath]) -> bool {
+        let Site::Field { part: Some(part), .. } = &self.fault.site else { return false };
+        let lacks_it = |path: &&ValuePath| values.at(path).as_str().is_some_and(|text| !text.contains(part.as_str()));
+        !part.contains(char::is_alphanumeric) && printed.iter().all(lacks_it)
     }
 
     /// In a real upgrade `lookup` finds what the install has made, and in a derived one it finds nothing.
