@@ -179,9 +179,7 @@ impl Chart {
     /// Writes a copy for helm. `edit` gives each chart's files.
     pub fn write_to(&self, folder: &Path, edit: &dyn Fn(&Chart) -> Files) -> Result<()> {
         let mut files = self.flattened(edit);
-        // Templates can read .helmignore, but it must not hide what we added or what came from archives.
-        let is_harmless = |ignore: ignore::Ignore| !files.keys().any(|path| ignore.hides_file(path));
-        if files.contains_key(".helmignore") && !self.ignore().is_some_and(is_harmless) {
+        if self.is_ignore_in_the_way(&files) {
             files.remove(".helmignore");
         }
         for (name, bytes) in files {
@@ -192,7 +190,13 @@ impl Chart {
         Ok(())
     }
 
-    fn flattened(&self, edit: &dyn Fn(&Chart) -> Files) -> Files {
+    /// Templates can read .helmignore, but it must not hide what a copy has added or has taken from archives.
+    pub fn is_ignore_in_the_way(&self, files: &Files) -> bool {
+        let is_harmless = |ignore: ignore::Ignore| !files.keys().any(|path| ignore.hides_file(path));
+        files.contains_key(".helmignore") && !self.ignore().is_some_and(is_harmless)
+    }
+
+    pub fn flattened(&self, edit: &dyn Fn(&Chart) -> Files) -> Files {
         let mut files = edit(self);
         for (index, chart) in self.subcharts.iter().enumerate() {
             let below = chart.flattened(edit).into_iter();

@@ -19,6 +19,12 @@ pub struct Candidate {
 impl Samples<'_> {
     pub fn filled(&self, path: &[String]) -> Candidate {
         let (value, trust) = self.of(path);
+        // Where the templates choose between words, a user gives one of those.
+        if value == words::name(path)
+            && let [first @ Value::String(_), _, ..] = &self.choices(path)[..]
+        {
+            return self.exactly(path, first.clone());
+        }
         Candidate { value, trust, cost: if trust == Trust::Guess { FILL + 2 } else { FILL } }
     }
 

@@ -141,6 +141,7 @@ fn the_last_definition_wins_and_files_are_the_charts() {
     project.write("chart/templates/z.yaml", r#"{{ define "twice" }}two{{ end }}"#);
     project.write("chart/.helmignore", "*.bak\n");
     project.write("chart/old.bak", "");
+    project.chart("chart/charts/side", "side", "", "");
     is_the_same_without_batches(&project);
 }
 

@@ -389,3 +389,48 @@ fn quotes_that_the_template_puts_round_our_value_are_found() {
     assert!(values_that_break("level: \"\"\n", &template("{{ . | quote }}"), "literal-quotes").contains("level="));
     stays_quiet("level: \"\"\n# level: '\"loud\"'\n", &template("{{ . }}"));
 }
+
+#[test]
+fn a_key_that_two_switches_each_print_is_only_a_warning() {
+    let part =
+        |switch| format!("{{{{- if .Values.{switch} }}}}\n      env: [{{name: {switch}, value: x}}]\n{{{{- end }}}}");
+    let template = pod(&format!("{}\n{}", part("azure"), part("google")));
+    let report = Project::with_chart("azure: false\ngoogle: false\n", &template).json("lint chart");
+    assert_eq!(rules(&report), ["duplicate-key"]);
+    assert_eq!(report["findings"][0]["severity"], "warning");
+}
+
+#[test]
+fn a_value_under_one_key_of_a_parsed_text_is_not_taken_for_the_whole() {
+    let helper = "{{- define \"arguments\" }}\nname: p\nnotes: {{ .Values.notes | toYaml | nindent 2 }}\n{{- end }}\n\
+                  {{- $given := fromYaml (include \"arguments\" .) }}\n";
+    let body = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ $given.name }}{{ ($given.owner).team }}\n  \
+                annotations: {{ $given.notes | toYaml | nindent 4 }}\n";
+    let project = Project::with_chart("notes: {}\n", &format!("{helper}{body}"));
+    let cases = project.run("cases chart").exits(0).stdout;
+    assert!(cases.contains("notes=") && !cases.contains("owner"), "{cases}");
+}
+
+#[test]
+fn an_operator_may_add_the_labels_that_a_selector_wants() {
+    let template = |selector| {
+        format!(
+            "apiVersion: example.com/v1\nkind: Board\nmetadata: {{name: board}}\nspec:\n  {selector}\n  template:\n    \
+             metadata: {{labels: {{app: board}}}}\n    spec: {{containers: [{{name: main, image: app}}]}}\n---\n\
+             apiVersion: policy/v1\nkind: PodDisruptionBudget\nmetadata: {{name: board}}\n\
+             spec: {{minAvailable: 1, selector: {{matchLabels: {{example.com/board: board}}}}}}\n"
+        )
+    };
+    let found = |selector| rules(&Project::with_chart("", &template(selector)).json("lint chart")).join(" ");
+    assert_eq!(found(""), "");
+    assert_eq!(found("selector: {matchLabels: {app: board}}"), "selector-matches-nothing");
+}
+
+#[test]
+fn a_blank_that_templates_choose_by_is_filled_with_one_of_their_words() {
+    let template = pod(&format!(
+        "{{{{- $kind := required \"give a kind\" .Values.kind }}}}\n{{{{- if eq $kind \"web\" }}}}\n      tty: true\n\
+         {{{{- else if eq $kind \"batch\" }}}}\n      stdin: true\n{{{{- else }}}}\n{UNDEFINED}\n{{{{- end }}}}"
+    ));
+    stays_quiet("kind: \"\"\n", &template);
+}

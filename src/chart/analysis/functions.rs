@@ -333,13 +333,23 @@ impl Walker<'_> {
     }
 }
 
-/// What a text was made from, if it is nothing but `toYaml` of it.
+/// What a text was made from, as far as `toYaml` has printed all of it or the value of one of its top keys.
 fn serialised(text: &Symbol) -> Option<Symbol> {
     match text {
         Symbol::Yaml(inner) => Some((**inner).clone()),
-        Symbol::Text(pieces) if !pieces.is_empty() => Some(Symbol::choice(
-            pieces.iter().map(|(guard, piece)| (guard.clone(), serialised(piece).unwrap_or(Symbol::Unknown))),
-        )),
+        Symbol::Text(pieces) if !pieces.is_empty() => {
+            let before = [None].into_iter().chain(pieces.iter().map(|(_, piece)| piece.as_str()));
+            Some(Symbol::choice(pieces.iter().zip(before).map(|((guard, piece), before)| {
+                let inner = serialised(piece).unwrap_or(Symbol::Unknown);
+                let line = before.and_then(|text| text.trim_end().rsplit('\n').next());
+                let whole = match line.and_then(|line| line.strip_suffix(':')) {
+                    None => inner,
+                    Some(key) if key.starts_with([' ', '-']) => Symbol::Unknown,
+                    Some(key) => Symbol::Dict([(key.to_owned(), inner)].into()),
+                };
+                (guard.clone(), whole)
+            })))
+        }
         _ => None,
     }
 }

@@ -33,9 +33,19 @@ pub fn write_driven(
     if folder.exists() {
         std::fs::remove_dir_all(folder).in_file(folder)?;
     }
+    let text_of = |index: usize| edited(&library.files[index], &pins[index], logging(index));
+    chart.write_to(folder, &driven_files(chart, library, &text_of))
+}
+
+/// Gives the files of the copy, for the chart and for each of its subcharts.
+fn driven_files<'a>(
+    chart: &'a Chart,
+    library: &'a Library,
+    text_of: &'a dyn Fn(usize) -> String,
+) -> impl Fn(&Chart) -> Files + 'a {
     let scopes = chart.scopes();
     let reads_files = library.files.iter().any(|file| file.text.contains("Files") || file.text.contains("tpl"));
-    chart.write_to(folder, &|copied| {
+    move |copied| {
         let mut files: Files = copied.files.clone();
         files.retain(|path, _| match path.as_str() {
             "Chart.yaml" | "requirements.yaml" => true,
@@ -49,13 +59,13 @@ pub fn write_driven(
         for (index, file) in
             library.files.iter().enumerate().filter(|(_, file)| std::ptr::eq(scopes[file.scope].chart, copied))
         {
-            files.insert(partial_name(&file.path), edited(file, &pins[index], logging(index)).as_bytes().into());
+            files.insert(partial_name(&file.path), text_of(index).as_bytes().into());
         }
         if std::ptr::eq(copied, chart) {
             files.insert("templates/chartgate.tpl".to_owned(), driver(library).as_bytes().into());
         }
         files
-    })
+    }
 }
 
 /// Each template stays known under its own name, for `include (print $.Template.BasePath "/x.yaml")`.
@@ -108,11 +118,6 @@ pub fn obstacle(sources: &Sources) -> Option<String> {
     let lists_ignore_file = sources.analysis().footprints.iter().any(|footprint| {
         footprint.files.iter().any(|(scope, start)| *scope == 0 && ".helmignore".starts_with(start.as_str()))
     });
-    let is_lost = || {
-        let renamed = library.files.iter().filter(|file| file.scope == 0).map(|file| partial_name(&file.path));
-        let mut own = renamed.chain(["templates/chartgate.tpl".to_owned()]);
-        !chart.subcharts.is_empty() || chart.ignore().is_none_or(|ignore| own.any(|path| ignore.hides_file(&path)))
-    };
-    (lists_ignore_file && chart.files.contains_key(".helmignore") && is_lost())
-        .then(|| "a template may read .helmignore, which the copy cannot keep".to_owned())
+    let is_lost = || chart.is_ignore_in_the_way(&chart.flattened(&driven_files(chart, library, &|_| String::new())));
+    (lists_ignore_file && is_lost()).then(|| "a template may read .helmignore, which the copy cannot keep".to_owned())
 }

@@ -172,22 +172,23 @@ impl<'a> Document<'a> {
 
     /// What flowed into the field's key and all that is below it.
     pub fn flow_below(&self, path: &[Step]) -> Flow {
-        self.flow_of(path, |field| field.start()..field.value.end)
-    }
-
-    /// What flowed into the field's key alone.
-    pub fn flow_of_keys(&self, path: &[Step]) -> Flow {
-        self.flow_of(path, |field| field.key.clone().unwrap_or_default())
-    }
-
-    /// A key may be there twice, and then both count.
-    fn flow_of(&self, path: &[Step], part: impl Fn(&Spans) -> Range<usize>) -> Flow {
         let mut flow = Flow::default();
-        if let Some((spans, (last, parent))) = self.spans.zip(path.split_last()) {
-            let fields = spans.nearest(parent).children.iter().filter(|(step, _)| step == last);
-            fields.for_each(|(_, field)| flow.absorb(&self.all.flow(self.shifted(&part(field)))));
-        }
+        self.all_at(path)
+            .for_each(|field| flow.absorb(&self.all.flow(self.shifted(&(field.start()..field.value.end)))));
         flow
+    }
+
+    /// Each place where the field's key is written, with what flowed into it.
+    pub fn keys_at(&self, path: &[Step]) -> Vec<(Origin, Flow)> {
+        let keys = self.all_at(path).filter_map(|field| field.key.as_ref()).map(|key| self.shifted(key));
+        keys.filter_map(|key| Some((self.all.origin_at(key.start)?, self.all.flow(key)))).collect()
+    }
+
+    /// A key may be there twice.
+    fn all_at(&self, path: &[Step]) -> impl Iterator<Item = &'a Spans> {
+        self.spans.zip(path.split_last()).into_iter().flat_map(|(spans, (last, parent))| {
+            spans.nearest(parent).children.iter().filter(move |(step, _)| step == last).map(|(_, field)| field)
+        })
     }
 
     fn shape(&self, spans: &Spans, tokens: &mut Vec<Range<usize>>) {

@@ -57,7 +57,7 @@ impl Trial<'_> {
         let best = match (self.origins, &self.fault.site) {
             (Some(origins), Site::InvalidYaml { template }) => self.of_invalid_yaml(origins, template)?,
             (Some(origins), Site::Field { template, document, path, .. }) if self.fault.claim == Claim::Repeat => {
-                let keys = origins.document(template, document).map(|own| own.flow_of_keys(path));
+                let keys = origins.document(template, document).map(|own| own.keys_at(path));
                 self.of_repeated_key(origins, &keys.unwrap_or_default())?
             }
             (Some(origins), Site::Field { .. }) => match origins.field_at(&self.fault.site) {
@@ -102,13 +102,6 @@ impl Trial<'_> {
             return None;
         }
         (!self.render.case.is_derived()).then_some(if is_sure { Severity::Error } else { Severity::Warning })
-    }
-
-    /// A key that the values give can be taken out of them.
-    fn of_repeated_key(&self, origins: &Origins, keys: &Flow) -> Option<Severity> {
-        let is_ours = keys.values.iter().any(|path| self.values(origins).is_explored(path));
-        let is_open = self.render.case.is_derived() && !keys.values.is_empty();
-        (!is_ours).then_some(if is_open { Severity::Warning } else { Severity::Error })
     }
 
     /// The worst severity that the origins allow.

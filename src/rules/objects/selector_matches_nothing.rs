@@ -84,11 +84,11 @@ fn judge<'a>(
     }
     let selects_pods = object.kind != "ServiceMonitor";
     let lacks_keys = unmet.iter().all(|(key, _)| nearest.labels.get(key).is_none());
-    let is_labelled_later = || {
-        lacks_keys
-            && !key.contains("kubernetes.io/")
-            && some_pod_may(release, "patch", "pods", release.namespace_of(object))
-    };
+    // An operator finds its pods by labels of its own, unless the resource has a selector for them.
+    let has_operator = !nearest.object.is_built_in_workload() && nearest.object.body["spec"]["selector"].is_null();
+    let labels_itself =
+        || !key.contains("kubernetes.io/") && some_pod_may(release, "patch", "pods", release.namespace_of(object));
+    let is_labelled_later = || lacks_keys && (has_operator || labels_itself());
     if !is_namesake && may_have_unseen_pods(release) || selects_pods && is_labelled_later() {
         return None;
     }
