@@ -115,7 +115,11 @@ impl Trial<'_> {
         let is_about_a_name = matches!(claim, Claim::Name | Claim::Account | Claim::Address);
         let naming = is_about_a_name.then(|| origins.naming(self.render.objects()));
         let is_in = |flow: &Flow, path: &ValuePath| flow.values.iter().any(|other| overlap(other, path));
-        let is_shared = |path: &ValuePath| is_in(&counterpart, path) || naming.is_some_and(|flow| is_in(flow, path));
+        // The key of an entry may name an object, and that says nothing of the fields below it.
+        let prints = |flow: &Flow, path: &ValuePath| {
+            if flow.is_serialised { is_in(flow, path) } else { flow.values.iter().any(|other| other.starts_with(path)) }
+        };
+        let is_shared = |path: &ValuePath| prints(&counterpart, path) || naming.is_some_and(|flow| prints(flow, path));
         // What `toYaml` has printed beside a field that stays empty is no part of it.
         let is_in_field = |path: &&ValuePath| is_set(path) && !(field.is_empty && site.is_serialised);
         let own: Vec<&ValuePath> = site.values.iter().filter(is_in_field).filter(|path| !is_shared(path)).collect();
