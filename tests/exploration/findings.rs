@@ -437,9 +437,10 @@ fn a_blank_that_templates_choose_by_is_filled_with_one_of_their_words() {
 
 #[test]
 fn a_name_that_the_user_gives_below_an_entry_is_theirs_although_its_key_names_an_object() {
-    let template = "apiVersion: v1\nkind: Secret\nmetadata: {name: app}\n\
-                    {{- range $name, $worker := .Values.workers }}\n---\napiVersion: v1\nkind: Pod\n\
-                    metadata: {name: {{ $name }}}\nspec:\n  containers:\n  - name: main\n    image: app\n    \
-                    envFrom: [{secretRef: {name: {{ $worker.secret | default \"app\" }}}}]\n{{- end }}\n";
-    stays_quiet("workers:\n  first: {secret: theirs}\n", template);
+    let template = "apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: app}\n\
+                    {{- range $name, $worker := .Values.workers }}\n---\napiVersion: batch/v1\nkind: Job\n\
+                    metadata: {name: {{ $name }}}\nspec:\n  template:\n    spec:\n      restartPolicy: Never\n      \
+                    serviceAccountName: {{ $worker.account | default \"app\" }}\n      \
+                    containers: [{name: main, image: app}]\n{{- end }}\n";
+    stays_quiet("workers:\n  first: {}\n", template);
 }
