@@ -185,3 +185,13 @@ fn a_parents_null_for_a_subchart_counts_as_it_does_in_helm() {
     project.write("chart/ci/b-values.yaml", "inner: {b: true}\n");
     compare_with_plain_renders(&project);
 }
+
+#[test]
+fn a_subcharts_own_nulls_are_kept_or_dropped_as_they_are_in_helm() {
+    let project = Project::with_chart("", &with_env("toJson .Values"));
+    project.chart("chart/charts/inner", "inner", "a: false\n", "{{ if .Values.a }}{{ end }}");
+    project.chart("chart/charts/inner/charts/deep", "deep", "proxy: {host: null}\n", "");
+    project.write("chart/ci/a-values.yaml", "inner: {a: true}\n");
+    project.write("chart/ci/b-values.yaml", "other: true\n");
+    compare_with_plain_renders(&project);
+}

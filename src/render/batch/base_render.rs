@@ -63,8 +63,16 @@ pub fn start_of(case: &Case, scopes: &[Scope], keeps_values: bool) -> Case {
         let above = std::iter::successors(scope.parent, |parent| scopes[*parent].parent).map(|parent| &scopes[parent]);
         above.filter_map(|parent| parent.chart.values.at(&scope.values_path[parent.values_path.len()..])).any(has_null)
     };
+    // Only then does it keep the nulls inside the maps of that subchart's own values, and of those below it.
+    let has_own_null = |scope: &Scope| {
+        let below =
+            scopes.iter().filter(|own| scope.parent.is_some() && own.values_path.starts_with(&scope.values_path));
+        below.flat_map(|own| own.chart.values.entries()).any(|(_, value)| value.is_object() && has_null(value))
+    };
     let is_touched = |path: &[String]| all.at(path).is_some_and(Value::is_object) && kept.at(path).is_none();
-    let touched = scopes.iter().filter(|scope| is_touched(&scope.values_path) && has_parents_null(scope));
+    let touched = scopes
+        .iter()
+        .filter(|scope| is_touched(&scope.values_path) && (has_parents_null(scope) || has_own_null(scope)));
     let touched = touched.map(|scope| Override::Value(scope.values_path.clone(), Map::new().into()));
     Case { overrides: touched.chain(switched).collect(), ..bare }
 }
