@@ -71,3 +71,15 @@ fn a_new_major_version_in_a_custom_resource_with_claims_puts_data_at_risk() {
     }
     diff(&project, "--deployed").exits(0).says("Data at risk").says("from major version 2 to 3");
 }
+
+#[test]
+fn values_that_stop_working_for_one_reason_are_one_entry_of_the_comment() {
+    let project = versions(&[
+        (WORKLOAD, "{{ .Values.replicas }}", "1"),
+        (WORKLOAD, "{{ quote .Values.logLevel }}", "info"),
+        ("new/values.yaml", "replicas: 1\nlogLevel: info\n", ""),
+    ]);
+    let report = diff(&project, "--deployed --format markdown --set replicas=3,logLevel=debug").exits(1).stdout;
+    assert!(report.contains("- **breaking** 2 changes:\n  - logLevel is set"), "{report}");
+    assert_eq!(report.matches("value-removed").count(), 1, "{report}");
+}

@@ -122,7 +122,11 @@ fn changes(page: &mut Page, each: &Upgrade, outcome: &Outcome) {
         if each.is_deployed {
             page.block(&format!("**{}**", alike[0].change.section.title()));
         }
-        page.lines(alike.iter().map(change_item));
+        let is_one_entry = |a: &JudgedChange, b: &JudgedChange| {
+            let details = change_details(a);
+            each.is_deployed && a.change.class == b.change.class && !details.is_empty() && details == change_details(b)
+        };
+        page.lines(alike.chunk_by(is_one_entry).flat_map(|run| run.chunks(IN_FULL)).map(entry));
     }
     if safe.len() <= 10 && !each.is_deployed {
         page.lines(safe.iter().map(change_item));
@@ -134,25 +138,43 @@ fn changes(page: &mut Page, each: &Upgrade, outcome: &Outcome) {
     page.lines(fixed.chain(skipped).chain(upgrade::noise(each).map(|noise| format!("- **noise** {noise}"))));
 }
 
-fn change_item(JudgedChange { change, finding, acknowledged }: &JudgedChange) -> String {
+/// Changes with the same details say them once, so that all that an operator has to do fits the first screen.
+fn entry(alike: &[JudgedChange]) -> String {
+    let [first, _, ..] = alike else { return alike.iter().map(change_item).collect() };
+    let below = alike.iter().map(change_headline).chain(change_details(first));
+    let below: String = below.map(|line| format!("\n  - {line}")).collect();
+    format!("- **{}** {}:{below}", upgrade::class_name(first.change.class), counted(alike.len(), "change"))
+}
+
+fn change_item(judged: &JudgedChange) -> String {
+    let below: String = change_details(judged).iter().map(|line| format!("\n  - {line}")).collect();
+    format!("- **{}** {}{below}", upgrade::class_name(judged.change.class), change_headline(judged))
+}
+
+fn change_headline(JudgedChange { change, finding, acknowledged }: &JudgedChange) -> String {
     let headline = prose(&wording::headline(change.object.as_deref(), &change.message));
-    let mut item = format!("- **{}** {headline}", upgrade::class_name(change.class));
     match (finding, acknowledged) {
-        (_, Some(reason)) => item += &format!("\n  - **Acknowledged:** {}", prose(reason)),
-        (Some(finding), None) if finding.severity == Severity::Error => {
-            item += &format!("\n  - **Error** {} at {}", code(&finding.rule), code(&wording::location(finding)));
-            item.extend(details(finding).iter().map(|detail| format!("\n  - {detail}")));
-        }
-        (Some(finding), None) => {
+        (Some(finding), None) if finding.severity != Severity::Error => {
             let within = if change.cases.is_empty() { String::new() } else { format!(", in {}", cases(&change.cases)) };
-            item += &format!(" ({}{within})", code(&wording::location(finding)));
-            if !finding.consequence.is_empty() && (change.class == Class::Breaking || change.section <= Section::Data) {
-                item += &format!("\n  - **Effect:** {}", prose(&finding.consequence));
-            }
+            format!("{headline} ({}{within})", code(&wording::location(finding)))
         }
-        (None, None) => {}
+        _ => headline,
     }
-    item
+}
+
+fn change_details(JudgedChange { change, finding, acknowledged }: &JudgedChange) -> Vec<String> {
+    let is_grave = change.class == Class::Breaking || change.section <= Section::Data;
+    match (finding, acknowledged) {
+        (_, Some(reason)) => vec![format!("**Acknowledged:** {}", prose(reason))],
+        (Some(finding), None) if finding.severity == Severity::Error => {
+            let error = format!("**Error** {} at {}", code(&finding.rule), code(&wording::location(finding)));
+            [error].into_iter().chain(details(finding)).collect()
+        }
+        (Some(finding), None) if is_grave && !finding.consequence.is_empty() => {
+            vec![format!("**Effect:** {}", prose(&finding.consequence))]
+        }
+        _ => Vec::new(),
+    }
 }
 
 fn coverage(page: &mut Page, chart: &ChartCoverage) {
