@@ -49,7 +49,8 @@ impl<'a> Alternatives<'a> {
             .map(|draft| draft.overrides().into_iter().filter(|setting| !start.others.contains(setting)).collect_vec());
         let solved = changes.filter(|changes| (1..=MOST_CHANGES).contains(&changes.len())).unique();
         let solved = solved.take(4 * MOST_ALTERNATIVES).sorted_by_key(Vec::len).take(MOST_ALTERNATIVES);
-        let all = self.restoring(render).into_iter().take(MOST_ALTERNATIVES).chain(solved).unique();
+        let switched = self.restoring(render).into_iter().take(MOST_ALTERNATIVES).chain(enabling(&solver, render));
+        let all = switched.chain(solved).unique();
         all.map(|changes| (changes.clone(), changed(&render.case, changes))).collect()
     }
 
@@ -76,8 +77,11 @@ impl<'a> Alternatives<'a> {
             Some(own) => own.len() < path.len(),
             None => sources.documents(path) && !path.contains(&ITEM.to_owned()),
         };
-        let is_in_section =
-            |path: &[String]| explored().any(|own| own.len() > 1 && path.starts_with(&own[..own.len() - 1]));
+        // To turn an option off opens no section.
+        let opened = case.overrides.iter().filter(|own| !matches!(own, Override::Value(_, Value::Bool(false))));
+        let sections = opened.filter_map(|own| Some(own.path()?.split_last()?.1)).filter(|own| !own.is_empty());
+        let sections = sections.collect_vec();
+        let is_in_section = |path: &[String]| sections.iter().any(|section| path.starts_with(section));
         let is_new = |path: &[String], guards: &[Condition]| {
             is_in_section(path) || guards.iter().all(|guard| before.holds(guard, &nothing) == Some(false))
         };
@@ -86,7 +90,12 @@ impl<'a> Alternatives<'a> {
             !path.is_empty() && is_new(path, guards) && is_read() && is_for_user(path) && is_blank(path)
         });
         let is_elsewhere = |usage: &Usage| sources.library.files[usage.position.0].name != template;
-        let blanks = blanks.sorted_by_key(|(path, usage)| (!solver.samples.is_needed(path), is_elsewhere(usage)));
+        let nearness = |path: &[String]| {
+            let shared = |own: &[String]| own.iter().zip(path).take_while(|(one, other)| one == other).count();
+            Reverse(explored().map(shared).max())
+        };
+        let blanks = blanks
+            .sorted_by_key(|(path, usage)| (!solver.samples.is_needed(path), nearness(path), is_elsewhere(usage)));
         let blanks = blanks.map(|(path, _)| path).take(MOST_BLANKS).collect_vec();
         let fill =
             |draft: Draft, path: &&Path| solver.assign(&draft, path, solver.samples.filled(path)).unwrap_or(draft);
@@ -117,6 +126,16 @@ impl<'a> Alternatives<'a> {
         });
         found
     }
+}
+
+/// Turns on each section in which exploration has turned on an option, since the mark may be no literal text.
+fn enabling(solver: &Solver, render: &Render) -> Vec<Vec<Override>> {
+    let switch_beside = |setting: &Override| {
+        let Override::Value(option, Value::Bool(true)) = setting else { return None };
+        let switch = [option.split_last()?.1, &["enabled".to_owned()]].concat();
+        (solver.base.at(&switch)? == false).then(|| vec![Override::Value(switch, true.into())])
+    };
+    render.case.overrides.iter().filter_map(switch_beside).collect()
 }
 
 fn branch_range(file: &crate::chart::template::SourceFile) -> std::ops::Range<usize> {

@@ -83,7 +83,7 @@ fn what_only_an_undocumented_key_breaks_is_a_warning() {
 
 #[test]
 fn a_made_up_list_does_not_count_against_the_chart() {
-    let template = pod("      volumeMounts: [{name: data, mountPath: /data}]\n      env:\n\
+    let template = pod("      volumeMounts: [{name: {{ .Release.Name }}-data, mountPath: /data}]\n      env:\n\
         {{- range $name, $value := .Values.environment }}\n        - {name: {{ $name }}, value: {{ $value }}}\n{{- end }}\n  \
         volumes: [{name: {{ (first .Values.claims).name }}, emptyDir: {}}]");
     stays_quiet("environment: []\nclaims: [{name: data}]\n", &template);
@@ -443,4 +443,55 @@ fn a_name_that_the_user_gives_below_an_entry_is_theirs_although_its_key_names_an
                     serviceAccountName: {{ $worker.account | default \"app\" }}\n      \
                     containers: [{name: main, image: app}]\n{{- end }}\n";
     stays_quiet("workers:\n  first: {}\n", template);
+}
+
+fn severities(values: &str, template: &str) -> Vec<String> {
+    let report = Project::with_chart(values, template).json("lint chart");
+    let findings = report["findings"].as_array().unwrap().iter();
+    findings.map(|own| format!("{} {}", own["severity"].as_str().unwrap(), own["rule"].as_str().unwrap())).collect()
+}
+
+#[test]
+fn a_probe_that_we_turn_on_waits_for_its_action() {
+    let probe = |action| {
+        pod(&format!(
+            "{{{{- if .Values.probe.enabled }}}}\n      livenessProbe:\n        periodSeconds: 5\n{action}{{{{- end }}}}"
+        ))
+    };
+    let action = "{{- with .Values.probe.exec }}\n        exec: {{ toYaml . | nindent 10 }}\n{{- end }}\n";
+    let blanks: String = (0..20).map(|number| format!("a{number}: \"\", ")).collect();
+    let others: String = (0..20).map(|number| format!("{{{{- with .Values.app.a{number} }}}}{{{{ end }}}}")).collect();
+    let template =
+        format!("{}\n{others}\n{{{{- if .Values.app.tty }}}}\n      tty: true\n{{{{- end }}}}", probe(action));
+    let values = format!("app: {{{blanks}tty: false, probe: {{enabled: false, exec: {{}}}}}}\n");
+    assert_eq!(
+        severities(&values, &template.replace("Values.probe", "Values.app.probe")),
+        ["info invalid-field-value"]
+    );
+    assert_eq!(severities("probe: {enabled: false}\n", &probe("")), ["error invalid-field-value"]);
+}
+
+#[test]
+fn an_option_is_not_judged_with_its_section_off() {
+    let template = pod(
+        "{{- if .Values.disk.mount }}\n      volumeMounts: [{name: {{ .Release.Name }}-data, mountPath: /data}]\n{{- end }}\n\
+         {{- if .Values.disk.enabled }}\n  volumes: [{name: {{ .Release.Name }}-data, emptyDir: {}}]\n{{- end }}",
+    );
+    stays_quiet("disk: {enabled: false, mount: false}\n", &template);
+    assert_eq!(severities("disk: {enabled: true, mount: true}\n", &template), ["error mount-without-volume"]);
+}
+
+#[test]
+fn a_crash_for_want_of_an_object_of_the_cluster_is_only_a_warning() {
+    let template = pod(
+        "{{- if .Values.reuse }}\n      workingDir: /{{ (lookup \"v1\" \"Secret\" \"a\" \"b\").data.dir }}\n{{- end }}",
+    );
+    assert_eq!(severities("reuse: false\n", &template), ["warning render-failure"]);
+}
+
+#[test]
+fn an_account_that_is_written_out_may_be_the_clusters() {
+    let named = |name| severities("", &pod(&format!("  serviceAccountName: {name}")));
+    assert_eq!(named("platform"), ["warning missing-service-account"]);
+    assert_eq!(named("{{ .Release.Name }}"), ["error missing-service-account"]);
 }

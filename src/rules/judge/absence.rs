@@ -55,7 +55,7 @@ impl Trial<'_> {
         let is_left_to_user = || is_by_switches && self.only_adds_objects(other);
         // Whoever fills a section also turns it on.
         let is_of_filled_section = |(switch, value): (&Vec<String>, &Value)| {
-            *value == true && self.values_of_case().has_filled(&switch[..switch.len() - 1])
+            *value == true && self.values_of_case().has_filled_section_of(switch)
         };
         let is_other_way = |(switch, value): (&Vec<String>, &Value)| {
             *value == true && self.values_of_case().has_turned_off_beside(switch)

@@ -24,11 +24,18 @@ impl Trial<'_> {
         }
     }
 
-    /// A template that asks the cluster for objects refuses to go on, and the case gives it none.
+    /// A template that asks the cluster for objects refuses to go on, or stops at that very line, as the case gives none.
     fn waits_for_cluster(&self) -> bool {
-        let refusal = self.render.result.as_ref().err().filter(|failure| failure.is_charts_answer());
-        let file = refusal.and_then(|failure| self.sources.library.lookup(failure.template.as_ref()?));
-        self.render.case.lookup.is_empty() && file.is_some_and(|(file, _)| self.calls_lookup(file))
+        let Err(failure) = &self.render.result else { return false };
+        let file = failure.template.as_ref().and_then(|name| self.sources.library.lookup(name));
+        let Some((file, _)) = file.filter(|_| self.render.case.lookup.is_empty()) else { return false };
+        let mut is_at_lookup = false;
+        let source = &self.sources.library.files[file];
+        source.template.for_each_command(&mut |command| {
+            is_at_lookup |= command[0].function() == Some("lookup")
+                && (failure.is_charts_answer() || failure.line == Some(source.line_at(command[0].span.start)));
+        });
+        is_at_lookup
     }
 
     pub(super) fn calls_lookup(&self, file: usize) -> bool {

@@ -176,6 +176,14 @@ impl Trial<'_> {
             // Whoever empties a list also takes out what goes with its items, or brings others in their place.
             _ if values.has_emptied() && (self.fault.lack.is_some() || !own.is_empty() && site.is_serialised) => None,
             Claim::Layout | Claim::Type => Some(Severity::Error),
+            // A name that is written out, with no account that could be meant, may be of one that the cluster has.
+            Claim::Account
+                if self.fault.counterparts.is_empty()
+                    && site.inputs().next().is_none()
+                    && site.built_ins.is_empty() =>
+            {
+                Some(Severity::Warning)
+            }
             // A word that a schema allows, such as a Service's type, may only be copied from the lists of Kubernetes.
             Claim::Form if others().any(|path| values.is_explored(path) && values.at(path).is_string()) => None,
             // Whoever turns the feature on can mend it with a value, and may be meant to.

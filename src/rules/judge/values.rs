@@ -66,9 +66,12 @@ impl<'a> Values<'a> {
             .any(|setting| matches!(setting, Override::Value(own, Value::Bool(false)) if is_beside(own)))
     }
 
-    /// Exploration has set something other than a switch in it.
-    pub fn has_filled(&self, section: &[String]) -> bool {
-        let fills = |setting: &Override| matches!(setting, Override::Value(own, value) if own.starts_with(section) && !value.is_boolean());
+    /// Exploration has set a value in the section of this switch, or an option that depends on it, as on `enabled`.
+    pub fn has_filled_section_of(&self, switch: &[String]) -> bool {
+        let Some((name, section)) = switch.split_last() else { return false };
+        let is_option =
+            |own: &[String], value: &Value| name == "enabled" && own.len() == switch.len() && *value == true;
+        let fills = |setting: &Override| matches!(setting, Override::Value(own, value) if own.starts_with(section) && (!value.is_boolean() || is_option(own, value)));
         !section.is_empty() && self.case.overrides.iter().any(fills)
     }
 
