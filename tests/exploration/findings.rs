@@ -83,7 +83,7 @@ fn what_only_an_undocumented_key_breaks_is_a_warning() {
 
 #[test]
 fn a_made_up_list_does_not_count_against_the_chart() {
-    let template = pod("      volumeMounts: [{name: {{ .Release.Name }}-data, mountPath: /data}]\n      env:\n\
+    let template = pod("      volumeMounts: [{name: data, mountPath: /data}]\n      env:\n\
         {{- range $name, $value := .Values.environment }}\n        - {name: {{ $name }}, value: {{ $value }}}\n{{- end }}\n  \
         volumes: [{name: {{ (first .Values.claims).name }}, emptyDir: {}}]");
     stays_quiet("environment: []\nclaims: [{name: data}]\n", &template);
