@@ -78,17 +78,16 @@ impl Listing {
         }
         listing.programs = programs.into_values().filter(|program| program.files().next().is_some()).collect();
         // What a program asks for may be granted by any of the charts.
-        let may_grant = |file: &&PathBuf| {
-            let is_of =
-                |chart: &PathBuf| file.starts_with(chart.join("templates")) || **file == chart.join("values.yaml");
-            !listing.programs.is_empty() && listing.charts.iter().any(is_of)
-        };
+        let granting = listing.charts.iter().filter(|_| !listing.programs.is_empty());
+        let places: Vec<PathBuf> =
+            granting.flat_map(|chart| [chart.join("templates"), chart.join("values.yaml")]).collect();
+        let may_grant = |file: &&PathBuf| places.iter().any(|place| file.starts_with(place));
         listing.digest = digest_of(listing.files().chain(files.iter().filter(may_grant)));
         listing
     }
 
     /// A program whose folder holds other charts of the repository, and not this one, is shipped by those.
-    pub fn programs_of(&self, shown_chart: &str) -> impl Iterator<Item = &Program> + Clone {
+    pub fn programs_of(&self, shown_chart: &str) -> impl Iterator<Item = &Program> {
         let own = self.charts.iter().find(|chart| paths::shown(chart) == shown_chart);
         self.programs.iter().filter(move |program| {
             let holds = |chart: &PathBuf| chart.starts_with(&program.root);

@@ -141,14 +141,16 @@ fn changes(page: &mut Page, each: &Upgrade, outcome: &Outcome) {
 /// Changes with the same details say them once, so that all that an operator has to do fits the first screen.
 fn entry(alike: &[JudgedChange]) -> String {
     let [first, _, ..] = alike else { return alike.iter().map(change_item).collect() };
-    let below = alike.iter().map(change_headline).chain(change_details(first));
-    let below: String = below.map(|line| format!("\n  - {line}")).collect();
-    format!("- **{}** {}:{below}", upgrade::class_name(first.change.class), counted(alike.len(), "change"))
+    let headline = format!("{}:", counted(alike.len(), "change"));
+    item(first.change.class, &headline, alike.iter().map(change_headline).chain(change_details(first)))
 }
 
 fn change_item(judged: &JudgedChange) -> String {
-    let below: String = change_details(judged).iter().map(|line| format!("\n  - {line}")).collect();
-    format!("- **{}** {}{below}", upgrade::class_name(judged.change.class), change_headline(judged))
+    item(judged.change.class, &change_headline(judged), change_details(judged))
+}
+
+fn item(class: Class, headline: &str, below: impl IntoIterator<Item = String>) -> String {
+    [format!("- **{}** {headline}", upgrade::class_name(class))].into_iter().chain(below).join("\n  - ")
 }
 
 fn change_headline(JudgedChange { change, finding, acknowledged }: &JudgedChange) -> String {

@@ -29,20 +29,17 @@ impl Trial<'_> {
         let Err(failure) = &self.render.result else { return false };
         let file = failure.template.as_ref().and_then(|name| self.sources.library.lookup(name));
         let Some((file, _)) = file.filter(|_| self.render.case.lookup.is_empty()) else { return false };
-        let mut is_at_lookup = false;
-        let source = &self.sources.library.files[file];
-        source.template.for_each_command(&mut |command| {
-            is_at_lookup |= command[0].function() == Some("lookup")
-                && (failure.is_charts_answer() || failure.line == Some(source.line_at(command[0].span.start)));
-        });
-        is_at_lookup
+        self.lines_with_lookup(file).into_iter().any(|line| failure.is_charts_answer() || failure.line == Some(line))
     }
 
-    pub(super) fn calls_lookup(&self, file: usize) -> bool {
-        let mut calls = false;
-        let template = &self.sources.library.files[file].template;
-        template.for_each_command(&mut |command| calls |= command[0].function() == Some("lookup"));
-        calls
+    pub(super) fn lines_with_lookup(&self, file: usize) -> Vec<usize> {
+        let (source, mut lines) = (&self.sources.library.files[file], Vec::new());
+        source.template.for_each_command(&mut |command| {
+            if command[0].function() == Some("lookup") {
+                lines.push(source.line_at(command[0].span.start));
+            }
+        });
+        lines
     }
 
     /// By the values that flowed into the lines at which the parser stops.

@@ -135,6 +135,7 @@ impl Trial<'_> {
         let is_counterpart_ours = others().any(|path| {
             if own.is_empty() { is_ours(path, &counterpart) && is_spelt_out(path) } else { values.is_explored(path) }
         });
+        let is_written_out = site.inputs().next().is_none() && site.built_ins.is_empty();
         let stands = match claim {
             // A value that holds lines of YAML has its own layout.
             Claim::Layout => {
@@ -144,7 +145,7 @@ impl Trial<'_> {
                 .inputs()
                 .chain(&field.written.guards[..])
                 .any(|path| values.is_explored(path) && values.at(path).is_string()),
-            Claim::Literal => site.inputs().next().is_none() && site.built_ins.is_empty(),
+            Claim::Literal => is_written_out,
             Claim::LeftBehind => site.values.iter().find(is_set).is_none() && others().any(|path| is_set(&path)),
             Claim::Type if is_site_ours => !site.is_serialised && own.iter().all(|path| values.has_known_type(path)),
             Claim::Account if !own.is_empty() => own
@@ -177,13 +178,7 @@ impl Trial<'_> {
             _ if values.has_emptied() && (self.fault.lack.is_some() || !own.is_empty() && site.is_serialised) => None,
             Claim::Layout | Claim::Type => Some(Severity::Error),
             // A name that is written out, with no account that could be meant, may be of one that the cluster has.
-            Claim::Account
-                if self.fault.counterparts.is_empty()
-                    && site.inputs().next().is_none()
-                    && site.built_ins.is_empty() =>
-            {
-                Some(Severity::Warning)
-            }
+            Claim::Account if is_written_out && self.fault.counterparts.is_empty() => Some(Severity::Warning),
             // A word that a schema allows, such as a Service's type, may only be copied from the lists of Kubernetes.
             Claim::Form if others().any(|path| values.is_explored(path) && values.at(path).is_string()) => None,
             // Whoever turns the feature on can mend it with a value, and may be meant to.
@@ -204,7 +199,7 @@ impl Trial<'_> {
         self.render.case.is_derived()
             && self.render.case.overrides.contains(&Override::Upgrade)
             && self.fault.claim == Claim::Form
-            && self.calls_lookup(field.written.file)
+            && !self.lines_with_lookup(field.written.file).is_empty()
     }
 
     /// The user can give the missing thing another name, so the chart expects some to bring their own.
